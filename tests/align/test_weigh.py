@@ -77,7 +77,14 @@ def test_equal_fragments_merge_and_placements_on_one_target_add_up():
     index = index_of(CORE + bases(1200, 2) + CORE, CORE)
     classes, _ = classes_of(index, model_of(index), [mates(CORE), mates(CORE[5:]), mates(flip(CORE))])
     assert (classes.counts.tolist(), classes.targets.tolist()) == ([3], [0, 1])
-    assert classes.weights == pytest.approx([1, 0.5], rel=0.05)  # the sum and the weight are each rounded to 1/32 nat
+    assert classes.weights == pytest.approx([1, 0.5], rel=1 / 64)
+
+
+@pytest.mark.parametrize("loss", [0.01, 0.02, 0.05, 0.4, 0.99, 1.93])
+def test_a_weight_is_rounded_to_the_nearest_32nd_of_a_nat(loss):
+    index = index_of(CORE, CORE)
+    classes, _ = classes_of(index, model_of(index, target_terms=fixed([0, -loss])), [mates(CORE)])
+    assert -np.log(classes.weights) == pytest.approx([0, round(32 * loss) / 32], abs=1e-6)
 
 
 def test_a_stranded_library_drops_the_other_strand():

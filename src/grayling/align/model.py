@@ -25,7 +25,7 @@ LENGTH_CLASS_EDGES = [800, 1500, 2500, 4500]
 # Where the optimum is nearly flat, small differences among the large weights decide it. Farther down the steps widen,
 # because every further value makes more classes.
 LOSSES = np.concatenate([np.arange(0, 2, 1 / 32), [2, 2.75, 3.5, 4.5, 6, 8, 10, 12.5, 15]])
-_TABLE_LOSSES = (np.arange(1024) + 0.5) * 8 / NAT
+_TABLE_LOSSES = np.arange(1024) * 8 / NAT
 
 
 def fixed(logs: ArrayLike) -> NDArray[np.int32]:

@@ -27,8 +27,8 @@ struct Model {
     const i32* bias_terms;      // [term][bin]
     const i32* coverage_terms;  // RSEM: log of the mean start density over the first n / 256 of a transcript
     const i32* log_table;       // log(1 + n / 256)
-    const i32* sum_table;       // log(1 + exp(-loss)), by loss >> ROUNDING_SHIFT
-    const u8* rounding;         // a weight's code, by loss against the best >> ROUNDING_SHIFT
+    const i32* sum_table;       // log(1 + exp(-loss)), by table_step(loss)
+    const u8* rounding;         // a weight's code, by table_step(loss against the best)
     i64 level;
     i64 strands;  // bit 0: sense placements count; bit 1: antisense ones do
     i64 active_bias;
@@ -40,6 +40,8 @@ struct Model {
 KERNEL_FN bool on_allowed_strand(const Model& model, const Placement& placement) {
     return model.strands >> (placement.flags & ANTISENSE) & 1;
 }
+
+KERNEL_FN u32 table_step(u32 loss) { return (loss + (1 << ROUNDING_SHIFT) / 2) >> ROUNDING_SHIFT; }
 
 KERNEL_FN int log_of(const Model& model, u32 value) {
     const int octave = highest_one(value);
@@ -98,7 +100,7 @@ KERNEL_FN int weigh_fragment(const Model& model, const Placed& placed, const Fra
     u32 least = ~0u;
     for (int at = 0; at < count; ++at) {
         if (targets && scratch[at] >> 32 == scratch[targets - 1] >> 32) {
-            const u64 step = (scratch[at] - scratch[targets - 1]) >> ROUNDING_SHIFT;
+            const u32 step = table_step(u32(scratch[at] - scratch[targets - 1]));
             if (model.level != PSEUDO && step < ROUNDING_SIZE) scratch[targets - 1] -= model.sum_table[step];
         } else {
             scratch[targets++] = scratch[at];
@@ -107,7 +109,7 @@ KERNEL_FN int weigh_fragment(const Model& model, const Placed& placed, const Fra
     }
     int size = 0;
     for (int at = 0; at < targets; ++at) {
-        const u32 code = model.rounding[lesser<u32>((u32(scratch[at]) - least) >> ROUNDING_SHIFT, ROUNDING_SIZE - 1)];
+        const u32 code = model.rounding[lesser<u32>(table_step(u32(scratch[at]) - least), ROUNDING_SIZE - 1)];
         row[size] = u32(scratch[at] >> 32) << 8 | code;
         size += code != NEGLIGIBLE;
     }
