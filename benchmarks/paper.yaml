@@ -5,7 +5,6 @@ paper:
       reference:
         transcripts: ../SETS/clean/transcripts.fa
         tx2gene: ../SETS/clean/tx2gene.tsv
-      peers: [kallisto, salmon]
       replicates:
         - fastq_1: ../SETS/clean/reads_1.fq.gz
           fastq_2: ../SETS/clean/reads_2.fq.gz
@@ -13,12 +12,12 @@ paper:
         - fastq_1: ../SETS/clean2/reads_1.fq.gz
           fastq_2: ../SETS/clean2/reads_2.fq.gz
           truth: ../SETS/clean2/truth.tsv
+          peers: [kallisto, salmon]
     hard:
       reference:
         transcripts: ../SETS/hard/transcripts.fa
         genome: ../SETS/hard/genome.fa
         gtf: ../shared/data/chr20X/annotation.gtf.gz
-      peers: [kallisto]
       replicates:
         - fastq_1: ../SETS/hard/reads_1.fq.gz
           fastq_2: ../SETS/hard/reads_2.fq.gz
@@ -26,6 +25,19 @@ paper:
         - fastq_1: ../SETS/hard2/reads_1.fq.gz
           fastq_2: ../SETS/hard2/reads_2.fq.gz
           truth: ../SETS/hard2/truth.tsv
+          peers: [kallisto, salmon]
+    mouse:
+      reference:
+        transcripts: ../SETS/mouse/transcripts.fa
+        tx2gene: ../SETS/mouse/tx2gene.tsv
+      peers: [kallisto, salmon]
+      replicates:
+        - fastq_1: ../SETS/mouse/reads_1.fq.gz
+          fastq_2: ../SETS/mouse/reads_2.fq.gz
+          truth: ../SETS/mouse/truth.tsv
+        - fastq_1: ../SETS/mouse2/reads_1.fq.gz
+          fastq_2: ../SETS/mouse2/reads_2.fq.gz
+          truth: ../SETS/mouse2/truth.tsv
     airway:
       reference:
         transcripts: ../shared/data/airway-chr1/gencode.v28.transcripts.1.1.10M.fa.gz
