@@ -19,4 +19,4 @@ rule compare:
         files=lambda wildcards, input: arguments.file_options(input, "truth", "weights"),
     shell:
         "grayling compare {input.evidence:q} {params.files:q} --device cpu --threads {threads}"
-        " --output {output.comparison:q} --transcripts {output.transcripts:q} 2> {log:q}"
+        " --output {output.comparison:q} --write-counts {output.transcripts:q} 2> {log:q}"

@@ -44,7 +44,7 @@ rule _paper_compare:
     threads: lambda wildcards: workflow.cores
     shell:
         "grayling compare {input.evidence:q} --device cpu --threads {threads} --output {output.comparison:q}"
-        " --transcripts {output.transcripts:q} 2> {log:q}"
+        " --write-counts {output.transcripts:q} 2> {log:q}"
 
 
 rule paper:

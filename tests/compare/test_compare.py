@@ -36,7 +36,7 @@ def test_the_command_judges_alike_transcripts_by_their_sum(tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     write_evidence(tmp_path / "evidence.parquet", EVIDENCE)
     (tmp_path / "truth.csv").write_text("Transcript;Count\r\nt0;200\r\nt1;20\r\nt2;40\r\nt4;15\r\n")
-    arguments = "compare evidence.parquet -o runs --transcripts rows --truth truth.csv --device cpu"
+    arguments = "compare evidence.parquet -o runs --write-counts rows --truth truth.csv --device cpu"
     assert CliRunner().invoke(cli, arguments.split()).exit_code == 0
     rows = read_compared_transcripts(tmp_path / "rows")[0].to_pydict()
     assert rows["ambiguity"] == ["shared", "shared", "indistinguishable", "indistinguishable", "unique", "ambiguous"]

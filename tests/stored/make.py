@@ -22,7 +22,7 @@ COMMANDS = [
     "index transcripts.fa --tx2gene tx2gene.tsv -o index",
     "align -i index -1 reads.fa --interleaved --evidence pseudo --device cpu -o evidence.parquet",
     "estimate evidence.parquet --estimator em --device cpu -o sample",
-    "compare evidence.parquet --transcripts compared.parquet --device cpu -o comparison.parquet",
+    "compare evidence.parquet --write-counts compared.parquet --device cpu -o comparison.parquet",
     "collect sample -o matrices",
 ]
 

@@ -17,7 +17,7 @@ from grayling.neural.weights import SHIPPED, read_weights
 @click.argument("evidence", type=INPUT_FILE)
 @click.option("--output", "-o", type=OUTPUT_FILE, required=True, help="Parquet file for the comparison.")
 @click.option("--truth", type=INPUT_FILE, help="True counts: a table with the columns transcript and count.")
-@click.option("--transcripts", type=OUTPUT_FILE, help="Parquet file for each transcript's count by each method.")
+@click.option("--write-counts", type=OUTPUT_FILE, help="Also write each transcript's count by each method, as Parquet.")
 @weights_option
 @threads_option
 @device_option
@@ -25,7 +25,7 @@ def command(
     evidence: Path,
     output: Path,
     truth: Path | None,
-    transcripts: Path | None,
+    write_counts: Path | None,
     weights: Path | None,
     threads: int,
     device: str,
@@ -34,8 +34,8 @@ def command(
     sample = read_evidence(evidence)
     true_counts = read_known(truth, "truth", sample.targets.names) if truth else None
     comparison = compare(sample, read_weights(weights or SHIPPED), true_counts, threads, device)
-    if transcripts:
-        write_compared_transcripts(transcripts, comparison.transcripts, comparison.metadata)
+    if write_counts:
+        write_compared_transcripts(write_counts, comparison.transcripts, comparison.metadata)
     write_comparison(output, comparison.runs, comparison.metadata)
     warn(comparison.warnings)
     lines = [f"{'method':16}{'budget':>7}{'passes':>8}{'seconds':>9}{'nats below':>13}{'MARD to EM':>12}"]
