@@ -49,7 +49,8 @@ def test_warnings_go_through_the_warnings_module(folder, capfd):
         ({"device": "cuda"}, "device is 'cuda'"),
         ({"strandedness": "ISR"}, "strandedness is 'ISR'"),
         ({"threads": 0}, "threads is 0"),
-        ({"fastq_2": ["a", "b"]}, "fastq_2 has 2"),
+        ({"fastq_2": ["a", "b"]}, "mates number 1 and 2"),
+        ({"bootstraps": 10_001}, "from 0 to 10,000"),
         ({"fastq_1": "absent.fq"}, r"absent\.fq"),
     ],
 )

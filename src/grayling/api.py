@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -22,7 +21,7 @@ from grayling.formats.matrices import read_matrix
 from grayling.formats.parquet import read_table
 from grayling.formats.quant_folder import write_quant_folder
 from grayling.index.build import DEFAULT_K, make_index
-from grayling.reads import Lane
+from grayling.reads import lanes_of
 from grayling.reference import read_reference
 from grayling.threads import available_cores
 
@@ -71,12 +70,9 @@ def quantify(
     device: Device = "auto",
 ) -> pa.Table:
     """Do what `grayling quant` does, and return `load_transcripts(output)`. A list of files is one for each lane."""
-    threads, first, second = _threads(threads), _paths(fastq_1), _paths(fastq_2 or ())
-    _check_choice("estimator", estimator, Estimator)
+    threads = _threads(threads)
     _check_choice("device", device, Device)
-    if second and len(second) != len(first):
-        raise GraylingError(f"fastq_1 has {len(first)} files but fastq_2 has {len(second)}; each lane needs both.")
-    lanes = [Lane(one, other, interleaved) for one, other in zip_longest(first, second)]
+    lanes = lanes_of(_paths(fastq_1), _paths(fastq_2 or ()), interleaved)
     alignment = AlignOptions(evidence, strandedness, fragment_mean, fragment_sd, length_correction)
     estimation = EstimateOptions(estimator, polish, bootstraps, seed, Path(weights) if weights else None)
 

@@ -6,7 +6,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any, get_args
 
@@ -20,7 +19,7 @@ from grayling.evidence import Evidence, Level, Library, Strandedness
 from grayling.formats.evidence import write_evidence
 from grayling.formats.index import open_index
 from grayling.gpu import device_note
-from grayling.reads import Lane
+from grayling.reads import Lane, lanes_of
 
 _OPTIONS = [
     click.option("--index", "-i", type=click.Path(path_type=Path), required=True, help="From grayling index."),
@@ -106,11 +105,7 @@ def align_options(function: Callable[..., None]) -> Callable[..., None]:
             and (not write_bam.is_file() or any(map(write_bam.samefile, first + second)))
         ):
             raise click.UsageError(f"--write-bam would replace {write_bam}, which is an input, a pipe or a device.")
-        if second and len(second) != len(first):
-            raise click.UsageError(
-                f"There are {len(first)} files for -1 but {len(second)} for -2; each lane needs both."
-            )
-        lanes = [Lane(one, other, interleaved) for one, other in zip_longest(first, second)]
+        lanes = lanes_of(first, second, interleaved)
         options = AlignOptions(evidence, strandedness, fragment_mean, fragment_sd, not no_length_correction)
         function(alignment=Alignment(index, lanes, options, bam, write_bam), **others)
 

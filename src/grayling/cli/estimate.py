@@ -9,7 +9,7 @@ import click
 
 from grayling.abundance import Abundance
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FOLDER, device_option, threads_option, warn
-from grayling.estimate import EstimateOptions, Estimator, estimate
+from grayling.estimate import MOST_BOOTSTRAPS, EstimateOptions, Estimator, estimate
 from grayling.formats.evidence import read_evidence
 from grayling.formats.quant_folder import write_quant_folder
 from grayling.gpu import device_note
@@ -27,7 +27,7 @@ def estimate_options(function: Callable[..., None]) -> Callable[..., None]:
         help="em: maximum likelihood. vb: a sparse prior, usually nearer the truth. neural: a network in place of EM.",
     )
     @click.option("--polish", is_flag=True, help="Let EM finish wherever the network misses EM's tolerance.")
-    @click.option("--bootstraps", type=click.IntRange(0, 10_000), default=0, help="Bootstrap replicates.")
+    @click.option("--bootstraps", type=click.IntRange(0, MOST_BOOTSTRAPS), default=0, help="Bootstrap replicates.")
     @click.option("--seed", type=click.IntRange(0), default=0, help="Seed of the bootstrap.")
     @weights_option
     @functools.wraps(function)

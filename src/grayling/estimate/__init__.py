@@ -18,10 +18,11 @@ from grayling.estimate.solver import Floats, Solution, Solver, open_solver
 from grayling.evidence import Evidence, Kind, Level
 from grayling.neural.weights import SHIPPED, read_weights
 
-__all__ = ["Abundance", "EstimateOptions", "Estimator", "estimate"]
+__all__ = ["MOST_BOOTSTRAPS", "Abundance", "EstimateOptions", "Estimator", "estimate"]
 
 Estimator = Literal["em", "vb", "neural"]
 
+MOST_BOOTSTRAPS = 10_000
 _NEGLIGIBLE_COUNT = 1e-7  # solvers keep every count positive; below this it is reported as 0
 
 
@@ -42,8 +43,10 @@ class EstimateOptions:
             raise GraylingError("--polish and --weights belong to the network, so they need --estimator neural.")
         if self.weights:
             read_weights(self.weights)  # so that quant refuses a bad file before it aligns
-        if self.bootstraps < 0 or self.seed < 0:
-            raise GraylingError("The number of bootstraps and the seed cannot be negative.")
+        if not 0 <= self.bootstraps <= MOST_BOOTSTRAPS:
+            raise GraylingError(f"bootstraps is {self.bootstraps}, but must be from 0 to {MOST_BOOTSTRAPS:,}.")
+        if self.seed < 0:
+            raise GraylingError(f"seed is {self.seed}, but cannot be negative.")
 
 
 def estimate(evidence: Evidence, options: EstimateOptions, threads: int = 1, device: str = "cpu") -> Abundance:

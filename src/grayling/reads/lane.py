@@ -3,6 +3,7 @@
 import stat
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 from grayling import _reads
@@ -26,6 +27,14 @@ class Lane:
     @property
     def paths(self) -> tuple[Path, ...]:
         return (self.first,) if self.second is None else (self.first, self.second)
+
+
+def lanes_of(first: Sequence[Path], second: Sequence[Path], interleaved: bool) -> list[Lane]:
+    if second and len(second) != len(first):
+        raise GraylingError(
+            f"the files of first and second mates number {len(first)} and {len(second)}, but each lane needs both."
+        )
+    return [Lane(one, other, interleaved) for one, other in zip_longest(first, second)]
 
 
 def check_lanes(lanes: Sequence[Lane]) -> None:
