@@ -19,7 +19,7 @@ from grayling.formats import abundance
 from grayling.formats.index import open_index, write_index
 from grayling.formats.matrices import read_matrix
 from grayling.formats.parquet import read_table
-from grayling.formats.quant_folder import write_quant_folder
+from grayling.formats.quant_folder import write_quant_run
 from grayling.index.build import DEFAULT_K, make_index
 from grayling.reads import lanes_of
 from grayling.reference import read_reference
@@ -79,7 +79,7 @@ def quantify(
     opened = open_index(Path(index), threads)
     aligner, notes = open_aligner(opened.tables, threads, device)
     result = estimate(align_reads(opened, lanes, alignment, threads, aligner), estimation, threads, device)
-    write_quant_folder(Path(output), result)
+    write_quant_run(Path(output), result)
     _warn([*notes, *result.library.warnings, *result.fit.warnings])
     return load_transcripts(output)
 

@@ -14,7 +14,7 @@ from made_evidence import evidence_from, random_evidence
 
 from grayling.estimate import EstimateOptions, estimate
 from grayling.formats.abundance import read_abundance
-from grayling.formats.evidence import write_evidence
+from grayling.formats.evidence import read_evidence, write_evidence
 from grayling.formats.quant_folder import write_quant_folder
 
 
@@ -92,6 +92,15 @@ def test_a_new_result_replaces_all_of_the_old_and_nothing_else(abundance, tmp_pa
         (tmp_path / "used" / name).write_bytes(content)
     write_quant_folder(tmp_path / "used", plain)
     assert contents(tmp_path / "used") == contents(tmp_path / "fresh") | theirs
+
+
+def test_quant_leaves_no_evidence_of_an_earlier_run(study, tmp_path):
+    study.run(tmp_path, *study.reads, "--keep-evidence")
+    assert read_evidence(tmp_path / "evidence.parquet").library.paired
+    study.run(tmp_path, *study.reads[:2], "--keep-evidence")
+    assert not read_evidence(tmp_path / "evidence.parquet").library.paired
+    study.run(tmp_path, *study.reads)
+    assert not (tmp_path / "evidence.parquet").exists()
 
 
 def test_ctrl_c_at_any_rename_restores_the_earlier_result_and_none_shows_a_mixture(abundance, tmp_path, monkeypatch):

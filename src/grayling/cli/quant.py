@@ -1,4 +1,3 @@
-from contextlib import ExitStack
 from pathlib import Path
 
 import click
@@ -7,9 +6,7 @@ from grayling.cli import align, estimate
 from grayling.cli.shared import OUTPUT_FOLDER, device_option, threads_option, warn
 from grayling.estimate import EstimateOptions
 from grayling.estimate import estimate as estimate_abundance
-from grayling.formats.atomic import replacing
-from grayling.formats.evidence import write_evidence
-from grayling.formats.quant_folder import write_quant_folder
+from grayling.formats.quant_folder import write_quant_run
 from grayling.gpu import device_note
 
 
@@ -31,9 +28,6 @@ def command(
     """Align reads and estimate abundances, in one process."""
     evidence = alignment.run(threads, device)
     abundance = estimate_abundance(evidence, estimation, threads=threads, device=device)
-    with ExitStack() as afterwards:  # so that a failure leaves the earlier evidence beside the earlier result
-        if keep_evidence:
-            write_evidence(afterwards.enter_context(replacing(output / "evidence.parquet")), evidence)
-        write_quant_folder(output, abundance)
+    write_quant_run(output, abundance, evidence if keep_evidence else None)
     warn(evidence.library.warnings + abundance.fit.warnings)
     click.echo("\n".join(align.summary(evidence.library) + estimate.summary(abundance) + device_note(device)), err=True)

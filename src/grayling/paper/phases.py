@@ -35,7 +35,7 @@ def main() -> None:
         "weigh": (CpuAligner, "weigh"),
         "sort classes": (stage, "take_classes"),
         "estimate": (quant, "estimate_abundance"),
-        "write": (quant, "write_quant_folder"),
+        "write": (quant, "write_quant_run"),
     }
     totals: dict[str, dict[str, float]] = {name: {} for name in phases}
     for name, (owner, attribute) in phases.items():

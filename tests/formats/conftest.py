@@ -1,0 +1,1 @@
+from whole_runs import study as study
