@@ -60,8 +60,11 @@ def test_rows_know_their_lines(tmp_path):
         (CLEAN + "a,b,c,d\n", "line 4 has a cell without a name"),
         ("sample,fastq_1,\na,b,c\n", "line 2 has a cell without a name"),
         (CLEAN + 'a,"b\nc,d\n', "line 4 cannot be split"),
+        (CLEAN + 'a,"b\nc,"d\n', "line 4 cannot be split"),
+        pytest.param(b"sample,fastq_1\r\n" + b"a,b\r\n" * 5000 + b"\xe9", "line 5002 is not UTF-8", id="late byte"),
         (CLEAN.encode("cp1252"), "line 3 is not UTF-8"),
         (CLEAN.encode("utf-16"), "line 1 is not UTF-8"),
+        (CLEAN[:20].encode("utf-16-le"), "line 1 is not UTF-8"),
         (gzip.compress(CLEAN.encode())[:-10], "damaged or cut short"),
         pytest.param("x" * 1_000_001, "past the limit of 1,000,000 characters", id="long line"),
     ],
@@ -76,9 +79,10 @@ def test_a_large_wrong_file_is_refused_from_its_first_lines(tmp_path):
         read(tmp_path, b"@read\nACGT\n+\nIIII\n" * 10_000 + b"\xff")
 
 
-CELLS = st.text("ab ,;\t\"'é", max_size=6).map(str.strip)
+CELLS = st.text("ab ,;\t\n\"'é", max_size=6).map(str.strip)
 
 
+@example(rows=[("a", 'a\n" b')], separator=",")
 @example(rows=[(";", '" ;')], separator=";")
 @given(rows=st.lists(st.tuples(CELLS.filter(bool), CELLS), max_size=5), separator=st.sampled_from(",;\t"))
 def test_what_the_csv_module_writes_is_read_back(tmp_path_factory, rows, separator):

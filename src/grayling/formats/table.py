@@ -103,22 +103,17 @@ def _split_line(line: str, separator: str) -> list[str]:
 
 
 def _split(path: Path, lines: Iterator[str], separator: str, done: int = 0) -> Iterator[tuple[int, list[str]]]:
-    # Strict, since otherwise a quote that is never closed swallows the rest of the file without a word.
-    trimmed = (_SPACE_AFTER_QUOTE[separator].sub(r"\1", line) if '" ' in line else line for line in lines)
-    reader = csv.reader(trimmed, delimiter=separator, skipinitialspace=True, strict=True)
+    lines, again = tee(lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = done + 1
     try:
         for row in reader:
+            own = list(islice(again, done + reader.line_num + 1 - line))
+            if len(own) > 1:  # a stray quote would otherwise swallow the rows below it without a word
+                next(csv.reader(own, reader.dialect, strict=True))
             cells = list(map(str.strip, row))
             if any(cells):
                 yield line, cells
-            line = done + reader.line_num + 1
+            line += len(own)
     except csv.Error as error:
         raise GraylingError(f"{path}, line {line} cannot be split into cells ({error}). Check its quotes.") from error
-
-
-# Each match takes a whole quoted cell, so that a quote and a space inside one are left alone.
-_SPACE_AFTER_QUOTE = {
-    separator: re.compile(rf'((?:^|{re.escape(separator)}) *+"(?:[^"]|"")*+") *' if separator != " " else '(") +$')
-    for separator in _SEPARATORS
-}

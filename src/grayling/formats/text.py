@@ -48,17 +48,22 @@ def open_bytes(path: Path, decompress: bool = True) -> Iterator[BinaryIO]:
 
 def read_lines(path: Path, decompress: bool = True) -> Iterator[str]:
     """The lines of a UTF-8 file, each ending in a line feed whatever the file has (the last may have none)."""
+    number = 0
     with open_bytes(path, decompress) as stream:
-        text = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
-        for number, line in enumerate(iter(partial(text.readline, MAX_LINE_LENGTH + 1), ""), 1):
-            if len(line) > MAX_LINE_LENGTH:
-                raise GraylingError(f"{path}, line {number} is past the limit of {MAX_LINE_LENGTH:,} characters.")
-            if "\0" in line or not (line.isascii() or _is_utf8(line)):
-                raise GraylingError(
-                    f"{path}, line {number} is not UTF-8 text. Save the file as UTF-8 (in a spreadsheet: CSV UTF-8)."
-                )
-            yield line
+        text = io.TextIOWrapper(stream, encoding="utf-8-sig")
+        try:
+            for number, line in enumerate(iter(partial(text.readline, MAX_LINE_LENGTH + 1), ""), 1):
+                if len(line) > MAX_LINE_LENGTH:
+                    raise GraylingError(f"{path}, line {number} is past the limit of {MAX_LINE_LENGTH:,} characters.")
+                if "\0" in line:
+                    raise _not_text(path, number)
+                yield line
+        except UnicodeDecodeError as error:
+            # Text is decoded a block ahead of the lines.
+            raise _not_text(path, number + len(error.object[: error.end].splitlines())) from None
 
 
-def _is_utf8(line: str) -> bool:
-    return not any("\udc80" <= character <= "\udcff" for character in line)
+def _not_text(path: Path, line: int) -> GraylingError:
+    return GraylingError(
+        f"{path}, line {line} is not UTF-8 text. Save the file as UTF-8 (in a spreadsheet: CSV UTF-8)."
+    )
