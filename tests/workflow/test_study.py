@@ -67,6 +67,16 @@ device: auto
     assert [line[: len(start)] for line, start in zip(sorted(found), starts, strict=True)] == starts
 
 
+def test_a_tilde_is_home_and_a_mistyped_one_is_a_missing_file(load, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    Path("sheets/samples.csv").write_text("sample,fastq_1\na,~/a.fq\n")
+    assert load(MINIMAL.replace("sheets", "~/sheets")).samples["a"].first == [str(tmp_path / "a.fq")]
+    Path("sheets/samples.csv").write_text("sample,fastq_1\na,~reads/a.fq\n")
+    config, sheet = mistakes(load, MINIMAL.replace("t.fa", "~reference/t.fa"))
+    assert "~reference/t.fa does not exist" in config and "~reads/a.fq does not exist" in sheet
+    assert "~sheets/samples.csv does not exist" in mistakes(load, MINIMAL.replace("sheets", "~sheets"))[0]
+
+
 @pytest.mark.parametrize(
     ("text", "mistake"),
     [

@@ -1,5 +1,6 @@
 """The sample sheet, as nf-core/rnaseq has it: sample, fastq_1, fastq_2, strandedness. Rows with one name are lanes."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -74,6 +75,11 @@ def name_problem(name: str) -> str | None:
     return None
 
 
+def typed_path(text: str) -> str:
+    """With `~` expanded. A `~name` that is no user stays as typed, where pathlib would raise."""
+    return str(Path(os.path.expanduser(text)))  # noqa: PTH111
+
+
 def _sample(rows: list[Row], further: list[str]) -> Sample:
     return Sample(
         first=[_file(row, "fastq_1") for row in rows],
@@ -89,7 +95,7 @@ def _sample(rows: list[Row], further: list[str]) -> Sample:
 def _file(row: Row, column: str) -> str:
     cell = row.cells.get(column, "")
     # R writes an empty cell as NA.
-    return "" if cell in ("", "NA") else str(Path(cell).expanduser())
+    return "" if cell in ("", "NA") else typed_path(cell)
 
 
 def _strandedness(row: Row) -> str:

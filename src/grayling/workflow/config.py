@@ -1,6 +1,5 @@
 """The config file. Its reference, its JSON schema and the file that `grayling init` writes all come from here."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -16,11 +15,12 @@ from pydantic import (
     model_validator,
 )
 
+from grayling.formats.sample_sheet import typed_path
 from grayling.workflow.paths import file_problem
 
 
 def _usable_file(path: str, info: ValidationInfo) -> str:
-    path = str(Path(path).expanduser())
+    path = typed_path(path)
     if problem := file_problem(path, must_exist=bool(info.context and info.context["files_must_exist"])):
         raise ValueError(problem)
     return path

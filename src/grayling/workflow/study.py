@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from grayling.errors import GraylingError
-from grayling.formats.sample_sheet import Sample, read_sample_sheet
+from grayling.formats.sample_sheet import Sample, read_sample_sheet, typed_path
 from grayling.workflow.config import Config
 from grayling.workflow.paths import file_problem
 
@@ -44,7 +44,7 @@ def load_study(given: Mapping[str, Any], config_files: Iterable[Path] = (), file
 
     samples: dict[str, Sample] = {}
     if not any(problem.startswith("samples:") for problem in problems):
-        sheet = str(Path(given["samples"]).expanduser())
+        sheet = typed_path(given["samples"])
         try:
             if problem := file_problem(sheet, must_exist=True):
                 raise GraylingError(problem)
