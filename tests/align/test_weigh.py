@@ -1,6 +1,7 @@
 """The integer likelihood against the formulas, written plainly."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,11 +9,12 @@ from placing import bases, flip, index_of, mates, mutate, place_raw
 
 from grayling import _align
 from grayling.align import lengths
-from grayling.align.bias import active_terms, mean_bias
+from grayling.align.bias import GC, active_terms, bias_curves, mean_bias
 from grayling.align.classes import take_classes
 from grayling.align.edits import edit_terms
 from grayling.align.fit import _log_coverage
 from grayling.align.model import BIAS_BINS, BIAS_TERMS, LEVELS, STRANDS, Model, fixed, target_table
+from grayling.report.curves import coverage
 
 LENGTHS = lengths.assumed_lengths(200, 50)
 CORE = bases(240, 1)
@@ -130,6 +132,22 @@ def test_bias_weighs_each_placement_by_its_features(bias):
     model = model_of(index, bias_terms=fixed(bias), active_bias=active_terms(bias))
     expected = np.array([plain_bias(bias, s, c, s.index(CORE), 240) for s, c in zip(sequences, (0, 2), strict=True)])
     assert weights_of(index, model, *mates(CORE)) == pytest.approx(expected / expected.max(), rel=0.02)
+
+
+def test_the_reports_coverage_is_what_the_kernel_applies(bias):
+    bias[GC:] = 0
+    index = index_of(sequence := bases(2000, 2))
+    model = model_of(index, bias_terms=fixed(bias), active_bias=active_terms(bias))
+    # Beside a copy of itself that stays in one place, so that the weights of all starts share a scale.
+    placed, _ = place_raw(index, [mates(sequence[:200])], "full")
+    pair = replace(placed, fragments=placed.fragments.copy(), placements=np.repeat(placed.placements, 2))
+    pair.fragments["placement_count"], weights, by_start = 2, np.zeros(2, np.float32), np.zeros(1800)
+    for start in range(len(by_start)):
+        pair.placements["start"][1] = start
+        _align.weigh_placements(model, pair, weights)
+        by_start[start] = weights[1] / weights[0]
+    shown = coverage(SimpleNamespace(model=bias_curves(bias)))
+    assert shown == pytest.approx(by_start.reshape(-1, 100).mean(axis=1) / by_start.mean(), rel=0.01)
 
 
 def test_mean_bias_is_near_the_sum_over_every_fragment(bias):

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _align
-from grayling.align.model import BIAS_BINS, BIAS_TERMS, POSITION_BINS, Model
+from grayling.align.model import BIAS_BINS, BIAS_TERMS, DISTANCE_BINS, GC_BINS, LENGTH_CLASSES, POSITION_BINS, Model
 from grayling.align.sample import Expectation, Sample
 from grayling.threads import map_threads
 
@@ -112,10 +112,10 @@ def bias_curves(bias: NDArray[np.float64]) -> dict[str, list[float]]:
     """The terms that were found, as factors by bin."""
     curves = {
         "position": bias[POSITION, :POSITION_BINS],
-        "position_by_length": bias[POSITION_BY_LENGTH, : 5 * POSITION_BINS],
-        "from_start": bias[FROM_START, :20],
-        "from_end": bias[FROM_END, :20],
-        "gc": bias[GC, :25],
+        "position_by_length": bias[POSITION_BY_LENGTH, : LENGTH_CLASSES * POSITION_BINS],
+        "from_start": bias[FROM_START, :DISTANCE_BINS],
+        "from_end": bias[FROM_END, :DISTANCE_BINS],
+        "gc": bias[GC, :GC_BINS],
         "start_context": bias[START_CONTEXT : START_CONTEXT + 3, :-1],
         "end_context": bias[START_CONTEXT + 3 :, :-1],
     }

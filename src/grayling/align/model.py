@@ -14,12 +14,15 @@ NAT = 256
 BIAS_TERMS = 11
 BIAS_BINS = 257  # the last is for fragments to which a term does not apply
 POSITION_BINS = 20
+DISTANCE_BINS = 20
+GC_BINS = 25
 COVERAGE_STEPS = 256
 NEGLIGIBLE = 255
 LEVELS: list[Level] = ["pseudo", "rsem", "full"]
 STRANDS: dict[Strandedness, int] = {"forward": 1, "reverse": 2, "unstranded": 3}
 TARGET = np.dtype([("start", "i8"), ("length", "i4"), ("reverse", "u1"), ("unspliced", "u1"), ("length_class", "u2")])
 LENGTH_CLASS_EDGES = [800, 1500, 2500, 4500]
+LENGTH_CLASSES = len(LENGTH_CLASS_EDGES) + 1
 
 # A weight is rounded to the nearest of these losses against its fragment's best, in nats, and dropped past the last.
 # Where the optimum is nearly flat, small differences among the large weights decide it. Farther down the steps widen,

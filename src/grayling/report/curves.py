@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.align.model import LENGTH_CLASS_EDGES, POSITION_BINS
+from grayling.align.model import DISTANCE_BINS, GC_BINS, LENGTH_CLASS_EDGES, LENGTH_CLASSES, POSITION_BINS
+from grayling.align.placed import QUALITIES
 from grayling.evidence import Library
 
 Floats = NDArray[np.float64]
@@ -14,8 +15,6 @@ Floats = NDArray[np.float64]
 _TRANSCRIPT_LENGTH, _FRAGMENT_LENGTH = 2000, 200
 _STARTS = np.arange(0, _TRANSCRIPT_LENGTH - _FRAGMENT_LENGTH)
 _STEP = 100
-_GC_BINS = 25
-_QUALITIES = 64
 
 
 class Curve(NamedTuple):
@@ -39,12 +38,12 @@ def coverage(library: Library) -> Floats:
         return 2 * (octave - 4) + ((distance + 16) >> (octave - 1) & 1)
 
     bins = _STARTS * POSITION_BINS // _TRANSCRIPT_LENGTH
-    by_length = _term(library, "position_by_length", (len(LENGTH_CLASS_EDGES) + 1) * POSITION_BINS)
+    by_length = _term(library, "position_by_length", LENGTH_CLASSES * POSITION_BINS)
     factors: Floats = (
         _term(library, "position", POSITION_BINS)[bins]
         * by_length[np.searchsorted(LENGTH_CLASS_EDGES, _TRANSCRIPT_LENGTH) * POSITION_BINS + bins]
-        * _term(library, "from_start", 20)[distance_bin(_STARTS)]
-        * _term(library, "from_end", 20)[distance_bin(_TRANSCRIPT_LENGTH - _FRAGMENT_LENGTH - _STARTS)]
+        * _term(library, "from_start", DISTANCE_BINS)[distance_bin(_STARTS)]
+        * _term(library, "from_end", DISTANCE_BINS)[distance_bin(_TRANSCRIPT_LENGTH - _FRAGMENT_LENGTH - _STARTS)]
     )
     return np.asarray(factors.reshape(-1, _STEP).mean(axis=1) / factors.mean())
 
@@ -59,7 +58,7 @@ def priming(library: Library) -> Floats:
 
 
 def errors(library: Library) -> Floats:
-    rates = np.r_[library.model.get("error_rate", []), np.zeros(_QUALITIES)][:_QUALITIES]
+    rates = np.r_[library.model.get("error_rate", []), np.zeros(QUALITIES)][:QUALITIES]
     return np.where(rates > 0, rates, np.nan)
 
 
@@ -75,8 +74,8 @@ CURVES = [
         "GC content",
         "fragment GC, %",
         "relative chance",
-        100 * (np.arange(_GC_BINS) + 0.5) / _GC_BINS,
-        lambda library: _term(library, "gc", _GC_BINS),
+        100 * (np.arange(GC_BINS) + 0.5) / GC_BINS,
+        lambda library: _term(library, "gc", GC_BINS),
     ),
     Curve(
         "Sequence at fragment ends",
@@ -85,5 +84,5 @@ CURVES = [
         np.arange(-2, 10),
         priming,
     ),
-    Curve("Mismatches", "base quality", "rate", np.arange(_QUALITIES), errors, logarithmic=True),
+    Curve("Mismatches", "base quality", "rate", np.arange(QUALITIES), errors, logarithmic=True),
 ]
