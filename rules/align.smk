@@ -6,7 +6,7 @@ rule align:
         second=lambda wildcards: plan.files(plan.samples[wildcards.sample].second),
     output:
         evidence="results/align/{sample}/evidence.parquet",
-        write_bam="results/align/{sample}/alignments.bam" if plan.config.align.write_bam else [],
+        bam="results/align/{sample}/alignments.bam" if plan.config.align.write_bam else [],
     log:
         "logs/align/{sample}.log",
     benchmark:
@@ -20,11 +20,11 @@ rule align:
         **plan.gpu,
     params:
         lanes=lambda wildcards, input: arguments.lanes(input.first, input.second),
-        bam=lambda wildcards, output: arguments.file_options(output, "write_bam"),
+        write_bam=lambda wildcards, output: arguments.options(write_bam=output.get("bam") or None),
         options=lambda wildcards: arguments.align_options(plan.study, wildcards.sample),
         device=plan.config.device,
         # Snakemake tracks inputs as a set, so it would not see two mates change places in the sheet.
         order=lambda wildcards: plan.samples[wildcards.sample].files,
     shell:
         "grayling align --index {input.index:q} {params.lanes:q} {params.options:q} --device {params.device}"
-        " --threads {threads} --output {output.evidence:q} {params.bam:q} 2> {log:q}"
+        " --threads {threads} --output {output.evidence:q} {params.write_bam:q} 2> {log:q}"

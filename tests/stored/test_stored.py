@@ -7,8 +7,10 @@ import pyarrow.parquet as pq
 import pytest
 from whole_runs import succeed
 
+import grayling
 from grayling.formats import abundance, comparison, evidence, index, matrices
 from grayling.neural import weights
+from grayling.paper import tables
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 COUNTS = [200 * 100 / 110, 200 * 10 / 110]
@@ -54,6 +56,22 @@ def test_the_abundance_and_the_matrices(release):
 
 
 @each_release
+def test_a_stored_sample_serves_the_api_collect_and_the_report(release, tmp_path):
+    sample = release / "sample"
+    assert grayling.load_transcripts(sample)["count"].to_pylist() == pytest.approx(COUNTS, abs=0.05)
+    assert grayling.load_genes(sample)["count"].to_pylist() == pytest.approx([200])
+    succeed("collect", sample, "-o", tmp_path)
+    assert grayling.load_matrix(tmp_path, "transcript")["sample"].to_pylist() == pytest.approx(COUNTS, abs=0.05)
+    comparisons = "--comparison", release / "comparison.parquet"
+    assert "1 of 1 samples" in succeed("report", sample, *comparisons, "-o", tmp_path / "report.html")
+
+
+@each_release
+def test_the_papers_tables(release):
+    assert tables.read_rows(release / "paper.parquet") == [{"dataset": "tiny", "mard": 0.25}]
+
+
+@each_release
 def test_the_comparison(release):
     runs, _ = comparison.read_comparison(release / "comparison.parquet")
     assert min(run["nats_below_optimum"] for run in runs.to_pylist() if run["stratum"] == "all") < 0.01
@@ -70,6 +88,7 @@ def test_the_comparison(release):
         (matrices, "matrices/gene_counts.parquet"),
         (comparison, "comparison.parquet"),
         (weights, "weights.json"),
+        (tables, "paper.parquet"),
     ],
 )
 def test_every_version_of_a_format_has_a_sample(module, name):

@@ -30,7 +30,8 @@ def command(folders: tuple[Path, ...], output: Path, sheet: Path | None) -> None
     write_matrices(output, samples, tx2gene, collect(columns.transcripts, columns.genes, columns, scratch=output))
     warn(columns.warnings)
     genes = f" in {len(set(columns.genes)):,} genes" if columns.genes else ""
-    click.echo(f"{len(samples):,} samples of {len(columns.transcripts):,} transcripts{genes}: {output}", err=True)
+    noun = "sample" if len(samples) == 1 else "samples"
+    click.echo(f"{len(samples):,} {noun} of {len(columns.transcripts):,} transcripts{genes}: {output}", err=True)
 
 
 def describe_folders(folders: Sequence[Path], sheet: Path | None) -> dict[str, dict[str, str]]:
