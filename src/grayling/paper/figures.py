@@ -15,20 +15,13 @@ from grayling.paper.jobs import FIGURES
 from grayling.paper.results import LEVELS, STRATA, Results
 from grayling.paper.tables import Row, column, grouped, where, write_rows
 from grayling.paper.tools import METHODS
-from grayling.report.style import BLUE, COLORS, GRAY, GREEN, INK, MARKERS, ORANGE, VERMILION, literal, styled
+from grayling.report.style import BLUE, COLORS, GRAY, INK, MARKERS, ORANGE, SOLVERS, VERMILION, literal, styled
 
 _WIDTH, _PANEL_HEIGHT = 9, 2.5
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 _LOOKS: dict[str, dict[str, Any]] = {
     method.name: {"color": color, "marker": marker}
     for method, color, marker in zip(METHODS, [*COLORS[:6], INK], MARKERS, strict=True)
-}
-_SOLVERS = {
-    "plain_em": ("EM", GRAY, "o"),
-    "squarem": ("EM with SQUAREM", ORANGE, "v"),
-    "accelerated_em": ("EM with L-BFGS", BLUE, "s"),
-    "neural": ("network", VERMILION, "D"),
-    "neural_polished": ("network, then EM", GREEN, "^"),
 }
 _AMBIGUITIES = {"unique": GRAY, "shared": BLUE, "ambiguous": ORANGE, "indistinguishable": VERMILION}
 _STRATUM_LABELS = {"abundance": "True fragments", "ambiguity": "Sequence that is its own"}
@@ -55,9 +48,9 @@ def accuracy(rows: list[Row]) -> Figure:
     datasets = grouped((row for row in rows if row["mard"] is not None), "dataset")
     if not datasets:
         return _without_truth()
-    figure, grid = _grid(len(datasets), 2, sharey="row")
+    figure, grid = _grid(2, len(datasets), width=max(_WIDTH, 3.7 * len(datasets)))
     costs = {"seconds": "Seconds to quantify, on {threads} threads", "megabytes": "Peak memory, MB"}
-    for panels, (dataset, runs) in zip(grid, datasets.items(), strict=True):
+    for panels, (dataset, runs) in zip(grid.T, datasets.items(), strict=True):
         for axes, (cost, label) in zip(panels, costs.items(), strict=True):
             for method, own in grouped(runs, "method").items():
                 axes.plot(
@@ -65,9 +58,11 @@ def accuracy(rows: list[Row]) -> Figure:
                 )
             axes.set(xlabel=label.format(**runs[0]), xscale="log")
             axes.set_xlim(min(column(runs, cost)) / 2.3, max(column(runs, cost)) * 2.3)
-            _plain_ticks(axes.xaxis, (1, 2, 5))
-        panels[0].set(title=f"{literal(dataset)}: a point for each library", ylabel="MARD to truth")
-        panels[0].margins(y=0.15)
+            axes.margins(y=0.15)
+            _plain_ticks(axes.xaxis, (1, 3))
+        panels[0].set_title(f"{literal(dataset)}: a point for each library")
+    for axes in grid[:, 0]:
+        axes.set_ylabel("MARD to truth")
     return _with_legend(figure)
 
 
@@ -99,7 +94,7 @@ def convergence(rows: list[Row]) -> Figure:
     figure, grid = _grid(len(datasets), 2, sharey="row")
     for panels, (dataset, own) in zip(grid, datasets.items(), strict=True):
         for axes, cost in zip(panels, ["passes", "seconds"], strict=True):
-            for method, (label, color, marker) in _SOLVERS.items():
+            for method, (label, color, marker) in SOLVERS.items():
                 if runs := where(own, method=method):
                     nats = np.maximum(column(runs, "nats_below_optimum"), _LEAST_NATS)
                     axes.loglog(column(runs, cost), nats, color=color, marker=marker, label=label)

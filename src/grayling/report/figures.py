@@ -24,6 +24,7 @@ from grayling.report.style import (
     ORANGE,
     PURPLE,
     SKY,
+    SOLVERS,
     VERMILION,
     YELLOW,
     literal,
@@ -41,13 +42,6 @@ OUTCOMES = {
     "wrong_strand": (PURPLE, "aligns only against the library's strand"),
     "repetitive": (GREEN, "has only seeds that occur too often"),
     "too_short": (YELLOW, "is shorter than a seed"),
-}
-METHODS = {
-    "plain_em": "plain EM",
-    "accelerated_em": "accelerated EM",
-    "neural": "network",
-    "neural_polished": "network, then EM",
-    "squarem": "SQUAREM",
 }
 
 
@@ -188,7 +182,7 @@ def convergence(runs: Sequence[Mapping[str, Any]]) -> Figure:
         ("passes", "mard_to_em", "passes", "MARD to converged EM", 1e-5),
     ]
     for axes, (x, y, x_label, y_label, floor) in zip(figure.subplots(1, 3), panels, strict=True):
-        for (method, label), color, marker in zip(METHODS.items(), COLORS, MARKERS, strict=False):
+        for method, (label, color, marker) in SOLVERS.items():
             if own := sorted((run for run in runs if run["method"] == method), key=lambda run: run["budget"]):
                 points = [max(run[x], 1e-6) for run in own], [max(run[y], floor) for run in own]
                 axes.plot(*points, color=color, marker=marker, label=label)

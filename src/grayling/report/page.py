@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from grayling import __version__
 from grayling.report import figures, similarity
 from grayling.report.samples import LEAST_ASSIGNED, LEAST_DEPTH, MOST_SHARES, Sample, judge
-from grayling.report.style import COLORS, styled
+from grayling.report.style import COLORS, SOLVERS, styled
 
 _MOST_COLUMNS = 12
 _MOST_COMPARISONS = 8
@@ -71,7 +71,7 @@ def render_report(samples: Sequence[Sample], comparisons: Mapping[str, Runs]) ->
         races=races,
         comparisons=comparisons,
         matches={name: _against_network(runs) for name, runs in comparisons.items()},
-        methods=figures.METHODS,
+        methods={method: label for method, (label, _, _) in SOLVERS.items()},
         settings=_settings(samples),
         versions=_versions(),
     )

@@ -12,6 +12,14 @@ SKY, PURPLE, YELLOW = "#56B4E9", "#CC79A7", "#F0E442"
 COLORS = [BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, YELLOW]
 MARKERS = ["o", "s", "^", "D", "v", "P", "X"]  # so that color is never the only cue
 INK, GRAY, FAINT = "#1c2733", "#8a949e", "#e4e8ec"
+# The label, color and marker of each method in a comparison that aims at the maximum likelihood.
+SOLVERS = {
+    "plain_em": ("plain EM", BLUE, "o"),
+    "squarem": ("SQUAREM", SKY, "v"),
+    "accelerated_em": ("accelerated EM", ORANGE, "s"),
+    "neural": ("network", GREEN, "^"),
+    "neural_polished": ("network, then EM", VERMILION, "D"),
+}
 
 _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
