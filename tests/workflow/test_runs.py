@@ -30,7 +30,9 @@ def test_the_example_recovers_its_simulated_genes(example_run):
             truth[gene] += float(count)
         misplaced = sum(abs(found[gene][sample] - count) for gene, count in truth.items()) / 2
         assert misplaced < 0.05 * sum(truth.values())
-    assert (example_run / "results/matrices/samples.tsv").read_text().startswith("sample\tbatch\nsample1\ta\n")
+    assert (
+        (example_run / "results/matrices/samples.tsv").read_text().startswith("sample\tcondition\nsample1\tcontrol\n")
+    )
 
 
 def test_the_first_two_samples_are_compared(example_run):
@@ -38,6 +40,24 @@ def test_the_first_two_samples_are_compared(example_run):
         "sample1",
         "sample2",
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("page", "written"),
+    [
+        ("estimation", "by-em/aux_info/bootstrap/bootstraps.gz"),
+        ("neural", "counts.parquet"),
+        ("outputs", "results/matrices/gene_tpm.tsv"),
+        ("report", "report.html"),
+        ("simulation", "own/sample1_1.fq.gz"),
+    ],
+)
+def test_a_pages_first_commands_run_as_written_after_the_example(example_run, tmp_path, page, written):
+    shutil.copytree(example_run, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("matrices", "report.html"))
+    commands = re.search(r"```sh\n(.*?)```", (CHECKOUT / "docs" / f"{page}.md").read_text("utf-8"), re.DOTALL)[1]
+    run("bash", "-ec", commands, cwd=tmp_path)
+    assert (tmp_path / written).stat().st_size
 
 
 def test_the_train_target_needs_no_samples(tmp_path):
