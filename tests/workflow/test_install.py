@@ -49,6 +49,9 @@ def test_an_installed_package_finishes_the_example(clone, tmp_path, origin):
     (tmp_path / "work").mkdir()
     run(programs / "grayling", "run", cwd=tmp_path / "work", env=only())
     assert_finished(tmp_path / "work")
+    # Here, and not only with the other runs, because pytest brings packages that hide a missing dependency.
+    run(programs / "grayling", "run", "--report", "report.zip", cwd=tmp_path / "work", env=only())
+    assert zipfile.is_zipfile(tmp_path / "work/report.zip")
 
 
 def test_use_conda_from_a_clean_clone_with_only_snakemake_installed(clone, tmp_path):
