@@ -1,5 +1,5 @@
 rule train:
-    """Train the network on the simulation. With the default config, this rebuilds the shipped weights."""
+    """Train the network on the simulation. The default config is the recipe of the shipped weights."""
     output:
         weights="results/train/weights.json",
     log:
