@@ -60,6 +60,7 @@ def test_rows_know_their_lines(tmp_path):
         (CLEAN + "a,b,c,d\n", "line 4 has a cell without a name"),
         ("sample,fastq_1,\na,b,c\n", "line 2 has a cell without a name"),
         (CLEAN + 'a,"b\nc,d\n', "line 4 cannot be split"),
+        (CLEAN + 'a,"b,c', "line 4 cannot be split"),
         (CLEAN + 'a,"b\nc,"d\n', "line 4 cannot be split"),
         pytest.param(b"sample,fastq_1\r\n" + b"a,b\r\n" * 5000 + b"\xe9", "line 5002 is not UTF-8", id="late byte"),
         (CLEAN.encode("cp1252"), "line 3 is not UTF-8"),

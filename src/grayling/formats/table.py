@@ -7,7 +7,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, tee
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import NamedTuple
 
@@ -103,7 +103,7 @@ def _split_line(line: str, separator: str) -> list[str]:
 
 
 def _split(path: Path, lines: Iterator[str], separator: str, done: int = 0) -> Iterator[tuple[int, list[str]]]:
-    lines, again = tee(lines)
+    lines, again = tee(chain(lines, ["\n"]))  # so that a quote left open in the last row spans lines too
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = done + 1
     try:
