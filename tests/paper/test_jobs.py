@@ -17,11 +17,12 @@ def test_the_nearest_list_of_peers_holds(install):
     install("kallisto", "salmon", "rsem-prepare-reference", "rsem-calculate-expression", "bowtie2", "bowtie2-build")
     paper = yaml.safe_load((CHECKOUT / "benchmarks/paper.yaml").read_text())["paper"]
     quick, every = ["kallisto", "salmon"], ["kallisto", "salmon", "rsem"]
+    paper["datasets"]["mouse"]["replicates"][0]["peers"] = every  # against its dataset's own list
     jobs = plan_jobs(Paper.model_validate(paper))
     assert {name: job.peers for name, job in jobs.items()} == {
         "clean": [every, quick],
         "hard": [every, quick],
-        "mouse": [quick, quick],
+        "mouse": [every, quick],
         "airway": [every],
     }
     assert [name for name, job in jobs.items() if job.halves] == ["airway"]
