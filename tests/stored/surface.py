@@ -15,8 +15,8 @@ import yaml
 import grayling
 from grayling.cli import cli
 from grayling.workflow.config import Config
+from grayling.workflow.paths import BUNDLE
 
-CHECKOUT = Path(__file__).resolve().parents[2]
 PROMISED = Path(__file__).with_name("surface.txt")
 EVERY_OUTPUT = [
     "simulate -o simulate --samples 1 --genes 8 --fragments 500",
@@ -75,16 +75,16 @@ def rules(folder):
     command = [sys.executable, "-m", "grayling", "run", *summary]
     lines = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout.splitlines()
     yield from (f"output {line.split()[0]}" for line in lines if re.match(r"results/(?!paper/work)", line))
-    for path in [CHECKOUT / "Snakefile", *CHECKOUT.glob("rules/*.smk")]:
+    for path in [BUNDLE / "Snakefile", *BUNDLE.glob("rules/*.smk")]:
         for name, body in re.findall(r"^rule ([a-z]\w*):\n((?: .*\n)+)", path.read_text(), re.MULTILINE):
             yield f"rule {name}"
             outputs = "".join(re.findall(r"^    output:\n((?: {8}.*\n)+)", body, re.MULTILINE))
             yield from (f"rule {name} output.{key}" for key in re.findall(r"^ {8}(\w+)=", outputs, re.MULTILINE))
-    yield from (f"profile {path.name}" for path in CHECKOUT.glob("workflow/profiles/*"))
+    yield from (f"profile {path.name}" for path in BUNDLE.glob("workflow/profiles/*"))
 
 
 def nextflow():
-    for path in CHECKOUT.glob("workflow/nextflow/**/meta.yml"):
+    for path in BUNDLE.glob("workflow/nextflow/**/meta.yml"):
         (name,) = re.findall(r"^(?:process|workflow) (\w+)", path.with_name("main.nf").read_text(), re.MULTILINE)
         for output in yaml.safe_load(path.read_text())["output"]:
             yield f"nextflow {name} {output if isinstance(output, str) else next(iter(output))}"

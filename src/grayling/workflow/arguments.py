@@ -17,7 +17,7 @@ def options(**values: Any) -> list[str]:
 
 
 def file_options(files: Any, *names: str) -> list[str]:
-    """Flags for those of a rule's named inputs or outputs that are there. A rule gives an absent file as []."""
+    """Flags for those of a rule's named inputs that are there. A rule gives an absent file as []."""
     return options(**{name: files.get(name) or None for name in names})
 
 
