@@ -38,7 +38,7 @@ function emCourse(classes, passes) {
   return course;
 }
 
-// The same for the network, as in kernels/network.h. Stopped after any pass, it answers with that pass's plain step.
+// The same for the network, as in kernels/solve/network.h. Stopped after any pass, it answers with that pass's plain step.
 function networkCourse(classes) {
   const { layers, memory: memorySize, ...weights } = PACKAGE.network;
   const dense = (inputs, matrix, biases) =>

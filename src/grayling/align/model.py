@@ -1,4 +1,4 @@
-"""The likelihood as the integer tables of kernels/weigh.h."""
+"""The likelihood as the integer tables of kernels/weigh/weigh.h."""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -19,6 +19,10 @@ class Rules:
     whole_reads: bool
     genome_use: GenomeUse
     margin: int  # in bits; a high-quality mismatch costs 11
+    # The share of a perfect score that each needs. A lone mate needs most, since its partner speaks against it.
+    pair_percent: int = 65
+    single_percent: int = 55
+    lone_mate_percent: int = 85
 
 
 RULES: dict[Level, Rules] = {

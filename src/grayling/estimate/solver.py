@@ -26,7 +26,7 @@ class Method(Enum):
 
 @dataclass(frozen=True)
 class Settings:
-    """As in kernels/em_step.h."""
+    """As in kernels/solve/em_step.h."""
 
     method: Method
     max_passes: int

@@ -22,7 +22,7 @@ REFERENCE = _layout(
     ("text sequences blocks buckets seeds spans", POINTER),
     ("transcript_count span_count bucket_shift seed_length minimizer_length", NUMBER),
 )
-RULES = _layout(("whole_reads genome_use margin", NUMBER))
+RULES = _layout(("whole_reads genome_use margin pair_percent single_percent lone_mate_percent", NUMBER))
 BATCH = _layout(("texts records", (POINTER, 2)), ("reads planes unknown fragments", POINTER), ("mates words", NUMBER))
 ROUND = _layout(
     ("members searches seeds candidate_offsets hits candidates traceback", POINTER),

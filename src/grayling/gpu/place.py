@@ -1,4 +1,4 @@
-"""The place step for one batch: the phases of kernels/batch.h, in parts that fit the memory whatever the reads."""
+"""The place step for one batch: the phases of kernels/place/batch.h, in parts that fit the memory whatever the reads."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any

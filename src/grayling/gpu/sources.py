@@ -25,7 +25,7 @@ def source_of(module: str) -> str:
     seen: set[Path] = set()
     if module not in _METHODS:
         return _pasted(_PACKAGE / "gpu" / "cuda" / f"{module}.cu", seen)
-    headers = sorted(path for path in (_PACKAGE / "kernels").glob("*.h") if "em_step.h" in path.read_text("utf-8"))
+    headers = sorted((_PACKAGE / "kernels" / "solve").glob("*.h"))
     return "".join(
         [
             *(_pasted(header, seen) for header in headers),

@@ -1,1 +1,1 @@
-"""A graph network that stands in for EM: its weights, and their training. kernels/network.h runs it."""
+"""A graph network that stands in for EM: its weights, and their training. kernels/solve/network.h runs it."""

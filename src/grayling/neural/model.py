@@ -1,4 +1,4 @@
-"""The network in PyTorch, for training. kernels/network.h describes it, and computes the same."""
+"""The network in PyTorch, for training. kernels/solve/network.h describes it, and computes the same."""
 
 import warnings
 from typing import Any

@@ -13,7 +13,7 @@ from grayling.formats.atomic import replacing
 VERSION = 1
 SHIPPED = Path(__file__).with_name("weights.json")
 
-# As in kernels/network.h, which reads the arrays end to end in this order.
+# As in kernels/solve/network.h, which reads the arrays end to end in this order.
 LAYERS = 24
 FEATURES = 14
 MEMORY = 5  # numbers that a transcript carries from layer to layer

@@ -33,7 +33,7 @@ def _term(library: Library, name: str, size: int) -> Floats:
 def coverage(library: Library) -> Floats:
     """The four terms of position overlap, so only their product means anything."""
 
-    def distance_bin(distance: NDArray[np.int64]) -> NDArray[np.int64]:  # as in kernels/bias.h
+    def distance_bin(distance: NDArray[np.int64]) -> NDArray[np.int64]:  # as in kernels/weigh/bias.h
         octave = np.log2(distance + 16).astype(np.int64)
         return 2 * (octave - 4) + ((distance + 16) >> (octave - 1) & 1)
 
@@ -51,7 +51,7 @@ def coverage(library: Library) -> Floats:
 def priming(library: Library) -> Floats:
     """For each place around a fragment's ends, how many times likelier its most favored base is than its least."""
     words = np.arange(256)
-    bases = [(words >> place & 1) | (words >> (4 + place) & 1) << 1 for place in range(4)]  # as in kernels/bias.h
+    bases = [(words >> place & 1) | (words >> (4 + place) & 1) << 1 for place in range(4)]  # as in kernels/weigh/bias.h
     ends = [np.log(np.maximum(_term(library, name, 3 * 256), 1e-4)) for name in ("start_context", "end_context")]
     spreads = [[np.ptp(np.bincount(base, logs) / 64) for logs in end.reshape(3, 256) for base in bases] for end in ends]
     return np.asarray(np.exp(np.mean(spreads, axis=0)))

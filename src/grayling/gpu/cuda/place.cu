@@ -1,10 +1,10 @@
-// The phases of kernels/batch.h as kernels. After seeding, threads take slots through `order`, so that a warp's reads
+// The phases of kernels/place/batch.h as kernels. After seeding, threads take slots through `order`, so that a warp's reads
 // have about as many candidates, and so that any run of `order` can be finished on its own in bounded memory.
 #include "gpu/cuda/entry.h"
-#include "kernels/gapped.h"
-#include "kernels/pack.h"
-#include "kernels/record.h"
-#include "kernels/rescue.h"
+#include "kernels/place/gapped.h"
+#include "kernels/place/pack.h"
+#include "kernels/place/record.h"
+#include "kernels/place/rescue.h"
 
 #define WORK const __grid_constant__ Work work
 

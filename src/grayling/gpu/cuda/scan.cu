@@ -1,7 +1,7 @@
 // Finds and checks FASTQ records of exactly four lines. It accepts only what native/reads/scan.h reads in the same
 // way, and leaves every other form, and the wording of every fault, to that scanner.
 #include "gpu/cuda/entry.h"
-#include "kernels/batch.h"
+#include "kernels/place/batch.h"
 
 struct Scanned {
     u64 refused;  // records

@@ -1,10 +1,10 @@
-// Drives one method of kernels/em_step.h over all components and replicates at once. The source that includes this
+// Drives one method of kernels/solve/em_step.h over all components and replicates at once. The source that includes this
 // file names the method as `Method`. A grid's second dimension is the replicate.
 //
 // Every sum is a fixed tree, with a launch for each tier: rows, segments, slots, targets, groups, bundles, components.
 // A component decides on the device when it is done, and from then on its threads return at once.
 #include "gpu/cuda/entry.h"
-#include "kernels/em_step.h"
+#include "kernels/solve/em_step.h"
 
 using MethodTarget = Method::Target;
 using Sums = Method::Sums;

@@ -1,6 +1,6 @@
 // Lists each slot's rows, so that a pass can gather its sums instead of scattering them with atomics.
 #include "gpu/cuda/entry.h"
-#include "kernels/em_pass.h"
+#include "kernels/solve/em_pass.h"
 
 // No two keys are equal, so their order does not depend on the sort.
 ENTRY key_rows(i64 count, const __grid_constant__ Problem problem, const i32* tile_chunks, u64* keys, u32* row_tiles) {

@@ -1,7 +1,7 @@
 // Weighs placed fragments, and merges equal rows: sorted by hash, a row that equals the one before it joins its class.
 // Rows are compared in full, so a collision of hashes only leaves a class in parts, which the host's table joins.
 #include "gpu/cuda/entry.h"
-#include "kernels/weigh.h"
+#include "kernels/weigh/weigh.h"
 
 struct Row {
     const u32* entries;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "arrays.h"
-#include "kernels/batch.h"
-#include "kernels/weigh.h"
+#include "kernels/place/batch.h"
+#include "kernels/weigh/weigh.h"
 
 namespace grayling {
 
@@ -19,6 +19,7 @@ inline Reference reference_from(nb::handle owner) {
 inline Rules rules_from(nb::handle owner) {
     Rules result;
     BORROW(whole_reads), BORROW(genome_use), BORROW(margin);
+    BORROW(pair_percent), BORROW(single_percent), BORROW(lone_mate_percent);
     return result;
 }
 

@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "bindings.h"
-#include "kernels/minimizers.h"
-#include "kernels/pack.h"
+#include "kernels/place/minimizers.h"
+#include "kernels/place/pack.h"
 #include "native/dispatch.h"
 
 namespace grayling {

@@ -1,11 +1,11 @@
-// The CPU's driver of the place step: runs the phases of kernels/batch.h over groups small enough to stay in cache.
+// The CPU's driver of the place step: runs the phases of kernels/place/batch.h over groups small enough to stay in cache.
 #include <algorithm>
 
 #include "bindings.h"
-#include "kernels/gapped.h"
-#include "kernels/pack.h"
-#include "kernels/record.h"
-#include "kernels/rescue.h"
+#include "kernels/place/gapped.h"
+#include "kernels/place/pack.h"
+#include "kernels/place/record.h"
+#include "kernels/place/rescue.h"
 #include "native/bam/hits.h"
 #include "native/dispatch.h"
 
@@ -165,7 +165,8 @@ int banded_score(nb::handle tables, nb::handle reads, int lowest, int width, int
     Read read;
     Planes planes[2 * 20];
     u64 unknown[2 * 20];
-    Work work = {reference_from(tables), {1, 0, 0}, {}, {}};
+    Work work = {reference_from(tables), {}, {}, {}};
+    work.rules.whole_reads = true;
     work.batch = {{view<const u8>(reads.attr("text")).data}, {view<const Record, u32>(reads.attr("records")).data},
                   &read, planes, unknown, nullptr, 1, 20};
     pack_read(work, 0);

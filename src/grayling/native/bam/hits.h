@@ -1,7 +1,7 @@
 // Another aligner's alignments in the place of seeds. The kernels score them from there on, as they do their own.
 #pragma once
 
-#include "kernels/seed.h"
+#include "kernels/place/seed.h"
 
 namespace grayling {
 

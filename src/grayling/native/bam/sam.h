@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "kernels/batch.h"
+#include "kernels/place/batch.h"
 
 namespace grayling {
 

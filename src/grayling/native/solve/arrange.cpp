@@ -3,7 +3,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "kernels/em_pass.h"
+#include "kernels/solve/em_pass.h"
 
 namespace grayling {
 namespace {

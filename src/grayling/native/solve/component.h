@@ -6,7 +6,7 @@
 #include <numeric>
 #include <vector>
 
-#include "kernels/em_step.h"
+#include "kernels/solve/em_step.h"
 #include "native/dispatch.h"
 #include "native/solve/team.h"
 

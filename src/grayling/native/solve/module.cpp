@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-#include "kernels/em_quasi_newton.h"
-#include "kernels/em_squarem.h"
-#include "kernels/network.h"
+#include "kernels/solve/em_quasi_newton.h"
+#include "kernels/solve/em_squarem.h"
+#include "kernels/solve/network.h"
 #include "native/solve/arrange.h"
 #include "native/solve/component.h"
 

@@ -3,7 +3,7 @@
 // sum to the fragments. The network only multiplies terms that vanish at the optimum, so that stays a fixed point.
 #pragma once
 
-#include "kernels/em_step.h"
+#include "kernels/solve/em_step.h"
 
 namespace grayling {
 

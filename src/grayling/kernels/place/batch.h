@@ -14,8 +14,8 @@
 // The quick round takes every fragment. The thorough round takes those that it left with the outcome RETRY.
 #pragma once
 
-#include "placed.h"
-#include "text.h"
+#include "kernels/placed.h"
+#include "kernels/text.h"
 
 namespace grayling {
 
@@ -36,6 +36,7 @@ struct Rules {
     i64 whole_reads;  // as RSEM: no gaps, clips, trimmed tails, dovetails or lone mates
     i64 genome_use;
     i64 margin;  // placements that score this far below the best are kept
+    i64 pair_percent, single_percent, lone_mate_percent;  // of a perfect score, as each of these needs
 };
 
 struct Record {  // offsets into a file's text

@@ -2,7 +2,7 @@
 // of fixed length, and an abundance of zero is an ordinary optimum instead of a boundary.
 #pragma once
 
-#include "kernels/em_step.h"
+#include "kernels/solve/em_step.h"
 
 namespace grayling {
 

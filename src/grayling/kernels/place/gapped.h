@@ -2,7 +2,7 @@
 #pragma once
 
 #include "banded.h"
-#include "sort.h"
+#include "kernels/sort.h"
 
 namespace grayling {
 

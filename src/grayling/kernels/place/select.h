@@ -81,7 +81,7 @@ KERNEL_FN bool mark_good(const Work& work, i64 slot, const Candidates* mates) {
         const Read& read = work.batch.reads[batch_read(work, first_read + mate)];
         // A whole mate that does not align speaks against the other one, which is then often a repeat in an intron.
         const bool contradicted = work.batch.mates == 2 && mates[1 - mate].length >= work.reference.seed_length;
-        const int needed = contradicted ? 17 * MATCH * read.length / 20 : 0;
+        const int needed = contradicted ? int(work.rules.lone_mate_percent) * MATCH * read.length / 100 : 0;
         for (Candidate& candidate : mates[mate]) {
             candidate.wanted = is_good_alone(work, read, candidate) && candidate.score >= needed &&
                                !(work.rules.whole_reads && work.batch.mates == 2);

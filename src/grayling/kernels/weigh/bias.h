@@ -1,7 +1,7 @@
 // The features of a fragment on which the learned bias depends. Each term is a table with one log factor a bin.
 #pragma once
 
-#include "text.h"
+#include "kernels/text.h"
 
 namespace grayling {
 

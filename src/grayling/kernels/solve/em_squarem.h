@@ -2,7 +2,7 @@
 // step that settles it. A cycle that lowers the model's objective is undone, back to its plain steps.
 #pragma once
 
-#include "kernels/em_step.h"
+#include "kernels/solve/em_step.h"
 
 namespace grayling {
 

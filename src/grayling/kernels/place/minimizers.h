@@ -2,7 +2,7 @@
 // sampling at a stride needs one for each phase, and isoforms that share an exon share a bucket.
 #pragma once
 
-#include "text.h"
+#include "kernels/text.h"
 
 namespace grayling {
 

@@ -64,19 +64,20 @@ KERNEL_FN void screen_pairs(const Work& work, i64 slot) {
     }
 }
 
-// A pair needs 65% of a perfect score, and no less than one exact seed earns.
+// A pair needs its share of a perfect score, and no less than one exact seed earns.
 KERNEL_FN bool is_good(const Work& work, const Joint& joint) {
     const i64 length = joint.right - joint.left;
     return length >= MIN_FRAGMENT && length <= MAX_FRAGMENT && joint.scores[0] > 0 && joint.scores[1] > 0 &&
-           20 * joint.score() >= 13 * MATCH * (joint.bases[0] + joint.bases[1]) &&
+           100 * joint.score() >= work.rules.pair_percent * MATCH * (joint.bases[0] + joint.bases[1]) &&
            joint.score() >= MATCH * work.reference.seed_length;
 }
 
-// A read on its own needs 55% of a perfect score for the bases before its adapter.
+// A read on its own needs its share of a perfect score for the bases before its adapter.
 KERNEL_FN bool is_good_alone(const Work& work, const Read& read, const Candidate& candidate) {
     const int bases = greater<int>(read.insert, candidate.end - candidate.begin);
     const int score = candidate.score + (read.insert < read.length ? CLIP_OPEN : 0);
-    return 20 * score >= 11 * MATCH * bases && score + MISMATCH_LOSS >= MATCH * work.reference.seed_length;
+    return 100 * score >= work.rules.single_percent * MATCH * bases &&
+           score + MISMATCH_LOSS >= MATCH * work.reference.seed_length;
 }
 
 struct BestPair {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "bias.h"
-#include "placed.h"
-#include "sort.h"
+#include "kernels/placed.h"
+#include "kernels/sort.h"
 
 namespace grayling {
 

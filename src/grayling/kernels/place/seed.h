@@ -3,7 +3,7 @@
 
 #include "batch.h"
 #include "minimizers.h"
-#include "sort.h"
+#include "kernels/sort.h"
 
 namespace grayling {
 

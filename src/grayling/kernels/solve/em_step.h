@@ -9,7 +9,7 @@
 // sum(count * log(density)) - sum(abundance), whose optimum is that of the multinomial likelihood.
 #pragma once
 
-#include "kernels/em_pass.h"
+#include "kernels/solve/em_pass.h"
 
 namespace grayling {
 
