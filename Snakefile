@@ -7,6 +7,7 @@ min_version("9.0")
 # With --use-conda, Grayling need not be installed beside Snakemake: the checkout's own Python is enough to plan a run.
 sys.path.append(workflow.current_basedir.join("src").get_path_or_uri(secret_free=True))
 
+from grayling.options import EstimateOptions, IndexOptions, ReferenceOptions, TrainOptions
 from grayling.workflow import arguments
 from grayling.workflow.plan import Plan, default_config
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from measure import GRAYLING, SHARED, quant, show, timed
 
-from grayling.align.options import DEFAULT_FRAGMENT_MEAN, DEFAULT_FRAGMENT_SD
+from grayling.options import DEFAULT_FRAGMENT_MEAN, DEFAULT_FRAGMENT_SD
 
 # For each folder: its transcripts, and each sample's reads.
 STUDIES = {

@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from measure import show
 
-from grayling.align.devices import CpuAligner
+from grayling.align.aligner import CpuAligner
 from grayling.align.rules import RULES
 from grayling.align.spool import Spool
 from grayling.align.survey import Survey
-from grayling.index.build import make_index
+from grayling.indexing import make_index
 from grayling.reads import Lane
 from grayling.reference import Reference, Transcript
 from grayling.reference.genome import reverse_complement

@@ -17,7 +17,7 @@ from pathlib import Path
 
 from measure import GRAYLING, SHARED, quant, reads_of, show, timed
 
-from grayling.align.devices import CpuAligner
+from grayling.align.aligner import CpuAligner
 from grayling.reads import Lane, ReadSource
 
 PARTS = ["threads", "phases", "reads", "pipe", "real"]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from measure import reads_of, show
 
-from grayling.align.devices import CpuAligner
+from grayling.align.aligner import CpuAligner
 from grayling.align.rules import RULES
 from grayling.align.spool import Spool
 from grayling.align.survey import Survey

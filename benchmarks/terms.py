@@ -10,11 +10,12 @@ from unittest.mock import patch
 import numpy as np
 from measure import reads_of, score, show
 
-from grayling.align import AlignOptions, align_reads, bias, classes, fit, model
+from grayling.align import align_reads, bias, classes, fit, model
 from grayling.align.rules import RULES, GenomeUse
-from grayling.estimate import EstimateOptions, estimate
+from grayling.estimate import estimate
 from grayling.formats.index import open_index
 from grayling.formats.quant_folder import write_quant_folder
+from grayling.options import AlignOptions, EstimateOptions
 from grayling.reads import Lane
 
 
@@ -80,7 +81,7 @@ def main() -> None:
             with ExitStack() as stack:
                 for change in VARIANTS[name]:
                     stack.enter_context(change)
-                options = AlignOptions(name if name in RULES else "full")
+                options = AlignOptions(evidence=name if name in RULES else "full")
                 evidence = align_reads(index, [Lane(*reads_of(folder))], options, arguments.threads)
                 output = Path(stack.enter_context(tempfile.TemporaryDirectory()))
                 write_quant_folder(output, estimate(evidence, EstimateOptions(), arguments.threads))

@@ -9,13 +9,13 @@ samples: config/samples.csv
 reference:
   # Transcript FASTA, plain or compressed: one file or a list. Not needed with both genome and gtf.
   transcripts: results/example/transcripts.fa
-  # Genome FASTA. Reads that fit it better are set aside; with gtf, unspliced RNA competes for reads too.
+  # Genome FASTA. Reads that fit it better are set aside.
   genome: results/example/genome.fa
-  # Annotation as GTF or GFF3, for gene totals.
+  # GTF or GFF3. Gives genes and, with the genome, their unspliced RNA.
   gtf: results/example/genes.gtf
-  # A table of transcript and gene, in place of gtf.
+  # A table of transcript and gene, in place of a GTF.
   # tx2gene:
-  # FASTA of spike-in sequences to add to the transcripts.
+  # FASTA of further transcripts that the annotation does not name.
   # spike_ins:
 
 # With gpu, the align and estimate rules request a GPU and use the GPU environment. Values: cpu, gpu.
@@ -23,36 +23,37 @@ reference:
 
 # Options of `grayling index`.
 index:
-  # Seed length. Lower it for very short reads. Empty means the default of `grayling index`.
-  # k:
+  # Seed length: the shortest exact match that is always found, and the shortest read aligned.
+  # k: 29
 
 # Options of `grayling align`.
 align:
-  # The terms of the likelihood: kallisto's, RSEM's, or all of Grayling's. Values: pseudo, rsem, full.
-  # evidence: full
-  # Mean fragment length, for the single-end samples.
-  # fragment_mean:
-  # Standard deviation of the fragment length, for the single-end samples.
-  # fragment_sd:
-  # Whether a fastq_1 without a fastq_2 holds both mates in turn.
-  # interleaved: false
-  # Set it to false for 3' tag libraries.
-  # length_correction: true
   # Also write results/align/SAMPLE/alignments.bam.
   # write_bam: false
+  # A file of first mates alone holds both mates, one after the other.
+  # interleaved: false
+  # pseudo: kallisto's model. rsem: RSEM's. full: also gaps, clips, biases and unspliced RNA. Values: pseudo, rsem,
+  # full.
+  # evidence: full
+  # Mean fragment length of single reads; else 200.
+  # fragment_mean:
+  # Its standard deviation; else 80.
+  # fragment_sd:
+  # Turn length correction off for 3' tags, where length gives no more reads.
+  # length_correction: true
 
 # Options of `grayling estimate`.
 estimate:
-  # Maximum likelihood, variational Bayes, or the network. Empty means the default of `grayling estimate`. Values: em,
+  # em: maximum likelihood. vb: a sparse prior, usually nearer the truth. neural: a network in place of EM. Values: em,
   # vb, neural.
-  # estimator:
-  # With the network, let EM finish the components that miss the tolerance.
+  # estimator: vb
+  # Let EM finish wherever the network misses EM's tolerance.
   # polish: false
-  # The number of bootstrap replicates.
+  # Bootstrap replicates.
   # bootstraps: 0
-  # The seed of the replicates.
+  # Seed of the bootstrap.
   # seed: 0
-  # Weights from `grayling train`, for the network here and in the comparison, in place of the shipped ones.
+  # Network weights from grayling train, in place of the shipped ones.
   # weights:
 
 # The comparison of EM with the network.
@@ -66,10 +67,10 @@ compare:
 
 # The target `train`, which runs only on request.
 train:
-  # The seed of the simulation and the training.
+  # Seed of the simulation and the training.
   # seed: 0
-  # Steps of the optimizer. Empty means as many as made the shipped weights.
-  # steps:
+  # Steps of the optimizer.
+  # steps: 2000
 
 # The study that the rule `paper` runs.
 paper:

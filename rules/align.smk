@@ -20,7 +20,7 @@ rule align:
         **plan.gpu,
     params:
         lanes=lambda wildcards, input: arguments.lanes(input.first, input.second),
-        write_bam=lambda wildcards, output: arguments.options(write_bam=output.get("bam") or None),
+        write_bam=lambda wildcards, output: arguments.file_flags({"write_bam": output.get("bam")}),
         options=lambda wildcards: arguments.align_options(plan.study, wildcards.sample),
         device=plan.config.device,
         # Snakemake tracks inputs as a set, so it would not see two mates change places in the sheet.

@@ -16,7 +16,7 @@ rule compare:
         mem_mb=plan.resources.mem_mb("compare"),
         runtime=plan.resources.runtime("compare"),
     params:
-        files=lambda wildcards, input: arguments.file_options(input, "truth", "weights"),
+        files=lambda wildcards, input: arguments.file_flags(input, "evidence"),
     shell:
         "grayling compare {input.evidence:q} {params.files:q} --device cpu --threads {threads}"
         " --output {output.comparison:q} --write-counts {output.transcripts:q} 2> {log:q}"

@@ -2,7 +2,7 @@ rule estimate:
     """Estimate abundances, and write them as a folder that reads as salmon's does."""
     input:
         evidence=rules.align.output.evidence,
-        weights=plan.file(plan.config.estimate.weights) if plan.config.estimate.estimator == "neural" else [],
+        **plan.inputs(EstimateOptions, plan.study.estimation),
     output:
         quant="results/quant/{sample}/quant.sf",
         abundance="results/quant/{sample}/abundance.parquet",
@@ -20,8 +20,9 @@ rule estimate:
         **plan.gpu,
     params:
         folder=subpath(output.quant, parent=True),
-        files=lambda wildcards, input: arguments.file_options(input, "weights"),
-        options=arguments.options(**plan.config.estimate.model_dump(exclude={"weights"}), device=plan.config.device),
+        files=lambda wildcards, input: arguments.file_flags(input, "evidence"),
+        options=arguments.flags(EstimateOptions, plan.study.estimation),
+        device=plan.config.device,
     shell:
-        "grayling estimate {input.evidence:q} {params.files:q} {params.options:q} --threads {threads}"
-        " --output {params.folder:q} 2> {log:q}"
+        "grayling estimate {input.evidence:q} {params.files:q} {params.options:q} --device {params.device}"
+        " --threads {threads} --output {params.folder:q} 2> {log:q}"

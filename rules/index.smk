@@ -2,10 +2,7 @@ rule index:
     """Index the reference."""
     input:
         transcripts=plan.files(plan.config.reference.transcripts),
-        genome=plan.file(plan.config.reference.genome),
-        gtf=plan.file(plan.config.reference.gtf),
-        tx2gene=plan.file(plan.config.reference.tx2gene),
-        spike_ins=plan.file(plan.config.reference.spike_ins),
+        **plan.inputs(ReferenceOptions, plan.config.reference),
     output:
         index=directory("results/index"),
     log:
@@ -19,8 +16,8 @@ rule index:
         mem_mb=plan.resources.mem_mb("index"),
         runtime=plan.resources.runtime("index"),
     params:
-        files=lambda wildcards, input: arguments.file_options(input, "genome", "gtf", "tx2gene", "spike_ins"),
-        options=arguments.options(k=plan.config.index.k),
+        files=lambda wildcards, input: arguments.file_flags(input, "transcripts"),
+        options=arguments.flags(IndexOptions, plan.config.index),
     shell:
         "grayling index {params.files:q} {params.options:q} --threads {threads} --output {output.index:q}"
         " -- {input.transcripts:q} 2> {log:q}"

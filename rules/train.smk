@@ -11,6 +11,6 @@ rule train:
         mem_mb=plan.resources.mem_mb("train"),
         runtime=plan.resources.runtime("train"),
     params:
-        options=arguments.options(**plan.config.train.model_dump()),
+        options=arguments.flags(TrainOptions, plan.config.train),
     shell:
         "grayling train {params.options:q} --threads {threads} --output {output.weights:q} 2> {log:q}"

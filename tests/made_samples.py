@@ -4,7 +4,7 @@ import numpy as np
 
 from grayling.abundance import Fit
 from grayling.evidence import Library
-from grayling.report.samples import Sample
+from grayling.report.samples import Summary
 
 _LEVELS = np.random.default_rng(0).lognormal(4, 1.5, (2, 300))
 
@@ -32,7 +32,7 @@ def made_sample(name, seed=0, group=0, columns=None, shares=None, **changes):
     counts = random.poisson(np.where(np.arange(300) < 100, _LEVELS[group], _LEVELS[0]) * random.lognormal(0, 0.2, 300))
     library = Library(**library | changes)
     counts = counts.astype(np.float32) * bool(library.assigned)
-    return Sample(name, columns or {}, library, fit, usual | (shares or {}), "gene", counts)
+    return Summary(name, columns or {}, library, fit, usual | (shares or {}), "gene", counts)
 
 
 def made_study(count):

@@ -9,7 +9,7 @@ from grayling import _align
 from grayling.align.placed import EDIT_VALUES, MATE_ALIGNMENT, OUTCOMES, Placed
 from grayling.align.rules import RULES
 from grayling.align.survey import new_base_counts
-from grayling.index.build import make_index
+from grayling.indexing import make_index
 from grayling.reads import Reads
 from grayling.reference import Reference, Transcript
 

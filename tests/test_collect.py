@@ -10,9 +10,10 @@ from workflow_runs import read_tsv
 from grayling.cli.collect import command
 from grayling.collect import Column, collect
 from grayling.errors import GraylingError
-from grayling.estimate import EstimateOptions, estimate
+from grayling.estimate import estimate
 from grayling.formats.matrices import read_matrix, read_samples
 from grayling.formats.quant_folder import write_quant_folder
+from grayling.options import EstimateOptions
 
 
 def test_matrices_worked_by_hand(tmp_path):
@@ -39,7 +40,7 @@ def write_sample(folder, counts, names=None, **options):
     evidence = evidence_from({(target,): count for target, count in enumerate(counts)}, **options)
     if names:
         evidence = replace(evidence, targets=replace(evidence.targets, names=names))
-    write_quant_folder(folder, estimate(evidence, EstimateOptions("em")))
+    write_quant_folder(folder, estimate(evidence, EstimateOptions(estimator="em")))
     return folder
 
 

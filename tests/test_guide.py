@@ -10,18 +10,19 @@ from browser import offline_page
 from made_evidence import evidence_from, log_likelihood
 
 from grayling import _align
+from grayling.align.aligner import CpuAligner
 from grayling.align.classes import take_classes
-from grayling.align.devices import CpuAligner
 from grayling.align.model import LEVELS, STRANDS, Model, target_table
 from grayling.align.rules import RULES
 from grayling.align.spool import Spool
 from grayling.align.survey import Survey
-from grayling.estimate import EstimateOptions, estimate
-from grayling.estimate.estimators import Samples, converge, even_start, neural
+from grayling.estimate import estimate
+from grayling.estimate.estimators import Draws, converge, even_start, neural
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver, Method, Settings
-from grayling.index.build import make_index
-from grayling.neural.weights import read_weights
+from grayling.formats.weights import read_weights
+from grayling.indexing import make_index
+from grayling.options import EstimateOptions
 from grayling.reads import Lane
 from grayling.reference import Reference, Transcript
 
@@ -63,7 +64,7 @@ def package_placements(tables, read, folder):
         survey = Survey(spool, len(targets))
         aligner.place(tables, [Lane(folder / "read.fq")], RULES["full"], survey, lambda *_: None)
         aligner.weigh(model, spool, table)
-    scores = dict(zip(survey.sample().placements["target"].tolist(), alignments, strict=True))
+    scores = dict(zip(survey.subset().placements["target"].tolist(), alignments, strict=True))
     classes = take_classes(table, 1)
     return {
         target: (scores[target], weight)
@@ -143,8 +144,8 @@ def test_each_preset_case_shows_the_packages_em_and_network(page):
         ]
         evidence = evidence_from(rows)
         solver = CpuSolver(arrange(evidence, 1), 1)
-        samples = Samples.observed(solver)
-        best = log_likelihood(evidence, estimate(evidence, EstimateOptions("em")).counts)
+        samples = Draws.observed(solver)
+        best = log_likelihood(evidence, estimate(evidence, EstimateOptions(estimator="em")).counts)
         page.get_by_role("button", name=name).click()
         for passes in (1, 2, 6, int(page.get_attribute("#pass", "max"))):
             page.fill("#pass", str(passes))
@@ -159,7 +160,7 @@ def test_each_preset_case_shows_the_packages_em_and_network(page):
                 assert shown_counts(page, method) == pytest.approx(counts, abs=slack), (name, method, passes)
                 gap = float(page.inner_text(f"#{method} .gap").split()[0])
                 assert gap == pytest.approx(best - log_likelihood(evidence, counts), rel=0.02, abs=0.005)
-        answer = estimate(evidence, EstimateOptions("neural")).counts
+        answer = estimate(evidence, EstimateOptions(estimator="neural")).counts
         assert shown_counts(page, "network") == pytest.approx(answer, abs=1e-3 * answer.sum())
 
 

@@ -10,8 +10,8 @@ from grayling.align.model import LOSSES, fixed
 from grayling.align.placed import CLIP, DELETION, EDIT_VALUES, INSERTION, MISMATCH, QUALITIES
 from grayling.align.rules import RULES
 from grayling.estimate.estimators import EM
-from grayling.index.build import make_index
-from grayling.neural.weights import LAYERS, MEMORY, read_weights
+from grayling.formats.weights import LAYERS, MEMORY, read_weights
+from grayling.indexing import make_index
 from grayling.reference import Reference, Transcript
 
 LONGEST_READ = 100

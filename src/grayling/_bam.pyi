@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling.align.placed import Placed
-from grayling.index.tables import Index
+from grayling.index import Index
 from grayling.reads import Reads
 
 def sam_lines(

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from grayling.estimate.problem import Problem
 from grayling.estimate.solver import Settings, Solution
 
-LANES: int
+TILE_WIDTH: int
 
 def arrange(
     offsets: NDArray[np.int64],

@@ -1,87 +1,94 @@
 """The public functions. Import them from `grayling`. They print nothing: warnings go through `warnings.warn`."""
 
+import functools
+import inspect
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import ParamSpec, TypeVar, get_args
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from grayling import collect
-from grayling.align import AlignOptions, align_reads
-from grayling.align.devices import open_aligner
+from grayling import pipeline
 from grayling.errors import GraylingError
-from grayling.estimate import EstimateOptions, Estimator, estimate
-from grayling.evidence import Level, Strandedness
 from grayling.formats import abundance
-from grayling.formats.index import open_index, write_index
 from grayling.formats.matrices import read_matrix
 from grayling.formats.parquet import read_table
-from grayling.formats.quant_folder import write_quant_run
-from grayling.index.build import DEFAULT_K, make_index
+from grayling.matrices import Feature, Measure
+from grayling.options import (
+    AlignOptions,
+    AnyPath,
+    Device,
+    EstimateOptions,
+    IndexOptions,
+    Options,
+    ReadOptions,
+    ReferenceOptions,
+    option,
+)
 from grayling.reads import lanes_of
-from grayling.reference import read_reference
 from grayling.threads import available_cores
 
-AnyPath = str | os.PathLike[str]
-Device = Literal["auto", "cpu", "gpu"]
+Parameters = ParamSpec("Parameters")
+Call = TypeVar("Call")
+Result = TypeVar("Result")
 
 
-def build_index(
-    transcripts: AnyPath | Sequence[AnyPath] = (),
-    *,
-    output: AnyPath,
-    genome: AnyPath | None = None,
-    gtf: AnyPath | None = None,
-    tx2gene: AnyPath | None = None,
-    spike_ins: AnyPath | None = None,
-    k: int = DEFAULT_K,
-    threads: int | None = None,
-) -> Path:
+def _takes(kind: Callable[Parameters, Call]) -> Callable[[Callable[[Call], Result]], Callable[Parameters, Result]]:
+    """The function's parameters are the fields of `kind`, for type checkers and `help` too."""
+
+    def decorate(function: Callable[[Call], Result]) -> Callable[Parameters, Result]:
+        @functools.wraps(function)
+        def called(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
+            return function(kind(*arguments, **keywords))
+
+        signature = inspect.signature(function).replace(parameters=list(inspect.signature(kind).parameters.values()))
+        vars(called)["__signature__"] = signature
+        return called
+
+    return decorate
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Call(Options):
+    output: AnyPath
+    threads: int | None = option(None, "None is all cores.", ge=1)
+
+
+@dataclass(frozen=True)
+class _BuildIndex(_Call, IndexOptions, ReferenceOptions):
+    transcripts: AnyPath | Sequence[AnyPath] = ()
+
+
+@dataclass(frozen=True)
+class _Quantify(_Call, EstimateOptions, AlignOptions, ReadOptions):
+    index: AnyPath
+    _: KW_ONLY
+    fastq_1: AnyPath | Sequence[AnyPath]
+    fastq_2: AnyPath | Sequence[AnyPath] | None = None
+    device: Device = option("auto", "Where to compute.")
+
+
+@_takes(_BuildIndex)
+def build_index(call: _BuildIndex) -> Path:
     """Do what `grayling index` does, and return the index's folder."""
-    threads = _threads(threads)
-    optional = (None if path is None else Path(path) for path in (genome, gtf, tx2gene, spike_ins))
-    reference = read_reference(_paths(transcripts), *optional)
-    _warn(reference.warnings)
-    write_index(Path(output), make_index(reference, k, threads), threads)
-    return Path(output)
+    files, options = ReferenceOptions.of(vars(call)), IndexOptions.of(vars(call))
+    run = pipeline.Run(call.threads or available_cores(), warn=_warn)
+    pipeline.index(_paths(call.transcripts), files, options, Path(call.output), run)
+    return Path(call.output)
 
 
-def quantify(
-    index: AnyPath,
-    *,
-    fastq_1: AnyPath | Sequence[AnyPath],
-    fastq_2: AnyPath | Sequence[AnyPath] | None = None,
-    output: AnyPath,
-    interleaved: bool = False,
-    strandedness: Strandedness | Literal["auto"] = AlignOptions.strandedness,
-    evidence: Level = AlignOptions.evidence,
-    fragment_mean: float | None = None,
-    fragment_sd: float | None = None,
-    length_correction: bool = True,
-    estimator: Estimator = EstimateOptions.estimator,
-    polish: bool = False,
-    bootstraps: int = 0,
-    seed: int = 0,
-    weights: AnyPath | None = None,
-    threads: int | None = None,
-    device: Device = "auto",
-) -> pa.Table:
+@_takes(_Quantify)
+def quantify(call: _Quantify) -> pa.Table:
     """Do what `grayling quant` does, and return `load_transcripts(output)`. A list of files is one for each lane."""
-    threads = _threads(threads)
-    _check_choice("device", device, Device)
-    lanes = lanes_of(_paths(fastq_1), _paths(fastq_2 or ()), interleaved)
-    alignment = AlignOptions(evidence, strandedness, fragment_mean, fragment_sd, length_correction)
-    estimation = EstimateOptions(estimator, polish, bootstraps, seed, Path(weights) if weights else None)
-
-    opened = open_index(Path(index), threads)
-    aligner, notes = open_aligner(opened.tables, threads, device)
-    result = estimate(align_reads(opened, lanes, alignment, threads, aligner), estimation, threads, device)
-    write_quant_run(Path(output), result)
-    _warn([*notes, *result.library.warnings, *result.fit.warnings])
-    return load_transcripts(output)
+    lanes = lanes_of(_paths(call.fastq_1), _paths(call.fastq_2 or ()), call.interleaved)
+    alignment = pipeline.Alignment(Path(call.index), lanes, AlignOptions.of(vars(call)))
+    run = pipeline.Run(call.threads or available_cores(), call.device, _warn)
+    pipeline.quantify(alignment, EstimateOptions.of(vars(call)), Path(call.output), run)
+    return load_transcripts(call.output)
 
 
 def load_transcripts(folder: AnyPath) -> pa.Table:
@@ -98,21 +105,15 @@ def load_genes(folder: AnyPath) -> pa.Table:
     return read_table(path, "genes", abundance.VERSION)[0].replace_schema_metadata()
 
 
-def load_matrix(folder: AnyPath, level: collect.Level = "gene", measure: collect.Measure = "counts") -> pa.Table:
+def load_matrix(folder: AnyPath, level: Feature = "gene", measure: Measure = "counts") -> pa.Table:
     """A matrix from the folder that `grayling collect` wrote: a column of identifiers, then one for each sample."""
-    _check_choice("level", level, collect.Level)
-    _check_choice("measure", measure, collect.Measure)
+    _check_choice("level", level, Feature)
+    _check_choice("measure", measure, Measure)
     return read_matrix(Path(folder), level, measure).replace_schema_metadata()
 
 
 def _paths(given: AnyPath | Sequence[AnyPath]) -> list[Path]:
     return [Path(given)] if isinstance(given, str | os.PathLike) else [Path(path) for path in given]
-
-
-def _threads(threads: int | None) -> int:
-    if threads is not None and threads < 1:
-        raise GraylingError(f"threads is {threads}, but must be at least 1, or None for all cores.")
-    return threads or available_cores()
 
 
 def _check_choice(name: str, value: str, choices: object) -> None:
@@ -122,4 +123,4 @@ def _check_choice(name: str, value: str, choices: object) -> None:
 
 def _warn(messages: Iterable[str]) -> None:
     for message in messages:
-        warnings.warn(message, stacklevel=3)
+        warnings.warn(message, stacklevel=5)  # the caller of the public function

@@ -6,33 +6,13 @@ Columns wait on disk, so that memory holds one matrix at a time.
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO
 
 import numpy as np
 from numpy.typing import NDArray
 
-Level = Literal["transcript", "gene"]
-Measure = Literal["counts", "tpm", "effective_length", "length_scaled_counts"]
-Floats = NDArray[np.float64]
-
-
-@dataclass(frozen=True)
-class Column:
-    """One sample's values, for each transcript or each gene."""
-
-    counts: Floats
-    tpm: Floats
-    effective_length: Floats
-
-
-@dataclass(frozen=True)
-class Matrix:
-    level: Level
-    measure: Measure
-    ids: Sequence[str]
-    values: Floats  # one row for each sample; the next matrix reuses this memory
+from grayling.matrices import Column, Feature, Floats, Matrix
 
 
 class _Spool:
@@ -88,22 +68,22 @@ def _gene_column(column: Column, gene_of: NDArray[np.int64]) -> Column:
     return Column(counts, tpm, np.divide(weighted_length, tpm, out=np.full(len(tpm), np.nan), where=tpm > 0))
 
 
-def _matrices(level: Level, ids: Sequence[str], spool: _Spool, silent: Floats, memory: Floats) -> Iterator[Matrix]:
+def _matrices(feature: Feature, ids: Sequence[str], spool: _Spool, silent: Floats, memory: Floats) -> Iterator[Matrix]:
     values = memory[: spool.samples * len(ids)].reshape(spool.samples, len(ids))
 
     totals = spool.load("counts", values).sum(axis=1)
-    yield Matrix(level, "counts", ids, values)
+    yield Matrix(feature, "counts", ids, values)
 
     _fill_lengths(spool.load("effective_length", values), silent)
     mean_lengths = values.mean(axis=0)
-    yield Matrix(level, "effective_length", ids, values)
+    yield Matrix(feature, "effective_length", ids, values)
 
-    yield Matrix(level, "tpm", ids, spool.load("tpm", values))
+    yield Matrix(feature, "tpm", ids, spool.load("tpm", values))
 
     values *= mean_lengths
     sums = values.sum(axis=1)
     values *= np.divide(totals, sums, out=np.zeros_like(sums), where=sums > 0)[:, None]
-    yield Matrix(level, "length_scaled_counts", ids, values)
+    yield Matrix(feature, "length_scaled_counts", ids, values)
 
 
 def _fill_lengths(lengths: Floats, silent: Floats) -> None:

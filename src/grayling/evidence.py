@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Level = Literal["pseudo", "rsem", "full"]
-Strandedness = Literal["unstranded", "forward", "reverse"]
+from grayling.options import Level, Strandedness
 
 
 class Kind(IntEnum):

@@ -7,12 +7,13 @@ import sys
 import numpy as np
 import pytest
 
-from grayling.align import AlignOptions, align_reads, survey
-from grayling.align.devices import CpuAligner
-from grayling.estimate import EstimateOptions, estimate
+from grayling.align import align_reads, survey
+from grayling.align.aligner import CpuAligner
+from grayling.estimate import estimate
 from grayling.formats.evidence import write_evidence
 from grayling.formats.index import write_index
-from grayling.index.build import make_index
+from grayling.indexing import make_index
+from grayling.options import AlignOptions, EstimateOptions
 from grayling.reads import Lane
 from grayling.reference import Reference
 from grayling.simulate import Protocol, draw_expression, simulate_reference, write_library
@@ -104,11 +105,13 @@ def test_without_length_correction_all_targets_are_alike(study, level):
 
 @pytest.mark.parametrize("level", ["pseudo", "rsem", "full"])
 def test_evidence_is_byte_identical_for_any_threads_and_batch_size(study, level, tmp_path, monkeypatch):
-    monkeypatch.setattr(survey, "SAMPLE_LIMIT", 5000)  # so that the sample has to be thinned on the way
+    monkeypatch.setattr(survey, "SUBSET_LIMIT", 5000)  # so that the sample has to be thinned on the way
     files = set()
     for threads, batch_size in (1, 8192), (2, 8192), (3, 37), (2, 100_000):
         aligner = CpuAligner(threads, batch_size)
-        evidence = align_reads(study.index, study.library(EVERYTHING)[0], AlignOptions(level), threads, aligner)
+        evidence = align_reads(
+            study.index, study.library(EVERYTHING)[0], AlignOptions(evidence=level), threads, aligner
+        )
         write_evidence(tmp_path / "evidence.parquet", evidence)
         files.add((tmp_path / "evidence.parquet").read_bytes())
     assert len(files) == 1

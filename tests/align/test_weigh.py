@@ -8,12 +8,13 @@ import pytest
 from placing import bases, flip, index_of, mates, mutate, place_raw
 
 from grayling import _align
+from grayling._align import BIAS_BINS, BIAS_TERMS
 from grayling.align import lengths
 from grayling.align.bias import GC, active_terms, bias_curves, mean_bias
 from grayling.align.classes import take_classes
 from grayling.align.edits import edit_terms
 from grayling.align.fit import _log_coverage
-from grayling.align.model import BIAS_BINS, BIAS_TERMS, LEVELS, STRANDS, Model, fixed, target_table
+from grayling.align.model import LEVELS, STRANDS, Model, fixed, target_table
 from grayling.report.curves import coverage
 
 LENGTHS = lengths.assumed_lengths(200, 50)

@@ -6,10 +6,11 @@ import pytest
 from read_files import Read, fasta, written
 from whole_runs import flipped, grayling
 
-from grayling.align import AlignOptions, align_reads
-from grayling.align.devices import CpuAligner
+from grayling.align import align_reads
+from grayling.align.aligner import CpuAligner
 from grayling.bam import writing_bam
 from grayling.formats.index import open_index
+from grayling.options import AlignOptions
 from grayling.reads import Lane
 
 TRANSCRIPT = "".join(random.Random(5).choices("ACGT", k=600))

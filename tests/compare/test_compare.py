@@ -5,11 +5,11 @@ from made_evidence import evidence_from, log_likelihood, plain_em, random_eviden
 
 from grayling.cli import cli
 from grayling.compare import compare
+from grayling.compare.truth import read_known
 from grayling.errors import GraylingError
 from grayling.formats.comparison import read_compared_transcripts, read_comparison
 from grayling.formats.evidence import write_evidence
-from grayling.formats.truth import read_known
-from grayling.neural.weights import read_weights
+from grayling.formats.weights import read_weights
 
 # t0 and t1 share fragments, t2 and t3 are alike, t4 stands alone, and t5 has nothing of its own.
 EVIDENCE = evidence_from({(0,): 100, (1,): 10, (0, 1): 90, (2, 3): 40, (4,): 5, (0, 1, 5): 22})

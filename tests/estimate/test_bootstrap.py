@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from made_evidence import evidence_from, random_evidence
 
-from grayling.estimate import EstimateOptions, estimate
+from grayling.estimate import estimate
+from grayling.options import EstimateOptions
 
 
 def replicates(evidence, count, seed=0, threads=1, estimator="em"):
-    return estimate(evidence, EstimateOptions(estimator, bootstraps=count, seed=seed), threads).bootstraps
+    return estimate(evidence, EstimateOptions(estimator=estimator, bootstraps=count, seed=seed), threads).bootstraps
 
 
 def test_replicates_of_unique_fragments_are_binomial():

@@ -13,23 +13,24 @@ from hypothesis import strategies as st
 from made_evidence import dense, em_step, evidence_from, log_likelihood, plain_em, random_evidence
 
 from grayling.errors import GraylingError
-from grayling.estimate import EstimateOptions, estimate
-from grayling.estimate.estimators import EM, VB, Samples, converge, even_start, measure
+from grayling.estimate import estimate
+from grayling.estimate.estimators import EM, VB, Draws, converge, even_start, measure
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver, Method, Settings
 from grayling.formats.evidence import write_evidence
+from grayling.options import EstimateOptions
 
 ESTIMATORS = ["em", "vb", "neural"]
 SEEDS = st.integers(0, 2**32)
 
 
 def counts_of(evidence, estimator="em", threads=1):
-    return estimate(evidence, EstimateOptions(estimator), threads).counts
+    return estimate(evidence, EstimateOptions(estimator=estimator), threads).counts
 
 
 def run(evidence, settings):
     solver = CpuSolver(arrange(evidence, 1), 1)
-    samples = Samples.observed(solver)
+    samples = Draws.observed(solver)
     solution = converge(solver, settings, samples, even_start(solver, samples))
     return solver.problem.for_all_targets(solution.counts[0]), solution
 
@@ -58,7 +59,7 @@ def test_one_unique_fragment_decides_999_shared(estimator):
 @pytest.mark.parametrize("estimator", ESTIMATORS)
 def test_one_fragment_and_none(estimator):
     assert counts_of(evidence_from({(1,): 1}, 3), estimator).tolist() == [0, 1, 0]
-    empty = estimate(evidence_from({}, 3), EstimateOptions(estimator, bootstraps=2))
+    empty = estimate(evidence_from({}, 3), EstimateOptions(estimator=estimator, bootstraps=2))
     assert empty.counts.tolist() == empty.tpm.tolist() == [0, 0, 0]
     assert empty.bootstraps.tolist() == [[0, 0, 0]] * 2
 
@@ -71,7 +72,9 @@ def test_identical_transcripts_get_exactly_equal_counts(estimator, seed):
     for _ in range(30):
         weights = {target: rng.choice([1, 0.3]) for target in range(1, 5) if rng.random() < 0.5}
         classes.append((weights | ({0: 1, 5: 1} if rng.random() < 0.5 else {1: 1}), int(rng.integers(1, 99))))
-    abundance = estimate(evidence_from(classes, lengths=[700, 300, 900, 500, 800, 700]), EstimateOptions(estimator))
+    abundance = estimate(
+        evidence_from(classes, lengths=[700, 300, 900, 500, 800, 700]), EstimateOptions(estimator=estimator)
+    )
     assert abundance.counts[0] == abundance.counts[5]
     assert abundance.groups.tolist() == [0, 1, 2, 3, 4, 0]
 
@@ -96,7 +99,7 @@ def test_the_bound_holds_wherever_the_solver_stops(seed, passes, method):
 
 def test_the_bound_is_n_log_max_gradient():
     solver = CpuSolver(arrange(evidence_from({(0,): 100, (1,): 10, (0, 1): 90}), 1), 1)
-    measured = measure(solver, Samples.observed(solver), np.array([[100.0, 100.0]]), np.zeros(1))
+    measured = measure(solver, Draws.observed(solver), np.array([[100.0, 100.0]]), np.zeros(1))
     assert measured.bounds.item() == pytest.approx(200 * math.log(1.45))
 
 
@@ -104,14 +107,14 @@ def test_the_bound_is_n_log_max_gradient():
 @pytest.mark.parametrize("unaligned", [0, 400])
 def test_em_with_noise_reaches_the_optimum_of_the_joint_model(seed, unaligned):
     evidence = random_evidence(seed, noise=True, unaligned=unaligned)
-    abundance, optimum = estimate(evidence, EstimateOptions("em")), plain_em(evidence, 5000)
+    abundance, optimum = estimate(evidence, EstimateOptions(estimator="em")), plain_em(evidence, 5000)
     assert log_likelihood(evidence, abundance.counts) > log_likelihood(evidence, optimum) - 0.01
     assert abundance.counts.sum() + abundance.fit.noise == pytest.approx(evidence.library.assigned)
     assert (abundance.fit.unconverged, abundance.fit.warnings) == (0, [])
 
 
 def test_a_fragment_that_fits_noise_better_goes_to_noise():
-    abundance = estimate(evidence_from([((0,), 50), ((1,), 1, 0.1)], unaligned=1000), EstimateOptions("em"))
+    abundance = estimate(evidence_from([((0,), 50), ((1,), 1, 0.1)], unaligned=1000), EstimateOptions(estimator="em"))
     assert abundance.counts == pytest.approx([50, 0], abs=1e-3)
     assert abundance.fit.noise == pytest.approx(1, abs=1e-3)
 
@@ -138,7 +141,7 @@ def test_the_rsem_level_keeps_rsems_start_and_stopping_rule():
     while rounds < 20 or moving:
         before, shares = shares, em_step(matrix, counts, shares) / counts.sum()
         rounds, moving = rounds + 1, ((before >= 1e-7) & (abs(shares - before) >= 1e-3 * before)).any()
-    abundance = estimate(evidence, EstimateOptions("em"))
+    abundance = estimate(evidence, EstimateOptions(estimator="em"))
     assert abundance.fit.passes == rounds + 1
     assert abundance.counts == pytest.approx(em_step(matrix, counts, shares)[:-1], abs=1e-6)
 
@@ -162,7 +165,7 @@ def test_the_portable_path_gives_the_same_bytes(giant, estimator, tmp_path):
 
 def test_ctrl_c_stops_a_solver_that_would_run_for_days(giant):
     solver = CpuSolver(arrange(giant, 2), 2)
-    samples = Samples.observed(solver)
+    samples = Draws.observed(solver)
     threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         converge(solver, Settings(Method.PLAIN_EM, 2**31 - 1, tolerance=-1), samples, even_start(solver, samples))
@@ -170,10 +173,10 @@ def test_ctrl_c_stops_a_solver_that_would_run_for_days(giant):
 
 def test_missing_the_tolerance_is_a_warning(monkeypatch):
     monkeypatch.setattr(sys.modules["grayling.estimate.estimators"], "EM", replace(EM, max_passes=3))
-    fit = estimate(evidence_from({(0,): 1, (0, 1): 999, (2,): 5}), EstimateOptions("em")).fit
+    fit = estimate(evidence_from({(0,): 1, (0, 1): 999, (2,): 5}), EstimateOptions(estimator="em")).fit
     assert fit.warnings[0].startswith("1 of 2 groups of linked transcripts had not converged after 3 passes")
 
 
 def test_polish_needs_the_network():
     with pytest.raises(GraylingError, match="--estimator neural"):
-        EstimateOptions("em", polish=True)
+        EstimateOptions(estimator="em", polish=True)

@@ -12,10 +12,11 @@ import pyarrow.parquet as pq
 import pytest
 from made_evidence import evidence_from, random_evidence
 
-from grayling.estimate import EstimateOptions, estimate
+from grayling.estimate import estimate
 from grayling.formats.abundance import read_abundance
 from grayling.formats.evidence import read_evidence, write_evidence
 from grayling.formats.quant_folder import write_quant_folder
+from grayling.options import EstimateOptions
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +30,7 @@ def abundance():
         categories=[None, None, "rRNA", None, None, None],
         unaligned=300,
     )
-    return estimate(evidence, EstimateOptions("em", bootstraps=3))
+    return estimate(evidence, EstimateOptions(estimator="em", bootstraps=3))
 
 
 def contents(folder):

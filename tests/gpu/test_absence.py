@@ -9,9 +9,11 @@ from made_evidence import evidence_from
 
 from grayling import gpu
 from grayling.cli import cli
+from grayling.devices import device_note
 from grayling.errors import GraylingError
-from grayling.estimate import EstimateOptions, estimate
 from grayling.gpu import nvrtc
+from grayling.options import EstimateOptions
+from grayling.pipeline import Run, estimate
 
 pytestmark = pytest.mark.skipif(not gpu.absence(), reason="this machine has a GPU")
 
@@ -19,15 +21,15 @@ EVIDENCE = evidence_from({(0,): 100, (0, 1): 90})
 
 
 def test_auto_uses_the_cpu_with_a_note_and_no_warning():
-    fit = estimate(EVIDENCE, EstimateOptions(), device="auto").fit
+    fit = estimate(EVIDENCE, EstimateOptions(), Run(1, "auto")).fit
     assert (fit.device, fit.warnings) == ("cpu", [])
-    assert gpu.device_note("auto") == [f"no GPU used: {gpu.absence()}"]
-    assert gpu.device_note("cpu") == []
+    assert device_note("auto") == [f"no GPU used: {gpu.absence()}"]
+    assert device_note("cpu") == []
 
 
 def test_auto_imports_nothing_of_the_back_end():
     script = (
-        "import sys, grayling.cli.quant; from grayling.align.devices import open_aligner;"
+        "import sys, grayling.cli.quant; from grayling.devices import open_aligner;"
         "print(open_aligner(None, 1, 'auto')[0].name, [key for key in sys.modules if 'gpu.' in key or 'cupy' in key])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "cpu []\n"
@@ -35,7 +37,7 @@ def test_auto_imports_nothing_of_the_back_end():
 
 def test_asking_for_the_gpu_is_one_error():
     with pytest.raises(GraylingError, match=r"^There is no GPU to use: .*\. Use --device cpu\.$"):
-        estimate(EVIDENCE, EstimateOptions(), device="gpu")
+        estimate(EVIDENCE, EstimateOptions(), Run(1, "gpu"))
     assert "--compile-only" in str(CliRunner().invoke(cli, ["gpu-check"]).exception)
 
 

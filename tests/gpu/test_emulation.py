@@ -59,6 +59,6 @@ def test_a_write_past_an_array_is_caught(emulated):
 
 
 def test_a_driver_without_a_device_costs_no_import_of_cupy(emulated):
-    script = "import sys; from grayling import gpu; print(*gpu.device_note('auto'), 'cupy' in sys.modules)"
+    script = "import sys; from grayling import devices; print(*devices.device_note('auto'), 'cupy' in sys.modules)"
     result = emulated("-c", script, CUDA_VISIBLE_DEVICES="")
     assert result.stdout == "no GPU used: the NVIDIA driver offers no GPU to this process (CUDA status 100) False\n"

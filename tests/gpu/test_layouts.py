@@ -18,6 +18,7 @@ TRAITS = "template <class T> constexpr bool pointer = false; template <class T> 
 def facts_about(struct, layout):
     yield f"sizeof({struct}) == {layout.itemsize}"
     for name, (kind, offset) in layout.fields.items():
+        name = {"class_noise": "lane_noise"}.get(name, name)
         member = f"decltype({struct}::{name})"
         yield f"__builtin_offsetof({struct}, {name}) == {offset} && sizeof({member}) == {kind.itemsize}"
         if kind.names:
@@ -41,7 +42,7 @@ CASES = {
         {"Work": layouts.WORK, "Fragment": placed.FRAGMENT, "Placement": placed.PLACEMENT},
         [
             f"QUICK_SEEDS == {layouts.QUICK_SEEDS} && MAX_BAND == {layouts.MAX_BAND}",
-            f"SAMPLE_LEVELS == {placed.SAMPLE_LEVELS} && QUALITIES == {placed.QUALITIES}",
+            f"SAMPLE_LEVELS == {placed.TIERS} && QUALITIES == {placed.QUALITIES}",
             "sizeof(Record) == 20 && sizeof(Planes) == 16 && sizeof(Edit) == 2",
         ],
     ),

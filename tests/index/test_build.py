@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from placing import bases, flip, index_of, place_all
 
+from grayling import indexing
 from grayling.errors import GraylingError
 from grayling.formats.index import FILE_NAME, open_index, write_index
-from grayling.index import build
 from grayling.reference import Reference, Transcript
 
 
@@ -37,11 +37,11 @@ def test_the_file_depends_on_neither_threads_nor_the_size_of_a_step(tmp_path, mo
     def written(name, threads):
         transcripts = [Transcript(f"t{n}", None, None, bases(300 * n + 7, n % 9).encode()) for n in range(30)]
         genome = {"chr": (bases(9000, 1) + "N" * 100 + "A" * 300 + bases(9000, 2)).encode()}
-        write_index(tmp_path / name, build.make_index(Reference(transcripts, genome), threads=threads), threads)
+        write_index(tmp_path / name, indexing.make_index(Reference(transcripts, genome), threads=threads), threads)
         return (tmp_path / name / FILE_NAME).read_bytes()
 
     whole = written("whole", 1)
-    monkeypatch.setattr(build, "_STEP", 1024)
+    monkeypatch.setattr(indexing, "_STEP", 1024)
     assert written("stepped", 3) == whole
 
 

@@ -12,14 +12,19 @@ from made_evidence import dense, evidence_from, log_likelihood, random_evidence
 
 from grayling.cli import cli
 from grayling.errors import GraylingError
-from grayling.estimate import EstimateOptions, estimate
-from grayling.estimate.estimators import Samples, neural
+from grayling.estimate import estimate
+from grayling.estimate.estimators import Draws, neural
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver
 from grayling.formats.evidence import write_evidence
-from grayling.neural.weights import SHAPES, SHIPPED, read_weights, write_weights
+from grayling.formats.weights import SHAPES, SHIPPED, read_weights, write_weights
+from grayling.options import EstimateOptions
 
-NEURAL, POLISHED, EM = EstimateOptions("neural"), EstimateOptions("neural", polish=True), EstimateOptions("em")
+NEURAL, POLISHED, EM = (
+    EstimateOptions(estimator="neural"),
+    EstimateOptions(estimator="neural", polish=True),
+    EstimateOptions(estimator="em"),
+)
 SEEDS = st.integers(0, 2**32)
 
 
@@ -60,7 +65,7 @@ def one_component(seed):
 def test_the_kernel_equals_numpy(seed, layers):
     evidence, weights = one_component(seed), read_weights()
     solver = CpuSolver(arrange(evidence, 1), 1)
-    counts = neural(solver, Samples.observed(solver), weights, layers + 1).counts[0]
+    counts = neural(solver, Draws.observed(solver), weights, layers + 1).counts[0]
     assert counts == pytest.approx(numpy_network(evidence, weights, layers), rel=1e-4, abs=1e-3)
 
 
@@ -81,7 +86,7 @@ def test_the_answer_is_valid_whatever_the_weights(seed, scale):
     random = np.random.default_rng(seed)
     weights = {name: random.normal(0, scale, shape).astype(np.float32) for name, shape in SHAPES.items()}
     solver = CpuSolver(arrange(random_evidence(seed), 1), 1)
-    counts = neural(solver, Samples.observed(solver), weights).counts[0]
+    counts = neural(solver, Draws.observed(solver), weights).counts[0]
     assert counts.min() >= 0
     assert np.bincount(solver.problem.target_components, counts) == pytest.approx(solver.problem.component_fragments())
 
@@ -144,7 +149,7 @@ def test_weights_read_back_exactly_and_are_recorded_by_hash(tmp_path):
 def test_bad_weights_are_refused(tmp_path, change, message):
     (path := tmp_path / "bad.json").write_text(json.dumps(json.loads(SHIPPED.read_text()) | change))
     with pytest.raises(GraylingError, match=message):
-        EstimateOptions("neural", weights=path)
+        EstimateOptions(estimator="neural", weights=path)
 
 
 def test_using_the_network_does_not_import_pytorch():

@@ -4,8 +4,8 @@ import sys
 import numpy as np
 import pytest
 
+from grayling.compare.truth import read_known
 from grayling.errors import GraylingError
-from grayling.formats.truth import read_known
 from grayling.paper import measure
 from grayling.paper.ambiguity import own_shares, sampled_words
 from grayling.paper.scores import interval, mard, spearman

@@ -10,8 +10,9 @@ from made_evidence import random_evidence
 from made_samples import made_sample, made_study
 
 from grayling.cli import cli
-from grayling.estimate import EstimateOptions, estimate
+from grayling.estimate import estimate
 from grayling.formats.quant_folder import write_quant_folder
+from grayling.options import EstimateOptions
 from grayling.report.page import render_report
 
 MARKUP = ["<script>alert(1)</script>", '"><img src=x onerror=alert(1)>', "_$x^$ {{ 7*7 }} &amp; 肝"]

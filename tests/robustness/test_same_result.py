@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 from read_files import fasta, fastq, interleave, written
 from whole_runs import COMMAND, flipped
 
-from grayling.align import AlignOptions, align_reads
-from grayling.align.devices import CpuAligner
+from grayling.align import align_reads
+from grayling.align.aligner import CpuAligner
 from grayling.formats.evidence import write_evidence
 from grayling.formats.index import open_index
+from grayling.options import AlignOptions
 from grayling.reads import Lane
 
 FEW = settings(max_examples=6)

@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 
 from grayling import __version__
-from grayling.neural.weights import SHIPPED
+from grayling.formats.weights import SHIPPED
 from grayling.paper.tables import write_rows
 
 KEPT = ["index/index.bin", "reads.fa", "evidence.parquet", "comparison.parquet", "compared.parquet"]

@@ -32,6 +32,8 @@ def commands():
     context = click.Context(cli)
     for name in cli.list_commands(context):
         for parameter in cli.get_command(context, name).params:
+            if getattr(parameter, "hidden", False):
+                continue
             is_argument = isinstance(parameter, click.Argument)
             spellings = [parameter.name.upper()] if is_argument else parameter.opts + parameter.secondary_opts
             for spelling in spellings:

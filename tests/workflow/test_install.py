@@ -42,7 +42,7 @@ def test_an_installed_package_finishes_the_example(clone, tmp_path, origin):
     if origin == "wheel":
         run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", clone, cwd=tmp_path)
         (requirement,) = tmp_path.glob("grayling-*.whl")
-        kernels = {f"grayling/kernels/{path.name}" for path in (clone / "src/grayling/kernels").iterdir()}
+        kernels = {path.relative_to(clone / "src").as_posix() for path in clone.glob("src/grayling/kernels/**/*.h")}
         assert kernels <= set(zipfile.ZipFile(requirement).namelist())
     programs = install(tmp_path / "venv", requirement)
     shutil.rmtree(clone)

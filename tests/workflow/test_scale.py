@@ -11,8 +11,9 @@ import pytest
 from made_evidence import evidence_from
 from workflow_runs import planned_jobs, write_study
 
-from grayling.estimate import EstimateOptions, estimate
+from grayling.estimate import estimate
 from grayling.formats.quant_folder import write_quant_folder
+from grayling.options import EstimateOptions
 
 pytestmark = pytest.mark.slow
 
@@ -31,7 +32,7 @@ def test_collecting_500_samples_of_200000_transcripts_stays_under_4_gb(tmp_path)
     size, rng = 200_000, np.random.default_rng(1)
     genes = [f"g{number * 3 // 10}" for number in range(size)]
     evidence = evidence_from({(0,): 1}, size, genes=genes, lengths=rng.uniform(200, 3000, size))
-    abundance = estimate(evidence, EstimateOptions("em"))
+    abundance = estimate(evidence, EstimateOptions(estimator="em"))
     counts = [rng.lognormal(2, 2, size).round(3) * (rng.random(size) < 0.5) for _ in range(4)]
     for number, one in enumerate(counts):
         write_quant_folder(tmp_path / f"real{number}", replace(abundance, counts=one))

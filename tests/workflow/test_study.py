@@ -128,7 +128,7 @@ def test_which_samples_are_compared(load, section, compared):
 
 def test_fragment_lengths_go_to_single_end_samples_alone(load):
     study = load(MINIMAL + "align: {fragment_mean: 180, length_correction: false}")
-    common = {"--evidence=full", "--strandedness=auto", "--no-length-correction"}
+    common = {"--no-length-correction"}
     assert set(arguments.align_options(study, "pair")) == common
     assert set(arguments.align_options(study, "single")) == common | {"--fragment-mean=180.0"}
 

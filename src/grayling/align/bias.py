@@ -1,6 +1,6 @@
 """Positional, sequence and GC bias, learned by contrast.
 
-Each sampled fragment is set beside controls of its length from random places on its own target, and the bias is the
+Each fragment is set beside controls of its length from random places on its own target, and the bias is the
 log-linear model that best tells them apart (conditional logistic regression). Abundance cancels in that contrast.
 A term counts only once different targets agree on it clearly, and its bins are then shrunk by empirical Bayes.
 """
@@ -9,11 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _align
-from grayling.align.model import BIAS_BINS, BIAS_TERMS, DISTANCE_BINS, GC_BINS, LENGTH_CLASSES, POSITION_BINS, Model
-from grayling.align.sample import Expectation, Sample
+from grayling._align import BIAS_BINS, BIAS_TERMS, GC_BINS, POSITION_BINS
+from grayling.align.model import DISTANCE_BINS, LENGTH_CLASSES, Model
+from grayling.align.subset import Expectation, Subset
 from grayling.threads import map_threads
-
-POSITION, POSITION_BY_LENGTH, FROM_START, FROM_END, GC, START_CONTEXT = range(6)
 
 _FRAGMENTS_PER_TARGET = 400  # so that a few abundant transcripts cannot pass their quirks off as bias
 _SIGNIFICANCE = 5  # standard deviations of the chi-squared statistic
@@ -23,25 +22,25 @@ _LARGEST_EFFECT = 4
 
 
 def refit_bias(
-    bias: NDArray[np.float64], model: Model, sample: Sample, expectation: Expectation, paired: bool, sweeps: int
+    bias: NDArray[np.float64], model: Model, subset: Subset, expectation: Expectation, paired: bool, sweeps: int
 ) -> NDArray[np.float64]:
     """Improve `bias`, the log factors by term and bin, one term at a time."""
-    keep = np.minimum(_FRAGMENTS_PER_TARGET / np.maximum(sample.counts, 1), 1)
+    keep = np.minimum(_FRAGMENTS_PER_TARGET / np.maximum(subset.counts, 1), 1)
 
     def contrast(number: int) -> _align.Contrasts:
         contrasts = _align.Contrasts()
-        contrasts.add(model, sample.slices[number], expectation.drawn[number], keep, paired)
+        contrasts.add(model, subset.slices[number], expectation.drawn[number], keep, paired)
         return contrasts
 
-    parts = map_threads(contrast, range(len(sample.slices)), sample.threads)
+    parts = map_threads(contrast, range(len(subset.slices)), subset.threads)
 
     def move(term: int, change: NDArray[np.float64]) -> None:
         factors = np.exp(change).astype(np.float32)
         if change.any():
-            map_threads(lambda part: part.scale(term, factors), parts, sample.threads)
+            map_threads(lambda part: part.scale(term, factors), parts, subset.threads)
 
     def compare(term: int) -> NDArray[np.float64]:
-        sums = map_threads(lambda part: part.compare(term).view(np.int64), parts, sample.threads)
+        sums = map_threads(lambda part: part.compare(term).view(np.int64), parts, subset.threads)
         return np.asarray(np.sum(sums, axis=0).reshape(-1, BIAS_BINS, 3).transpose(2, 0, 1) / _align.WHOLE)
 
     bias = bias.copy()
@@ -111,12 +110,12 @@ def mean_bias(
 def bias_curves(bias: NDArray[np.float64]) -> dict[str, list[float]]:
     """The terms that were found, as factors by bin."""
     curves = {
-        "position": bias[POSITION, :POSITION_BINS],
-        "position_by_length": bias[POSITION_BY_LENGTH, : LENGTH_CLASSES * POSITION_BINS],
-        "from_start": bias[FROM_START, :DISTANCE_BINS],
-        "from_end": bias[FROM_END, :DISTANCE_BINS],
-        "gc": bias[GC, :GC_BINS],
-        "start_context": bias[START_CONTEXT : START_CONTEXT + 3, :-1],
-        "end_context": bias[START_CONTEXT + 3 :, :-1],
+        "position": bias[_align.POSITION, :POSITION_BINS],
+        "position_by_length": bias[_align.POSITION_BY_LENGTH, : LENGTH_CLASSES * POSITION_BINS],
+        "from_start": bias[_align.FROM_START, :DISTANCE_BINS],
+        "from_end": bias[_align.FROM_END, :DISTANCE_BINS],
+        "gc": bias[_align.GC, :GC_BINS],
+        "start_context": bias[_align.START_CONTEXT : _align.END_CONTEXT, :-1],
+        "end_context": bias[_align.END_CONTEXT :, :-1],
     }
     return {name: np.exp(logs).ravel().round(4).tolist() for name, logs in curves.items() if logs.any()}

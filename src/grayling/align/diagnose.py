@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from grayling.align.options import DEFAULT_FRAGMENT_MEAN, DEFAULT_FRAGMENT_SD, AlignOptions
-from grayling.evidence import Classes, Kind, Library, Strandedness, Targets
+from grayling.evidence import Classes, Kind, Library, Targets
+from grayling.options import DEFAULT_FRAGMENT_MEAN, DEFAULT_FRAGMENT_SD, AlignOptions, Strandedness
 
 STRANDED_SHARE = 0.8
 FEWEST_FOR_STRAND = 50

@@ -1,30 +1,20 @@
-"""The fit step: learns the likelihood's terms from the sample, in turns with EM."""
+"""The fit step: learns the likelihood's terms from the subset, in turns with EM."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling._align import BIAS_BINS, BIAS_TERMS, POSITION_BINS
 from grayling.align import lengths as fragment_lengths
 from grayling.align.bias import active_terms, bias_curves, mean_bias, refit_bias
 from grayling.align.edits import VARIANT_RATE, edit_terms, mismatch_rates
-from grayling.align.model import (
-    BIAS_BINS,
-    BIAS_TERMS,
-    COVERAGE_STEPS,
-    LEVELS,
-    POSITION_BINS,
-    STRANDS,
-    Model,
-    fixed,
-    target_table,
-)
-from grayling.align.options import AlignOptions
+from grayling.align.model import COVERAGE_STEPS, LEVELS, STRANDS, Model, fixed, target_table
 from grayling.align.placed import EDIT_VALUES
-from grayling.align.sample import Expectation, Sample
+from grayling.align.subset import Expectation, Subset
 from grayling.align.survey import Survey
-from grayling.evidence import Strandedness
-from grayling.index.tables import SeedTables
+from grayling.index import SeedTables
+from grayling.options import AlignOptions, Strandedness
 
 # For each turn, the EM passes before the terms are learned again. RSEM learns its model in its first ten passes.
 _TURNS = {"pseudo": [8], "rsem": [1] * 10, "full": [6, 6, 6]}
@@ -36,20 +26,20 @@ _UNCORRECTED_LENGTH = 100.0  # every target's effective length in a 3' tag libra
 
 
 @dataclass(frozen=True)
-class Fit:
+class Fitted:
     model: Model
     effective_lengths: NDArray[np.float64]
     fragment_lengths: NDArray[np.float64]
     curves: dict[str, list[float]]
 
 
-def fit(tables: SeedTables, survey: Survey, strandedness: Strandedness, options: AlignOptions, threads: int) -> Fit:
+def fit(tables: SeedTables, survey: Survey, strandedness: Strandedness, options: AlignOptions, threads: int) -> Fitted:
     terms = _Terms(tables, survey, strandedness, options, threads)
     for passes in _TURNS[options.evidence]:
-        model, effective_lengths = terms.tabulate(terms.sample.targets)
-        terms.learn(model, terms.sample.expect(model, effective_lengths, passes))
+        model, effective_lengths = terms.tabulate(terms.subset.targets)
+        terms.learn(model, terms.subset.expect(model, effective_lengths, passes))
     model, effective_lengths = terms.tabulate(np.arange(len(terms.blank.targets)))
-    return Fit(model, effective_lengths, terms.lengths, terms.curves())
+    return Fitted(model, effective_lengths, terms.lengths, terms.curves())
 
 
 class _Terms:
@@ -62,8 +52,8 @@ class _Terms:
         self.length_correction = options.length_correction
         targets = target_table(tables, with_unspliced=self.level == "full")
         self.target_lengths = np.ascontiguousarray(targets["length"])
-        self.sample = Sample(survey.sample(), len(targets), threads)
-        self.bases = survey.sample_bases()
+        self.subset = Subset(survey.subset(), len(targets), threads)
+        self.bases = survey.subset_bases()
         self.blank = Model(
             text=tables.text,
             targets=targets,
@@ -90,16 +80,16 @@ class _Terms:
         if self.learns_lengths and self.level == "full":
             starts = fragment_lengths.effective_lengths(self.lengths, self.target_lengths)
             starts *= np.maximum(fragment_lengths.fitting_share(self.lengths, self.target_lengths), 0.1)
-            rates = self.sample.counts / starts
+            rates = self.subset.counts / starts
             self.lengths = fragment_lengths.learned_lengths(expectation.lengths, self.target_lengths, rates)
         elif self.learns_lengths:
             self.lengths = fragment_lengths.observed_lengths(expectation.lengths)
         self.edits = expectation.edits
-        self.edit_terms = edit_terms(self.edits, self.bases, self.sample.size * (1 + self.paired), self.floor)
+        self.edit_terms = edit_terms(self.edits, self.bases, self.subset.size * (1 + self.paired), self.floor)
         if self.length_correction and self.level == "rsem":
             self.starts = (expectation.starts + 1e-3) / (expectation.starts + 1e-3).mean()
-        if self.length_correction and self.level == "full" and self.sample.size >= FEWEST_FOR_BIAS:
-            self.bias = refit_bias(self.bias, model, self.sample, expectation, self.paired, _SWEEPS)
+        if self.length_correction and self.level == "full" and self.subset.size >= FEWEST_FOR_BIAS:
+            self.bias = refit_bias(self.bias, model, self.subset, expectation, self.paired, _SWEEPS)
 
     def tabulate(self, wanted: NDArray[np.int64]) -> tuple[Model, NDArray[np.float64]]:
         """The model, and effective lengths that are right for the `wanted` targets."""
@@ -126,7 +116,7 @@ class _Terms:
         elif self.bias.any():
             means = mean_bias(self.bias, model, self.lengths, wanted, self.threads)
             # Only ratios matter. On this scale, the typical fragment's transcript keeps its plain effective length.
-            scale = np.average(means, weights=self.sample.counts * (model.targets["unspliced"] == 0) + 1e-9)
+            scale = np.average(means, weights=self.subset.counts * (model.targets["unspliced"] == 0) + 1e-9)
             effective *= means / scale
             target_terms -= np.log(scale)
         return replace(model, target_terms=fixed(target_terms)), effective

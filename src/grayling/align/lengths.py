@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.align.options import DEFAULT_FRAGMENT_MEAN, DEFAULT_FRAGMENT_SD
-from grayling.align.placed import MAX_FRAGMENT
+from grayling.options import DEFAULT_FRAGMENT_MEAN, DEFAULT_FRAGMENT_SD, MAX_FRAGMENT
 
 LENGTHS = np.arange(MAX_FRAGMENT + 1)
 _FLOOR = 1e-8  # no length is impossible

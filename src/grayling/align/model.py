@@ -6,16 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from grayling.align.placed import EDIT_VALUES, MAX_FRAGMENT
-from grayling.evidence import Level, Strandedness
-from grayling.index.tables import SeedTables
+from grayling._align import BIAS_BINS, BIAS_TERMS, distance_bin
+from grayling.align.placed import EDIT_VALUES
+from grayling.index import SeedTables
+from grayling.options import MAX_FRAGMENT, Level, Strandedness
 
 NAT = 256
-BIAS_TERMS = 11
-BIAS_BINS = 257  # the last is for fragments to which a term does not apply
-POSITION_BINS = 20
-DISTANCE_BINS = 20
-GC_BINS = 25
+DISTANCE_BINS = distance_bin(2**31) + 1
 COVERAGE_STEPS = 256
 NEGLIGIBLE = 255
 LEVELS: list[Level] = ["pseudo", "rsem", "full"]

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-MAX_FRAGMENT = 1000
 QUALITIES = 64
-SAMPLE_LEVELS = 33
+TIERS = 33
 EDIT_VALUES = 1024
 OUTCOMES = ["assigned", "too_short", "no_seed", "repetitive", "low_score", "genome", "wrong_strand"]
 MISMATCH, INSERTION, DELETION, CLIP = range(4)

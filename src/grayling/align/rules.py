@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from grayling.evidence import Level
+from grayling.options import Level
 
 
 class GenomeUse(IntEnum):

@@ -1,6 +1,6 @@
-"""What is gathered while fragments are placed: the spool, totals, and the sample to fit on.
+"""What is gathered while fragments are placed: the spool, totals, and the subset to fit on.
 
-The sample is every placed fragment whose hash has at least `lowest_level` trailing zeros, at the lowest level that
+The subset is every placed fragment whose hash has at least `lowest_tier` trailing zeros, at the lowest tier that
 keeps it within its limit. So it depends on the set of reads alone, not on their order, threads or batches.
 """
 
@@ -10,26 +10,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _align
-from grayling.align.placed import OUTCOMES, QUALITIES, SAMPLE_LEVELS, Placed
+from grayling.align.placed import OUTCOMES, QUALITIES, TIERS, Placed
 from grayling.align.spool import Spool
 
-SAMPLE_LIMIT = 400_000
+SUBSET_LIMIT = 400_000
 
 
 def new_base_counts() -> NDArray[np.int64]:
-    """Bases by sample level, quality and base code."""
-    return np.zeros((SAMPLE_LEVELS, QUALITIES, 4), np.int64)
+    """Bases by tier, quality and base code."""
+    return np.zeros((TIERS, QUALITIES, 4), np.int64)
 
 
 class Survey:
     def __init__(self, spool: Spool, transcript_count: int) -> None:
         self.spool = spool
         self.paired = False
-        self.lowest_level = 0  # only rises; bases need counting from here up
+        self.lowest_tier = 0  # only rises; bases need counting from here up
         self.outcomes = np.zeros(len(OUTCOMES), np.int64)
         self.orientations = np.zeros(2, np.int64)
         self._transcript_count = transcript_count
-        self._level_sizes = np.zeros(SAMPLE_LEVELS, np.int64)
+        self._tier_sizes = np.zeros(TIERS, np.int64)
         self._base_counts = new_base_counts()
         self._parts: list[Placed] = []
         self._lock = threading.Lock()
@@ -40,25 +40,25 @@ class Survey:
         orientations = np.zeros(2, np.int64)
         _align.count_orientations(placed, self._transcript_count, orientations)
         outcomes = np.bincount(placed.fragments["outcome"], minlength=len(OUTCOMES))
-        part = _thinned(placed, self.lowest_level)
+        part = _thinned(placed, self.lowest_tier)
         with self._lock:
             self.outcomes += outcomes
             self.orientations += orientations
             self._base_counts += base_counts
-            _align.count_levels(part, self._level_sizes)
+            _align.count_tiers(part, self._tier_sizes)
             self._parts.append(part)
-            while self._level_sizes[self.lowest_level :].sum() > SAMPLE_LIMIT:
-                self.lowest_level += 1
-                self._parts = [_thinned(Placed.joined(self._parts), self.lowest_level)]
+            while self._tier_sizes[self.lowest_tier :].sum() > SUBSET_LIMIT:
+                self.lowest_tier += 1
+                self._parts = [_thinned(Placed.joined(self._parts), self.lowest_tier)]
 
-    def sample(self) -> Placed:
-        return _thinned(Placed.joined(self._parts), self.lowest_level)
+    def subset(self) -> Placed:
+        return _thinned(Placed.joined(self._parts), self.lowest_tier)
 
-    def sample_bases(self) -> NDArray[np.int64]:
-        """The sample's bases, by quality and base code."""
-        counts: NDArray[np.int64] = self._base_counts[self.lowest_level :].sum(axis=0)
+    def subset_bases(self) -> NDArray[np.int64]:
+        """The subset's bases, by quality and base code."""
+        counts: NDArray[np.int64] = self._base_counts[self.lowest_tier :].sum(axis=0)
         return counts
 
 
-def _thinned(placed: Placed, lowest_level: int) -> Placed:
-    return Placed.from_bytes(*_align.thin(placed, lowest_level))
+def _thinned(placed: Placed, lowest_tier: int) -> Placed:
+    return Placed.from_bytes(*_align.thin(placed, lowest_tier))

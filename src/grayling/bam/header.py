@@ -7,7 +7,7 @@ import pysam
 
 from grayling import __version__
 from grayling.errors import GraylingError
-from grayling.index.tables import Index
+from grayling.index import Index
 from grayling.reference.names import match_names, short_name, some
 from grayling.reference.sequences import MAX_TRANSCRIPT_LENGTH
 

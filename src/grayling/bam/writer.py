@@ -11,12 +11,12 @@ import pysam
 from numpy.typing import NDArray
 
 from grayling import _bam
-from grayling.align.devices import AlignmentSink
+from grayling.align.aligner import AlignmentSink
 from grayling.align.placed import Placed
 from grayling.bam.header import sam_header
 from grayling.errors import GraylingError
 from grayling.formats.atomic import replacing
-from grayling.index.tables import Index
+from grayling.index import Index
 from grayling.reads import ReadBatch
 
 

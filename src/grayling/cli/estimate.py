@@ -1,42 +1,17 @@
-"""grayling estimate, and the options and summary that quant shares with it."""
+"""grayling estimate, and the summary that quant shares with it."""
 
-import functools
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 
+from grayling import pipeline
 from grayling.abundance import Abundance
-from grayling.cli.shared import INPUT_FILE, OUTPUT_FOLDER, device_option, threads_option, warn
-from grayling.estimate import MOST_BOOTSTRAPS, EstimateOptions, Estimator, estimate
+from grayling.cli.shared import INPUT_FILE, OUTPUT_FOLDER, device_option, flags, threads_option, warn
+from grayling.devices import device_note
 from grayling.formats.evidence import read_evidence
 from grayling.formats.quant_folder import write_quant_folder
-from grayling.gpu import device_note
-
-weights_option = click.option("--weights", type=INPUT_FILE, help="Network weights from grayling train.")
-
-
-def estimate_options(function: Callable[..., None]) -> Callable[..., None]:
-    """Add the flags of estimation to a command, which gets them as one argument, `estimation`."""
-
-    @click.option(
-        "--estimator",
-        type=click.Choice(get_args(Estimator)),
-        default=EstimateOptions.estimator,
-        help="em: maximum likelihood. vb: a sparse prior, usually nearer the truth. neural: a network in place of EM.",
-    )
-    @click.option("--polish", is_flag=True, help="Let EM finish wherever the network misses EM's tolerance.")
-    @click.option("--bootstraps", type=click.IntRange(0, MOST_BOOTSTRAPS), default=0, help="Bootstrap replicates.")
-    @click.option("--seed", type=click.IntRange(0), default=0, help="Seed of the bootstrap.")
-    @weights_option
-    @functools.wraps(function)
-    def with_options(
-        estimator: Estimator, polish: bool, bootstraps: int, seed: int, weights: Path | None, **others: Any
-    ) -> None:
-        function(estimation=EstimateOptions(estimator, polish, bootstraps, seed, weights), **others)
-
-    return with_options
+from grayling.options import EstimateOptions
 
 
 def summary(abundance: Abundance) -> list[str]:
@@ -56,12 +31,13 @@ def summary(abundance: Abundance) -> list[str]:
 @click.command()
 @click.argument("evidence", type=INPUT_FILE)
 @click.option("--output", "-o", type=OUTPUT_FOLDER, required=True, help="Folder for quant.sf and the other results.")
-@estimate_options
+@flags(EstimateOptions)
 @threads_option
 @device_option
-def command(evidence: Path, output: Path, estimation: EstimateOptions, threads: int, device: str) -> None:
+def command(evidence: Path, output: Path, threads: int, device: str, **given: Any) -> None:
     """Estimate abundances from EVIDENCE, the evidence.parquet of grayling align."""
-    abundance = estimate(read_evidence(evidence), estimation, threads=threads, device=device)
+    options = EstimateOptions.of(given)
+    abundance = pipeline.estimate(read_evidence(evidence), options, pipeline.Run(threads, device))
     write_quant_folder(output, abundance)
     warn(abundance.fit.warnings)
     click.echo("\n".join(summary(abundance) + device_note(device)), err=True)

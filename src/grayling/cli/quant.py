@@ -1,33 +1,28 @@
+import json
 from pathlib import Path
+from typing import Any
 
 import click
 
+from grayling import pipeline
 from grayling.cli import align, estimate
-from grayling.cli.shared import OUTPUT_FOLDER, device_option, threads_option, warn
-from grayling.estimate import EstimateOptions
-from grayling.estimate import estimate as estimate_abundance
-from grayling.formats.quant_folder import write_quant_run
-from grayling.gpu import device_note
+from grayling.cli.shared import OUTPUT_FILE, OUTPUT_FOLDER, flags
+from grayling.devices import device_note
+from grayling.options import EstimateOptions
 
 
 @click.command()
-@align.align_options
+@align.align_flags
 @click.option("--output", "-o", type=OUTPUT_FOLDER, required=True, help="Folder for quant.sf and the other results.")
-@estimate.estimate_options
+@flags(EstimateOptions)
 @click.option("--keep-evidence", is_flag=True, help="Also write evidence.parquet, for estimate and compare.")
-@threads_option
-@device_option
-def command(
-    alignment: align.Alignment,
-    estimation: EstimateOptions,
-    output: Path,
-    keep_evidence: bool,
-    threads: int,
-    device: str,
-) -> None:
+# Apart from the results, which are the same bytes on every run.
+@click.option("--write-times", type=OUTPUT_FILE, hidden=True, help="Write each phase's times, as JSON.")
+def command(output: Path, keep_evidence: bool, write_times: Path | None, **given: Any) -> None:
     """Align reads and estimate abundances, in one process."""
-    evidence = alignment.run(threads, device)
-    abundance = estimate_abundance(evidence, estimation, threads=threads, device=device)
-    write_quant_run(output, abundance, evidence if keep_evidence else None)
-    warn(evidence.library.warnings + abundance.fit.warnings)
-    click.echo("\n".join(align.summary(evidence.library) + estimate.summary(abundance) + device_note(device)), err=True)
+    alignment, run = align.asked_for(given)
+    abundance = pipeline.quantify(alignment, EstimateOptions.of(given), output, run, keep_evidence)
+    if write_times:
+        write_times.write_text(json.dumps(run.clock.phases))
+    lines = align.summary(abundance.library) + estimate.summary(abundance) + device_note(run.device)
+    click.echo("\n".join(lines), err=True)

@@ -1,19 +1,12 @@
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
-from grayling.cli.shared import INPUT_FILE, OUTPUT_FOLDER, warn
-from grayling.evidence import Strandedness
+from grayling.cli.shared import INPUT_FILE, OUTPUT_FOLDER, flags, warn
 from grayling.reference import read_reference
 from grayling.simulate import Protocol, write_simulation
 from grayling.simulate.expression import Expression
-from grayling.simulate.fragments import SHORTEST_FRAGMENT
-
-
-def _protocol_option(name: str, kind: click.ParamType[Any], explanation: str) -> Callable[[Any], Any]:
-    return click.option(f"--{name}", type=kind, default=getattr(Protocol, name.replace("-", "_")), help=explanation)
 
 
 @click.command("simulate")
@@ -29,19 +22,8 @@ def _protocol_option(name: str, kind: click.ParamType[Any], explanation: str) ->
     default="sparse",
     help="Whether half of the transcripts are absent, or none.",
 )
-@_protocol_option("fragments", click.IntRange(0), "Reads or pairs in each sample.")
 @click.option("--paired/--single", default=True, help="Read both ends of each fragment, or one.")
-@_protocol_option("read-length", click.IntRange(20, 1000), "Reads longer than their fragment run into the adapter.")
-@_protocol_option("strandedness", click.Choice(get_args(Strandedness)), "The strand of the first mate.")
-@_protocol_option("fragment-mean", click.FloatRange(SHORTEST_FRAGMENT, 1000), "Mean fragment length.")
-@_protocol_option("fragment-sd", click.FloatRange(0, 500), "Its standard deviation.")
-@_protocol_option("error-rate", click.FloatRange(0, 0.2), "Sequencing errors for each base.")
-@_protocol_option("variants", click.FloatRange(0, 0.05), "Donor variants for each base; one in eight is an indel.")
-@_protocol_option("gc-bias", click.FloatRange(0, 10), "Loss of GC-rich and AT-rich fragments in PCR; 1 is strong.")
-@_protocol_option("three-prime-bias", click.FloatRange(0, 20), "Breaks for each kb before poly-A selection.")
-@_protocol_option("sequence-bias", click.FloatRange(0, 2), "Uneven priming by random hexamers; 1 is strong.")
-@_protocol_option("unspliced", click.FloatRange(0, 1), "Share of unspliced RNA (none with --transcripts).")
-@_protocol_option("noise", click.FloatRange(0, 1), "Share of random reads.")
+@flags(Protocol)
 def command(
     output: Path,
     seed: int,

@@ -6,18 +6,18 @@ from pathlib import Path
 import click
 from tqdm import tqdm
 
-from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE, threads_option
+from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE, flags, threads_option
 from grayling.errors import GraylingError
 from grayling.formats.evidence import read_evidence
+from grayling.formats.weights import write_weights
 from grayling.neural.examples import simulate_evidence
-from grayling.neural.weights import write_weights
+from grayling.options import TrainOptions
 
 
 @click.command()
 @click.argument("evidence", type=INPUT_FILE, nargs=-1)
 @click.option("--output", "-o", type=OUTPUT_FILE, required=True, help="JSON file for the weights.")
-@click.option("--seed", type=click.IntRange(0), default=0, help="Seed of the simulation and the training.")
-@click.option("--steps", type=click.IntRange(1), default=2000, help="Steps of the optimizer.")
+@flags(TrainOptions)
 @threads_option
 def command(evidence: tuple[Path, ...], output: Path, seed: int, steps: int, threads: int) -> None:
     """Train the network of --estimator neural on the likelihood of EVIDENCE files, or else of a simulation.

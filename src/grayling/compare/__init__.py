@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow as pa
 
 from grayling.compare.errors import Judge
-from grayling.estimate.estimators import EM, Samples, converge, even_start, measure, neural, variational
+from grayling.estimate.estimators import EM, Draws, converge, even_start, measure, neural, variational
 from grayling.estimate.problem import arrange
-from grayling.estimate.solver import Floats, Method, Solution, Solver, open_solver
+from grayling.estimate.solver import CpuSolver, Floats, Method, Solution, Solver
 from grayling.evidence import Evidence
-from grayling.neural.weights import LAYERS, Weights
+from grayling.formats.weights import LAYERS, Weights
 
 __all__ = ["Comparison", "compare"]
 
@@ -32,31 +32,30 @@ class Comparison:
     runs: pa.Table  # a row for each method, budget and stratum
     transcripts: pa.Table  # a row for each transcript, with each method's count at its full budget
     metadata: dict[str, Any]
-    warnings: list[str]
 
 
 def compare(
-    evidence: Evidence, weights: Weights, truth: Floats | None = None, threads: int = 1, device: str = "cpu"
+    evidence: Evidence, weights: Weights, truth: Floats | None = None, threads: int = 1, solver: Solver | None = None
 ) -> Comparison:
     """`truth` has a count for every target; those of unspliced RNA are ignored."""
-    problem = arrange(evidence, threads)
-    solver, warnings = open_solver(problem, threads, device)
-    samples = Samples.observed(solver)
-    optimum = converge(solver, _OPTIMUM, samples, even_start(solver, samples)).counts
+    solver = solver or CpuSolver(arrange(evidence, threads), threads)
+    problem = solver.problem
+    draws = Draws.observed(solver)
+    optimum = converge(solver, _OPTIMUM, draws, even_start(solver, draws)).counts
     judge = Judge(evidence, problem, problem.for_all_targets(optimum[0]), truth)
     # Every answer is measured against the optimum's noise, so that the likelihoods differ in the targets alone.
-    noise = samples.noise(optimum)
-    best = measure(solver, samples, optimum, noise)
+    noise = draws.noise(optimum)
+    best = measure(solver, draws, optimum, noise)
     sizes = np.diff(problem.tile_rows[problem.chunk_tiles[problem.component_chunks]])
 
     rows, answers = [], {}
-    for method, budget, run in _runs(solver, samples, weights):
+    for method, budget, run in _runs(solver, draws, weights):
         if problem.components and solver.device != "cpu":
             run()  # so that compiling the method's kernels is not timed
         began = time.perf_counter()
         solution = run()
         seconds = time.perf_counter() - began
-        measured = measure(solver, samples, solution.counts, noise)
+        measured = measure(solver, draws, solution.counts, noise)
         figures = {
             "method": method,
             "budget": budget,
@@ -79,22 +78,22 @@ def compare(
         "device": solver.device,
         "threads": threads,
     }
-    return Comparison(runs, judge.table({name: answers[name] for name in _FULL_BUDGET_COLUMNS}), metadata, warnings)
+    return Comparison(runs, judge.table({name: answers[name] for name in _FULL_BUDGET_COLUMNS}), metadata)
 
 
-def _runs(solver: Solver, samples: Samples, weights: Weights) -> Iterator[tuple[str, int, Callable[[], Solution]]]:
+def _runs(solver: Solver, draws: Draws, weights: Weights) -> Iterator[tuple[str, int, Callable[[], Solution]]]:
     """Method, budget and a call that runs it; each method's budgets ascend. All stop early at the same tolerance."""
 
     def em(method: Method, budget: int) -> Solution:
         settings = replace(EM, method=method, max_passes=budget)
-        return solver.solve(settings, samples.counts, even_start(solver, samples), samples.first_noise())
+        return solver.solve(settings, draws.counts, even_start(solver, draws), draws.first_noise())
 
     for name, (method, budgets) in _EM_BUDGETS.items():
         for budget in budgets:
             yield name, budget, partial(em, method, budget)
     for budget in 10, 25, 100, EM.max_passes:
-        yield "vb", budget, partial(variational, solver, samples, budget)
+        yield "vb", budget, partial(variational, solver, draws, budget)
     for layers in range(LAYERS // 4, LAYERS + 1, LAYERS // 4):
-        yield "neural", layers + 1, partial(neural, solver, samples, weights, layers + 1)
+        yield "neural", layers + 1, partial(neural, solver, draws, weights, layers + 1)
     for budget in 35, 50, 100, EM.max_passes:
-        yield "neural_polished", budget, partial(neural, solver, samples, weights, polish=budget - LAYERS - 1)
+        yield "neural_polished", budget, partial(neural, solver, draws, weights, polish=budget - LAYERS - 1)

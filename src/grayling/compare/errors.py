@@ -35,9 +35,9 @@ class Judge:
         grouped = np.bincount(self._groups)[self._groups] > 1
         self._ambiguity = np.select([grouped, ~linked, self._unique > 0], [3, 0, 1], 2)
         # Rounded, since a count of exactly 1 or 10 is common and must not fall either side by chance.
-        levels = np.digitize(self._by_group(optimum).round(3), list(_ABUNDANCES.values())) - 1
+        bins = np.digitize(self._by_group(optimum).round(3), list(_ABUNDANCES.values())) - 1
         self._strata = {("all", "all"): np.ones(len(self._leaders), bool)}
-        self._strata |= {("abundance", name): levels == number for number, name in enumerate(_ABUNDANCES)}
+        self._strata |= {("abundance", name): bins == number for number, name in enumerate(_ABUNDANCES)}
         ambiguity = self._ambiguity[self._leaders]
         self._strata |= {("ambiguity", name): ambiguity == number for number, name in enumerate(_AMBIGUITIES)}
 

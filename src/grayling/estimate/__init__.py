@@ -1,59 +1,34 @@
 """The estimate stage: from weighted classes to fragments for each target."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any
 
 import numpy as np
 
 from grayling.abundance import Abundance, Fit
-from grayling.errors import GraylingError
 from grayling.estimate.bootstrap import bootstrap
-from grayling.estimate.estimators import EM, Samples, maximum_likelihood, neural, rsem_em, variational
+from grayling.estimate.estimators import EM, Draws, maximum_likelihood, neural, rsem_em, variational
 from grayling.estimate.problem import Problem, arrange
-from grayling.estimate.solver import Floats, Solution, Solver, open_solver
-from grayling.evidence import Evidence, Kind, Level
-from grayling.neural.weights import SHIPPED, read_weights
+from grayling.estimate.solver import CpuSolver, Floats, Solution, Solver
+from grayling.evidence import Evidence, Kind
+from grayling.formats.weights import SHIPPED, read_weights
+from grayling.options import EstimateOptions, Level
 
-__all__ = ["MOST_BOOTSTRAPS", "Abundance", "EstimateOptions", "Estimator", "estimate"]
+__all__ = ["estimate"]
 
-Estimator = Literal["em", "vb", "neural"]
-
-MOST_BOOTSTRAPS = 10_000
 _NEGLIGIBLE_COUNT = 1e-7  # solvers keep every count positive; below this it is reported as 0
 
 
-@dataclass(frozen=True)
-class EstimateOptions:
-    estimator: Estimator = "vb"
-    polish: bool = False
-    bootstraps: int = 0
-    seed: int = 0
-    weights: Path | None = None  # from grayling train, in place of the shipped ones
-
-    def __post_init__(self) -> None:
-        if self.estimator not in get_args(Estimator):
-            raise GraylingError(
-                f"estimator is {self.estimator!r}, but must be one of {', '.join(get_args(Estimator))}."
-            )
-        if (self.polish or self.weights) and self.estimator != "neural":
-            raise GraylingError("--polish and --weights belong to the network, so they need --estimator neural.")
-        if self.weights:
-            read_weights(self.weights)  # so that quant refuses a bad file before it aligns
-        if not 0 <= self.bootstraps <= MOST_BOOTSTRAPS:
-            raise GraylingError(f"bootstraps is {self.bootstraps}, but must be from 0 to {MOST_BOOTSTRAPS:,}.")
-        if self.seed < 0:
-            raise GraylingError(f"seed is {self.seed}, but cannot be negative.")
-
-
-def estimate(evidence: Evidence, options: EstimateOptions, threads: int = 1, device: str = "cpu") -> Abundance:
-    problem = arrange(evidence, threads)
-    solver, warnings = open_solver(problem, threads, device)
+def estimate(evidence: Evidence, options: EstimateOptions, threads: int = 1, solver: Solver | None = None) -> Abundance:
+    """`solver` holds this evidence, arranged."""
+    solver = solver or CpuSolver(arrange(evidence, threads), threads)
+    problem, warnings = solver.problem, []
     estimator = _choose(options, evidence.library.level)
-    solution = estimator(solver, Samples.observed(solver))
+    solution = estimator(solver, Draws.observed(solver))
     counts = _reported(problem, solution.counts[0])
     unconverged = int(np.count_nonzero(~solution.converged))
     if unconverged and (options.estimator != "neural" or options.polish):
@@ -89,9 +64,11 @@ def _reported(problem: Problem, estimates: Floats) -> Floats:
     return problem.for_all_targets(np.where(estimates < _NEGLIGIBLE_COUNT, 0, estimates))
 
 
-def _choose(options: EstimateOptions, level: Level) -> Callable[[Solver, Samples], Solution]:
+def _choose(options: EstimateOptions, level: Level) -> Callable[[Solver, Draws], Solution]:
     if options.estimator == "neural":
-        return partial(neural, weights=read_weights(options.weights or SHIPPED), polish=EM.max_passes * options.polish)
+        return partial(
+            neural, weights=read_weights(Path(options.weights or SHIPPED)), polish=EM.max_passes * options.polish
+        )
     if options.estimator == "vb":
         return variational
     return rsem_em if level == "rsem" else maximum_likelihood
@@ -99,7 +76,7 @@ def _choose(options: EstimateOptions, level: Level) -> Callable[[Solver, Samples
 
 def _recorded(options: EstimateOptions) -> dict[str, Any]:
     """The options, with the weights named by their hash and not by their path."""
-    path = options.weights or SHIPPED
+    path = Path(options.weights or SHIPPED)
     return asdict(options) | {
         "weights": sha256(path.read_bytes()).hexdigest() if options.estimator == "neural" else None
     }

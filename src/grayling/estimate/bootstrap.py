@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from grayling.estimate.estimators import Samples
+from grayling.estimate.estimators import Draws
 from grayling.estimate.solver import Floats, Solution, Solver
 from grayling.threads import map_threads
 
 
 def bootstrap(
-    solver: Solver, estimator: Callable[[Solver, Samples], Solution], replicates: int, seed: int, threads: int
+    solver: Solver, estimator: Callable[[Solver, Draws], Solution], replicates: int, seed: int, threads: int
 ) -> Iterator[Floats]:
     """The counts of each replicate. Each has its own random stream, so it depends on no other, nor on threads."""
     problem = solver.problem
@@ -29,5 +29,5 @@ def bootstrap(
     for first in range(0, replicates, solver.batch_size):
         batch = range(first, min(first + solver.batch_size, replicates))
         counts = np.stack(map_threads(resample, batch, threads))
-        samples = Samples(counts, np.full(len(batch), float(problem.unaligned)))
-        yield from estimator(solver, samples).counts
+        draws = Draws(counts, np.full(len(batch), float(problem.unaligned)))
+        yield from estimator(solver, draws).counts

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from grayling.estimate.solver import Floats, Method, Settings, Solution, Solver
-from grayling.neural.weights import LAYERS, Weights, flatten
+from grayling.formats.weights import LAYERS, Weights, flatten
 
 EM = Settings(Method.QUASI_NEWTON, max_passes=10_000, tolerance=1e-7)
 VB = Settings(Method.VARIATIONAL, max_passes=10_000, tolerance=1e-2, prior=0.01)
@@ -19,14 +19,14 @@ _NOISE_TOLERANCE = 0.01  # relative; noise matters only to classes that fit it a
 
 
 @dataclass(frozen=True)
-class Samples:
+class Draws:
     """A library's fragments, or resamplings of them."""
 
     counts: Floats  # laid out as Problem.counts
     unaligned: Floats
 
     @classmethod
-    def observed(cls, solver: Solver) -> "Samples":
+    def observed(cls, solver: Solver) -> "Draws":
         return cls(solver.problem.counts[None], np.array([float(solver.problem.unaligned)]))
 
     def noise(self, estimates: Floats) -> Floats:
@@ -38,63 +38,63 @@ class Samples:
         return np.maximum(self.unaligned, 1)
 
 
-def even_start(solver: Solver, samples: Samples) -> Floats:
-    return np.tile(solver.problem.even_start(), (len(samples.counts), 1))
+def even_start(solver: Solver, draws: Draws) -> Floats:
+    return np.tile(solver.problem.even_start(), (len(draws.counts), 1))
 
 
-def converge(solver: Solver, settings: Settings, samples: Samples, start: Floats) -> Solution:
+def converge(solver: Solver, settings: Settings, draws: Draws, start: Floats) -> Solution:
     """Solve the components with noise held fixed, update the noise, and repeat until it settles."""
-    background = samples.first_noise()
-    solution = solver.solve(settings, samples.counts, start, background)
+    background = draws.first_noise()
+    solution = solver.solve(settings, draws.counts, start, background)
     for _ in range(_NOISE_ROUNDS):
-        noise = samples.noise(solution.counts)
+        noise = draws.noise(solution.counts)
         # Only the replicates that need it go on, so that none depends on the others in its batch.
         moved = np.abs(noise - background) > _NOISE_TOLERANCE * background
         if not moved.any():
             break
         background[moved] = noise[moved]
-        again = solver.solve(settings, samples.counts[moved], solution.counts[moved], background[moved])
+        again = solver.solve(settings, draws.counts[moved], solution.counts[moved], background[moved])
         solution.counts[moved], solution.bounds[moved] = again.counts, again.bounds
         solution.converged[moved] = again.converged
         solution.passes[moved] += again.passes
     return solution
 
 
-def maximum_likelihood(solver: Solver, samples: Samples) -> Solution:
-    return converge(solver, EM, samples, even_start(solver, samples))
+def maximum_likelihood(solver: Solver, draws: Draws) -> Solution:
+    return converge(solver, EM, draws, even_start(solver, draws))
 
 
-def neural(solver: Solver, samples: Samples, weights: Weights, passes: int = LAYERS + 1, polish: int = 0) -> Solution:
+def neural(solver: Solver, draws: Draws, weights: Weights, passes: int = LAYERS + 1, polish: int = 0) -> Solution:
     """The network's answer; then up to `polish` passes of EM on each component that misses EM's tolerance."""
     settings = Settings(Method.NETWORK, passes, EM.tolerance, weights=flatten(weights))
-    rough = solver.solve(settings, samples.counts, even_start(solver, samples), samples.first_noise())
+    rough = solver.solve(settings, draws.counts, even_start(solver, draws), draws.first_noise())
     if not polish:
         return rough
-    polished = converge(solver, replace(EM, max_passes=polish), samples, rough.counts)
+    polished = converge(solver, replace(EM, max_passes=polish), draws, rough.counts)
     return replace(polished, passes=rough.passes + polished.passes)
 
 
-def variational(solver: Solver, samples: Samples, passes: int = VB.max_passes) -> Solution:
+def variational(solver: Solver, draws: Draws, passes: int = VB.max_passes) -> Solution:
     """The sparse prior chooses which targets are present, and the likelihood then says how much of each.
 
     The choice starts from the likelihood's maximum. From an even start, the prior removes targets before the evidence
     has had its say, and ends in a worse local optimum.
     """
-    start = solver.solve(VB_START, samples.counts, even_start(solver, samples), samples.first_noise())
-    chosen = converge(solver, replace(VB, max_passes=passes), samples, start.counts)
+    start = solver.solve(VB_START, draws.counts, even_start(solver, draws), draws.first_noise())
+    chosen = converge(solver, replace(VB, max_passes=passes), draws, start.counts)
     present = np.where(chosen.counts < _ABSENT_BELOW, 0, chosen.counts)
-    refit = solver.solve(VB_REFIT, samples.counts, present, samples.noise(chosen.counts))
+    refit = solver.solve(VB_REFIT, draws.counts, present, draws.noise(chosen.counts))
     return replace(refit, passes=start.passes + chosen.passes + refit.passes, converged=chosen.converged)
 
 
-def measure(solver: Solver, samples: Samples, estimates: Floats, noise: Floats) -> Solution:
+def measure(solver: Solver, draws: Draws, estimates: Floats, noise: Floats) -> Solution:
     """A solution whose bounds and objectives are those of `estimates`."""
-    return solver.solve(ONE_PASS, samples.counts, estimates, noise)
+    return solver.solve(ONE_PASS, draws.counts, estimates, noise)
 
 
-def rsem_em(solver: Solver, samples: Samples) -> Solution:
+def rsem_em(solver: Solver, draws: Draws) -> Solution:
     """Plain EM with RSEM's start and stopping rule, which decide the answer wherever the optimum is not unique."""
-    replicates = [_rsem_replicate(solver, *sample) for sample in zip(samples.counts, samples.unaligned, strict=True)]
+    replicates = [_rsem_replicate(solver, *draw) for draw in zip(draws.counts, draws.unaligned, strict=True)]
     return Solution(**{name: np.concatenate([vars(one)[name] for one in replicates]) for name in vars(replicates[0])})
 
 

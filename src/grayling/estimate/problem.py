@@ -8,16 +8,16 @@ from numpy.typing import NDArray
 from grayling import _solve
 from grayling.evidence import Evidence
 
-LANES = _solve.LANES
+TILE_WIDTH = _solve.TILE_WIDTH
 
 
 @dataclass(frozen=True)
 class Problem:
     """The targets that have evidence, renumbered by connected component, largest component first.
 
-    A tile holds LANES classes of one component, with a row of weights for each target that any of them has. A chunk
-    is a run of tiles, and has a slot for each target in it, where its part of that target's sums goes. Classes with
-    one target and no noise need no tile. An array named `a_bs` has, for each a, the first of its bs, then their number.
+    A tile holds TILE_WIDTH classes of one component, with a row of weights for each target that any of them has. A
+    chunk is a run of tiles, and has a slot for each target in it, where its part of that target's sums goes. Classes
+    with one target and no noise need no tile. An array `a_bs` has, for each a, the first of its bs, then their number.
     """
 
     targets: NDArray[np.int32]  # each one's number in the evidence
@@ -28,12 +28,12 @@ class Problem:
     chunk_slots: NDArray[np.int64]
     tile_rows: NDArray[np.int64]
     row_slots: NDArray[np.int32]  # each row's slot, counted from the first of its chunk
-    row_weights: NDArray[np.float32]  # LANES for each row
-    lane_noise: NDArray[np.float32]
+    row_weights: NDArray[np.float32]  # TILE_WIDTH for each row
+    class_noise: NDArray[np.float32]
     slot_targets: NDArray[np.int32]  # each slot's target
     target_slot_offsets: NDArray[np.int64]  # with `target_slots`, the transpose of `slot_targets`
     target_slots: NDArray[np.int32]
-    counts: NDArray[np.float64]  # fragments in each lane, then each target's fragments that are in no tile
+    counts: NDArray[np.float64]  # fragments in each class of a tile, then each target's fragments that are in no tile
     unaligned: int  # fragments that only noise explains
     # For every target of the evidence:
     unique_fragments: NDArray[np.int64]
@@ -48,12 +48,12 @@ class Problem:
         return np.repeat(np.arange(self.components), np.diff(self.component_targets))
 
     def component_fragments(self) -> NDArray[np.float64]:
-        lanes = len(self.lane_noise)
-        in_lanes = np.concatenate([[0], np.cumsum(self.counts[:lanes])])[
-            self.chunk_tiles[self.component_chunks] * LANES
+        tiled = len(self.class_noise)
+        in_tiles = np.concatenate([[0], np.cumsum(self.counts[:tiled])])[
+            self.chunk_tiles[self.component_chunks] * TILE_WIDTH
         ]
-        outside = np.concatenate([[0], np.cumsum(self.counts[lanes:])])[self.component_targets]
-        return np.asarray(np.diff(in_lanes + outside))
+        outside = np.concatenate([[0], np.cumsum(self.counts[tiled:])])[self.component_targets]
+        return np.asarray(np.diff(in_tiles + outside))
 
     def even_start(self) -> NDArray[np.float64]:
         """Each component's fragments, split equally among its targets."""

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from grayling import _solve
 from grayling.estimate.problem import Problem
-from grayling.gpu import try_solver
 
 Floats = NDArray[np.float64]
 
@@ -77,9 +76,3 @@ class CpuSolver:
             self.problem, settings, counts, start, background, solution, self.threads
         )
         return solution
-
-
-def open_solver(problem: Problem, threads: int, device: str) -> tuple[Solver, list[str]]:
-    """A solver on `device` (auto, cpu or gpu), and any warnings about that choice."""
-    solver, warnings = try_solver(problem, device)
-    return solver or CpuSolver(problem, threads), warnings

@@ -11,7 +11,7 @@ from grayling.abundance import Abundance, Fit, Genes
 from grayling.evidence import Kind, Library, Targets
 from grayling.formats.parquet import read_table, write_table
 
-VERSION = 1
+VERSION = 2
 
 
 def abundance_table(abundance: Abundance) -> pa.Table:

@@ -20,7 +20,7 @@ _UNUSED_TYPES = {"start_codon", "stop_codon", "utr", "five_prime_utr", "three_pr
 
 
 @dataclass(slots=True)
-class Model:
+class Isoform:
     """A transcript at one locus. A name may have several, as on chromosomes X and Y."""
 
     name: str
@@ -60,35 +60,35 @@ class _Feature(NamedTuple):
     attributes: str
 
 
-def read_annotation(path: Path) -> list[Model]:
+def read_annotation(path: Path) -> list[Isoform]:
     """The transcripts, in the order of their first lines."""
     features = _features(path)
     first = next((feature for feature in features if feature.attributes not in ("", ".")), None)
     if first is None:
         raise GraylingError(f"{path} holds no features. A GTF or GFF3 file with exons is needed.")
-    parse = _gff3_models if _GFF3_ATTRIBUTES.match(first.attributes) else _gtf_models
-    models = parse(path, chain([first], features))
-    if not models:
+    parse = _gff3_isoforms if _GFF3_ATTRIBUTES.match(first.attributes) else _gtf_isoforms
+    isoforms = parse(path, chain([first], features))
+    if not isoforms:
         raise GraylingError(f"{path} describes no transcripts: it has no exon lines.")
-    for model in models:
-        if not (model.name + model.gene).isprintable():
+    for isoform in isoforms:
+        if not (isoform.name + isoform.gene).isprintable():
             raise GraylingError(
-                f"{path}: the transcript {model.name[:50]!r} or its gene {model.gene[:50]!r} has an unprintable "
+                f"{path}: the transcript {isoform.name[:50]!r} or its gene {isoform.gene[:50]!r} has an unprintable "
                 "character in its name."
             )
-    return models
+    return isoforms
 
 
-def write_gtf(path: Path, models: Iterable[Model]) -> None:
+def write_gtf(path: Path, isoforms: Iterable[Isoform]) -> None:
     with path.open("w") as file:
-        for model in models:
-            exons = model.exons()
+        for isoform in isoforms:
+            exons = isoform.exons()
             rest = (
-                f'.\t{"-" if model.reverse else "+"}\t.\tgene_id "{model.gene}"; transcript_id "{model.name}"; '
-                f'transcript_biotype "{model.biotype}";\n'
+                f'.\t{"-" if isoform.reverse else "+"}\t.\tgene_id "{isoform.gene}"; transcript_id "{isoform.name}"; '
+                f'transcript_biotype "{isoform.biotype}";\n'
             )
-            file.write(f"{model.chromosome}\tgrayling\ttranscript\t{exons[0][0] + 1}\t{exons[-1][1]}\t{rest}")
-            file.writelines(f"{model.chromosome}\tgrayling\texon\t{start + 1}\t{end}\t{rest}" for start, end in exons)
+            file.write(f"{isoform.chromosome}\tgrayling\ttranscript\t{exons[0][0] + 1}\t{exons[-1][1]}\t{rest}")
+            file.writelines(f"{isoform.chromosome}\tgrayling\texon\t{start + 1}\t{end}\t{rest}" for start, end in exons)
 
 
 def _features(path: Path) -> Iterator[_Feature]:
@@ -134,8 +134,8 @@ def _gtf_value(attributes: str, key: str) -> str:
     return (match[1] or match[2] or "").strip() if match else ""
 
 
-def _gtf_models(path: Path, features: Iterable[_Feature]) -> list[Model]:
-    models: dict[tuple[str, str, bool], Model] = {}
+def _gtf_isoforms(path: Path, features: Iterable[_Feature]) -> list[Isoform]:
+    isoforms: dict[tuple[str, str, bool], Isoform] = {}
     for line, kind, chromosome, start, end, reverse, attributes in features:
         if kind not in ("exon", "cds", "transcript"):
             continue
@@ -144,18 +144,18 @@ def _gtf_models(path: Path, features: Iterable[_Feature]) -> list[Model]:
             if kind == "exon":
                 raise GraylingError(f"{path}, line {line:,}: this exon has no transcript_id: {attributes[:100]!r}.")
             continue
-        model = models.get((name, chromosome, reverse))
-        if model is None:
+        isoform = isoforms.get((name, chromosome, reverse))
+        if isoform is None:
             biotype = next(filter(None, (_gtf_value(attributes, key) for key in _BIOTYPE_KEYS)), "")
             gene = _gtf_value(attributes, "gene_id")
-            model = models[name, chromosome, reverse] = Model(name, gene, intern(biotype), chromosome, reverse)
-        elif not model.gene:
-            model.gene = _gtf_value(attributes, "gene_id")
+            isoform = isoforms[name, chromosome, reverse] = Isoform(name, gene, intern(biotype), chromosome, reverse)
+        elif not isoform.gene:
+            isoform.gene = _gtf_value(attributes, "gene_id")
         if kind != "transcript":
-            model.add(kind, start, end)
-    for model in models.values():
-        model.gene = model.gene or model.name
-    return list(models.values())
+            isoform.add(kind, start, end)
+    for isoform in isoforms.values():
+        isoform.gene = isoform.gene or isoform.name
+    return list(isoforms.values())
 
 
 class _Parent(NamedTuple):
@@ -178,8 +178,8 @@ _GFF3_VALUES = {
 }
 
 
-def _gff3_models(path: Path, features: Iterable[_Feature]) -> list[Model]:
-    models: dict[tuple[str, str, bool], Model] = {}
+def _gff3_isoforms(path: Path, features: Iterable[_Feature]) -> list[Isoform]:
+    isoforms: dict[tuple[str, str, bool], Isoform] = {}
     parents: dict[str, _Parent] = {}
     for line, kind, chromosome, start, end, reverse, attributes in features:
         parent = _gff3_value(attributes, "Parent")
@@ -188,22 +188,24 @@ def _gff3_models(path: Path, features: Iterable[_Feature]) -> list[Model]:
                 raise GraylingError(f"{path}, line {line:,}: this exon has no Parent: {attributes[:100]!r}.")
             for identifier in filter(None, map(str.strip, parent.split(","))):
                 key = identifier, chromosome, reverse
-                if key not in models:
-                    models[key] = Model("", "", "", chromosome, reverse, identifier)
-                models[key].add(kind, start, end)
+                if key not in isoforms:
+                    isoforms[key] = Isoform("", "", "", chromosome, reverse, identifier)
+                isoforms[key].add(kind, start, end)
         elif identifier := _gff3_value(attributes, "ID"):
             biotype = next(filter(None, (_gff3_value(attributes, key) for key in _BIOTYPE_KEYS)), kind)
             gene = _gff3_value(attributes, "gene_id") or _gff3_value(attributes, "geneID")
             transcript = _gff3_value(attributes, "transcript_id")
             parents[identifier] = _Parent(transcript, gene, intern(biotype), parent.split(",")[0])
             if kind in ("mrna", "transcript"):
-                models.setdefault((identifier, chromosome, reverse), Model("", "", "", chromosome, reverse, identifier))
+                isoforms.setdefault(
+                    (identifier, chromosome, reverse), Isoform("", "", "", chromosome, reverse, identifier)
+                )
 
     unknown = _Parent("", "", "", "")
-    for model in models.values():
-        own = parents.get(model.identifier, unknown)
+    for isoform in isoforms.values():
+        own = parents.get(isoform.identifier, unknown)
         gene = own.gene or parents.get(own.parent, unknown).gene
-        model.name = unquote(own.transcript or _GFF3_PREFIX.sub("", model.identifier) or model.identifier)
-        model.gene = unquote(gene or _GFF3_PREFIX.sub("", own.parent)) or model.name
-        model.biotype, model.identifier = own.biotype, unquote(model.identifier)
-    return list(models.values())
+        isoform.name = unquote(own.transcript or _GFF3_PREFIX.sub("", isoform.identifier) or isoform.identifier)
+        isoform.gene = unquote(gene or _GFF3_PREFIX.sub("", own.parent)) or isoform.name
+        isoform.biotype, isoform.identifier = own.biotype, unquote(isoform.identifier)
+    return list(isoforms.values())

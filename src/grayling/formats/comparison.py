@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from grayling.formats import parquet
 
-VERSION = 1
+VERSION = 2
 
 
 def write_comparison(path: Path, runs: pa.Table, metadata: dict[str, Any]) -> None:

@@ -10,7 +10,7 @@ from grayling.errors import GraylingError
 from grayling.evidence import Classes, Evidence, Kind, Library, Targets
 from grayling.formats.parquet import read_table, write_table
 
-VERSION = 1
+VERSION = 2
 
 
 def write_evidence(path: Path, evidence: Evidence) -> None:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from grayling.errors import GraylingError
 from grayling.formats.atomic import replacing
-from grayling.index.tables import AMBIGUOUS, EXTENT, PLANES, SPAN, Index, SeedTables
+from grayling.index import AMBIGUOUS, EXTENT, PLANES, SPAN, Index, SeedTables
 from grayling.threads import map_threads
 
 VERSION = 1

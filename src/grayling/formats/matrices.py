@@ -1,4 +1,4 @@
-"""The matrices folder: LEVEL_MEASURE and samples as .parquet and .tsv, and tx2gene.tsv."""
+"""The matrices folder: FEATURE_MEASURE and samples as .parquet and .tsv, and tx2gene.tsv."""
 
 import csv
 import re
@@ -10,12 +10,12 @@ from typing import get_args
 import pyarrow as pa
 import pyarrow.csv
 
-from grayling.collect import Level, Matrix, Measure
 from grayling.errors import GraylingError
 from grayling.formats.atomic import replacing
 from grayling.formats.parquet import read_table, write_table
+from grayling.matrices import Feature, Matrix, Measure
 
-VERSION = 1
+VERSION = 2
 _FORMULA = re.compile(r"[=@]|[+-](?![\d.]*$)")
 
 
@@ -38,9 +38,9 @@ def write_matrices(
         if tx2gene:
             _write_rows(path("tx2gene.tsv"), [("transcript_id", "gene_id"), *tx2gene.items()])
         for matrix in matrices:
-            name = f"{matrix.level}_{matrix.measure}"
-            table = pa.table([pa.array(matrix.ids, pa.string()), *matrix.values], [f"{matrix.level}_id", *samples])
-            metadata = {"level": matrix.level, "measure": matrix.measure}
+            name = f"{matrix.feature}_{matrix.measure}"
+            table = pa.table([pa.array(matrix.ids, pa.string()), *matrix.values], [f"{matrix.feature}_id", *samples])
+            metadata = {"level": matrix.feature, "measure": matrix.measure}
             write_table(path(f"{name}.parquet"), table, "matrix", VERSION, metadata, use_dictionary=False)
             _write_tsv(path(f"{name}.tsv"), table, matrix.ids)
     if not tx2gene:
@@ -50,9 +50,9 @@ def write_matrices(
                 (folder / f"gene_{measure}.{suffix}").unlink(missing_ok=True)
 
 
-def read_matrix(folder: Path, level: Level, measure: Measure) -> pa.Table:
-    path = folder / f"{level}_{measure}.parquet"
-    if level == "gene" and not path.exists() and (folder / f"transcript_{measure}.parquet").exists():
+def read_matrix(folder: Path, feature: Feature, measure: Measure) -> pa.Table:
+    path = folder / f"{feature}_{measure}.parquet"
+    if feature == "gene" and not path.exists() and (folder / f"transcript_{measure}.parquet").exists():
         raise GraylingError(f"{folder} has no gene matrices, since the index was built without a GTF or tx2gene.")
     return read_table(path, "matrix", VERSION)[0]
 

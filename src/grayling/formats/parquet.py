@@ -13,19 +13,19 @@ from grayling.errors import GraylingError
 from grayling.formats.atomic import replacing
 
 _HEADER = b"grayling"
-_CHECKSUM = b"grayling.crc32"
 # Parquet's checksums leave out page headers and the footer. So the footer holds this mark, then eight hex digits:
 # the CRC-32 of all the other bytes of the file.
 _SEAL = b"file-crc32:"
 _SEAL_KEY = b"grayling.seal"
+_HEADER_CHECKSUM = b"grayling.crc32"  # version 1 has this too, and a copy that pyarrow made of one has this alone
 
 
 def write_table(path: Path, table: pa.Table, kind: str, version: int, metadata: dict[str, Any], **options: Any) -> None:
     """Write `table` atomically. `options` go to pyarrow's writer."""
     header = json.dumps({"format": kind, "version": version, **metadata}, allow_nan=False).encode()
-    table = table.replace_schema_metadata({_HEADER: header, _CHECKSUM: str(zlib.crc32(header))})
+    table = table.replace_schema_metadata({_HEADER: header})
     with replacing(path) as scratch:
-        with pq.ParquetWriter(scratch, table.schema, compression="zstd", write_page_checksum=True, **options) as writer:
+        with pq.ParquetWriter(scratch, table.schema, compression="zstd", **options) as writer:
             writer.write_table(table)
             writer.add_key_value_metadata({_SEAL_KEY: _SEAL + b"00000000"})
         place, _, digits = _find_seal(scratch)
@@ -40,16 +40,24 @@ def read_table(
     """Return the table and its metadata. `version` is the newest that this release reads."""
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
-            metadata = _checked_header(path, file.schema_arrow.metadata or {}, kind, version)
-            if _SEAL_KEY in file.metadata.metadata:
-                _, stored, digits = _find_seal(path)
-                if stored != digits:
-                    raise ValueError("it fails its checksum")
+            stored = file.metadata.metadata or {}
+            if _HEADER not in stored and _SEAL_KEY not in stored:
+                raise GraylingError(f"{path} is not a Grayling {kind} file.")
+            if not _is_intact(path, stored):
+                raise ValueError("it fails its checksum")
+            metadata = _checked_header(path, stored[_HEADER], kind, version)
             return file.read(columns), metadata
     except FileNotFoundError:
         raise GraylingError(f"{path} does not exist.") from None
     except (pa.ArrowException, OSError, ValueError) as error:
         raise GraylingError(f"{path} is damaged, half-written or not Parquet ({error}). Make it again.") from error
+
+
+def _is_intact(path: Path, stored: dict[bytes, bytes]) -> bool:
+    if _SEAL_KEY not in stored:
+        return stored.get(_HEADER_CHECKSUM) == b"%d" % zlib.crc32(stored[_HEADER])
+    _, found, expected = _find_seal(path)
+    return found == expected
 
 
 def _find_seal(path: Path) -> tuple[int, bytes, bytes]:
@@ -61,12 +69,8 @@ def _find_seal(path: Path) -> tuple[int, bytes, bytes]:
         return place, data[place : place + 8], b"%08x" % checksum
 
 
-def _checked_header(path: Path, stored: dict[bytes, bytes], kind: str, version: int) -> dict[str, Any]:
-    if _HEADER not in stored:
-        raise GraylingError(f"{path} is not a Grayling {kind} file.")
-    if stored.get(_CHECKSUM) != str(zlib.crc32(stored[_HEADER])).encode():
-        raise ValueError("its metadata fails its checksum")
-    header: dict[str, Any] = json.loads(stored[_HEADER])
+def _checked_header(path: Path, text: bytes, kind: str, version: int) -> dict[str, Any]:
+    header: dict[str, Any] = json.loads(text)
     if header["format"] != kind:
         raise GraylingError(f"{path} holds {header['format']}, but {kind} is needed here.")
     if header["version"] > version:

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from grayling.collect import Column
 from grayling.errors import GraylingError
 from grayling.formats import abundance
 from grayling.formats.parquet import read_table
+from grayling.matrices import Column
 
 _COLUMNS = {"Name": pa.string(), "NumReads": pa.float64(), "TPM": pa.float64(), "EffectiveLength": pa.float64()}
 _ROUNDING = 0.001  # quant.sf has three decimals

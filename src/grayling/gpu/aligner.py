@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from grayling import _align
-from grayling.align.devices import CpuAligner, Progress, Weighed
+from grayling.align.aligner import CpuAligner, Progress, Weighed
 from grayling.align.model import Model
 from grayling.align.placed import Placed
 from grayling.align.rules import Rules
@@ -18,7 +18,7 @@ from grayling.gpu.layouts import MODEL, REFERENCE, Struct, fields_of
 from grayling.gpu.place import COUNTER_COPIES, BatchPlacer
 from grayling.gpu.source import RECORD_BYTES, DeviceReads, DeviceSource
 from grayling.gpu.weigh import Weigher
-from grayling.index.tables import SeedTables
+from grayling.index import SeedTables
 from grayling.reads import Lane, ReadSource
 from grayling.threads import repeat_on_threads
 
@@ -76,7 +76,7 @@ class GpuAligner:
                 placer = BatchPlacer(self._reference, self._sizes, rules, mates, self.share)
                 for placed in placer.place():
                     survey.add(next(numbers), placed, no_bases)
-                placer.count_bases(survey.lowest_level, base_counts)
+                placer.count_bases(survey.lowest_tier, base_counts)
                 progress(len(batch), source.progress())
                 return True
 

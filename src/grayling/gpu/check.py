@@ -11,13 +11,14 @@ from typing import TypeVar, get_args
 
 from isal import isal_zlib
 
-from grayling.align import AlignOptions, align_reads
+from grayling.align import align_reads
 from grayling.errors import GraylingError
-from grayling.estimate import EstimateOptions, estimate
-from grayling.estimate.estimators import Samples, maximum_likelihood, variational
+from grayling.estimate import estimate
+from grayling.estimate.estimators import Draws, maximum_likelihood, variational
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver, Method, Settings, Solver
-from grayling.evidence import Evidence, Level
+from grayling.evidence import Evidence
+from grayling.formats.weights import SHIPPED, flatten, read_weights
 from grayling.gpu import device
 from grayling.gpu.aligner import WORKERS, GpuAligner
 from grayling.gpu.selftest import (
@@ -29,8 +30,8 @@ from grayling.gpu.selftest import (
 from grayling.gpu.solver import GpuSolver
 from grayling.gpu.sources import MODULES
 from grayling.gpu.trial import make_trial
-from grayling.index.build import make_index
-from grayling.neural.weights import SHIPPED, flatten, read_weights
+from grayling.indexing import make_index
+from grayling.options import AlignOptions, EstimateOptions, Level
 from grayling.reads import Lane
 from grayling.reference import Reference
 from grayling.simulate import Protocol, draw_expression, simulate_library, simulate_reference
@@ -51,7 +52,7 @@ def compare_devices(fragments: int = 20_000) -> Iterator[str]:
     trial = make_trial(fragments)
     for level in get_args(Level):
         for paired in False, True:
-            cpu, gpu = (align_trial(trial, AlignOptions(level), on_gpu, paired) for on_gpu in (False, True))
+            cpu, gpu = (align_trial(trial, AlignOptions(evidence=level), on_gpu, paired) for on_gpu in (False, True))
             _require(evidence_difference(cpu, gpu))
             kind = "pairs" if paired else "single reads"
             yield f"{level} evidence, {cpu.library.fragments:,} {kind}: the CPU's {len(cpu.classes):,} classes exactly"
@@ -87,7 +88,7 @@ def time_devices(threads: int, genes: int = 25_000, fragments: int = 4_000_000) 
         cpu, cpu_seconds = _clocked(align)
         yield rate(f"BGZF to classes, {threads} threads alone", cpu_seconds)
     _require(evidence_difference(cpu, gpu) or convergence_difference(cpu, threads))
-    _, seconds = _clocked(lambda: estimate(gpu, EstimateOptions(), threads, "gpu"))
+    _, seconds = _clocked(lambda: estimate(gpu, EstimateOptions(), threads, GpuSolver(arrange(gpu, threads))))
     yield rate("BGZF to abundances on the GPU, end to end", gpu_seconds + seconds)
     yield from _time_solvers(gpu, threads)
 
@@ -97,9 +98,9 @@ def _time_solvers(evidence: Evidence, threads: int) -> Iterator[str]:
     yield f"estimation on {len(evidence.classes):,} classes, once they are arranged and on the device"
     solvers: list[Solver] = [GpuSolver(problem), CpuSolver(problem, threads)]
     for solver in solvers:
-        samples = Samples.observed(solver)
+        draws = Draws.observed(solver)
         for name, estimator in ("EM", maximum_likelihood), ("vb", variational):
-            solution, seconds = _clocked(partial(estimator, solver, samples))
+            solution, seconds = _clocked(partial(estimator, solver, draws))
             yield f"  {f'{name} on the {solver.device.upper()}':<44}{seconds:8.3f} s {solution.passes.max():10,} passes"
 
 

@@ -39,7 +39,7 @@ MODEL = _layout(
 )
 
 PROBLEM = _layout(
-    ("component_targets component_chunks chunk_tiles chunk_slots tile_rows row_slots row_weights lane_noise", POINTER),
+    ("component_targets component_chunks chunk_tiles chunk_slots tile_rows row_slots row_weights class_noise", POINTER),
     ("slot_targets target_slot_offsets target_slots inverse_lengths", POINTER),
 )
 SETTINGS = _layout(("max_passes", np.int32), ("tolerance prior", np.float64), ("weights", POINTER))

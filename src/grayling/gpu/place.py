@@ -1,4 +1,4 @@
-"""The place step for one batch: the phases of kernels/place/batch.h, in parts that fit the memory whatever the reads."""
+"""The place step for one batch: the phases of kernels/place/batch.h, in parts that fit the memory."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -59,9 +59,9 @@ class BatchPlacer:
                 for order in self._seed(group, thorough, stride):
                     yield from self._finish(order, thorough)
 
-    def count_bases(self, lowest_level: int, counts: Array) -> None:
+    def count_bases(self, lowest_tier: int, counts: Array) -> None:
         """After `place`. `counts` holds COUNTER_COPIES of the survey's table."""
-        self._run("count_bases", self._count * self._mates, lowest_level, COUNTER_COPIES, counts)
+        self._run("count_bases", self._count * self._mates, lowest_tier, COUNTER_COPIES, counts)
 
     def _run(self, phase: str, count: int, *arguments: Any) -> None:
         self._launch(phase, count, self._work, *arguments)

@@ -9,13 +9,14 @@ from typing import Literal
 
 import numpy as np
 
-from grayling.align import AlignOptions, align_reads
+from grayling.align import align_reads
 from grayling.errors import GraylingError
-from grayling.estimate.estimators import EM, ONE_PASS, VB, Samples, even_start
+from grayling.estimate.estimators import EM, ONE_PASS, VB, Draws, even_start
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver, Settings
 from grayling.evidence import Evidence
 from grayling.gpu.trial import Trial, make_trial
+from grayling.options import AlignOptions
 
 Stage = Literal["alignment", "estimation"]
 
@@ -72,8 +73,8 @@ def solver_difference(evidence: Evidence, methods: Sequence[Settings] = _METHODS
 
     problem = arrange(evidence, threads=1)
     cpu, gpu = CpuSolver(problem, threads=1), GpuSolver(problem)
-    samples = Samples.observed(cpu)
-    given = samples.counts, even_start(cpu, samples), samples.first_noise()
+    draws = Draws.observed(cpu)
+    given = draws.counts, even_start(cpu, draws), draws.first_noise()
     for settings in methods:
         expected, found = cpu.solve(settings, *given), gpu.solve(settings, *given)
         for name in "counts", "bounds", "objectives":
@@ -88,10 +89,10 @@ def convergence_difference(evidence: Evidence, threads: int) -> str | None:
 
     problem = arrange(evidence, threads)
     cpu = CpuSolver(problem, threads)
-    samples = Samples.observed(cpu)
-    start, noise = even_start(cpu, samples), samples.first_noise()
-    expected, found = (solver.solve(EM, samples.counts, start, noise) for solver in (cpu, GpuSolver(problem)))
-    best, reached = (cpu.solve(ONE_PASS, samples.counts, one.counts, noise).objectives for one in (expected, found))
+    draws = Draws.observed(cpu)
+    start, noise = even_start(cpu, draws), draws.first_noise()
+    expected, found = (solver.solve(EM, draws.counts, start, noise) for solver in (cpu, GpuSolver(problem)))
+    best, reached = (cpu.solve(ONE_PASS, draws.counts, one.counts, noise).objectives for one in (expected, found))
     allowed = np.maximum(found.bounds, EM.tolerance * (problem.component_fragments() + 100))
     if short := np.count_nonzero(~(best - reached <= allowed) | (expected.converged & ~found.converged)):
         return f"EM ends short of the CPU's likelihood in {short:,} of {problem.components:,} components"

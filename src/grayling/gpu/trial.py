@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from grayling.index.build import make_index
-from grayling.index.tables import Index
+from grayling.index import Index
+from grayling.indexing import make_index
 from grayling.reads import MAX_READ_LENGTH, Lane
 from grayling.reference import Reference, Transcript
 from grayling.reference.genome import reverse_complement

@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.align import AlignOptions, align_reads
-from grayling.estimate.estimators import EM, Samples, converge, even_start
+from grayling.align import align_reads
+from grayling.estimate.estimators import EM, Draws, converge, even_start
 from grayling.estimate.problem import Problem, arrange
 from grayling.estimate.solver import CpuSolver, Floats
-from grayling.evidence import Classes, Evidence, Level
-from grayling.index.build import make_index
+from grayling.evidence import Classes, Evidence
+from grayling.indexing import make_index
+from grayling.options import AlignOptions, Level
 from grayling.reads import Lane
 from grayling.simulate import Protocol, draw_expression, simulate_reference, write_library
 
@@ -82,12 +83,12 @@ class Source:
         """Some components under a new expression profile, sparse or dense; None if no fragment is ambiguous."""
         classes, size = self._evidence.classes, len(self._components)
         sparse = random.random() < 0.7 if sparse is None else sparse
-        levels = random.lognormal(0, 1.7 if sparse else 1.0, size)[self._components]
-        levels *= random.lognormal(0, 1.5 if sparse else 0.7, size) * self._evidence.targets.effective_lengths**0.5
+        abundances = random.lognormal(0, 1.7 if sparse else 1.0, size)[self._components]
+        abundances *= random.lognormal(0, 1.5 if sparse else 0.7, size) * self._evidence.targets.effective_lengths**0.5
         if sparse:
-            levels *= random.random(size) < random.uniform(0.3, 0.8)
-        levels *= np.exp(random.uniform(*np.log(_DEPTHS))) / (levels.mean() or 1)
-        drawn = random.poisson(self._chances * levels[classes.targets])
+            abundances *= random.random(size) < random.uniform(0.3, 0.8)
+        abundances *= np.exp(random.uniform(*np.log(_DEPTHS))) / (abundances.mean() or 1)
+        drawn = random.poisson(self._chances * abundances[classes.targets])
         counts = np.bincount(self._rows, drawn).astype(np.int64)
 
         owners = self._components[classes.targets[classes.offsets[:-1]]]
@@ -129,8 +130,8 @@ def example_from(evidence: Evidence, truth: Floats | None = None) -> Example | N
 
 def _optimum(problem: Problem) -> Floats:
     solver = CpuSolver(problem, 1)
-    samples = Samples.observed(solver)
-    optimum: Floats = converge(solver, EM, samples, even_start(solver, samples)).counts[0]
+    draws = Draws.observed(solver)
+    optimum: Floats = converge(solver, EM, draws, even_start(solver, draws)).counts[0]
     return optimum
 
 

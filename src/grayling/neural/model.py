@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from grayling.formats.weights import LAYERS, MEMORY
 from grayling.neural.examples import Example, Indices
-from grayling.neural.weights import LAYERS, MEMORY
 
 _LEAST_COUNT = 1e-8
 _SPAN = 6  # layers that a gradient flows back through; over all of them it is too erratic to learn from

@@ -9,9 +9,9 @@ from torch import Tensor
 
 from grayling.errors import GraylingError
 from grayling.evidence import Evidence
+from grayling.formats.weights import SHAPES, Weights
 from grayling.neural.examples import Example, Source
 from grayling.neural.model import Graph, run
-from grayling.neural.weights import SHAPES, Weights
 
 Objective = Literal["likelihood", "truth"]
 

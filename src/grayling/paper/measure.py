@@ -14,8 +14,8 @@ import pyarrow as pa
 from xopen import xopen
 
 from grayling import gpu
+from grayling.compare.truth import COLUMNS, read_known
 from grayling.formats.abundance import read_abundance
-from grayling.formats.truth import COLUMNS, read_known
 from grayling.paper import tools
 from grayling.paper.ambiguity import own_shares, sampled_words
 from grayling.paper.jobs import Job

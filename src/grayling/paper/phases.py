@@ -25,7 +25,7 @@ def _clocked(function: Callable[..., Any], totals: dict[str, float]) -> Callable
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command itself does, before NumPy is imported
     from grayling.align import stage
-    from grayling.align.devices import CpuAligner
+    from grayling.align.aligner import CpuAligner
     from grayling.cli import align, cli, quant
 
     phases = {

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from grayling.formats.parquet import read_table, write_table
 
-VERSION = 1
+VERSION = 2
 
 Row = dict[str, Any]
 

@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import __version__
-from grayling.align.options import DEFAULT_FRAGMENT_MEAN, DEFAULT_FRAGMENT_SD
 from grayling.errors import GraylingError
 from grayling.formats.fasta import write_fasta
+from grayling.options import DEFAULT_FRAGMENT_MEAN, DEFAULT_FRAGMENT_SD
 from grayling.reference import Reference
-from grayling.workflow.config import Reference as ReferenceFiles
+from grayling.workflow.config import ReferenceFiles
 
 GRAYLING = [sys.executable, "-m", "grayling"]
 _SALMON = ["salmon", "--no-version-check"]

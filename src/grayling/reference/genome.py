@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from grayling.errors import GraylingError
-from grayling.formats.annotation import Model
+from grayling.formats.annotation import Isoform
 from grayling.reference.names import category, plain_chromosome, some
 from grayling.reference.records import GeneSpan, Transcript
 
@@ -15,11 +15,11 @@ def reverse_complement(sequence: bytes) -> bytes:
     return sequence.translate(_COMPLEMENT)[::-1]
 
 
-def place_models(
-    models: Sequence[Model], chromosomes: dict[str, bytes], gtf: Path, genome: Path
-) -> tuple[list[Model], list[str]]:
-    """The models that have exons on the genome, and warnings about the others."""
-    named = list(dict.fromkeys(model.chromosome for model in models))
+def place_isoforms(
+    isoforms: Sequence[Isoform], chromosomes: dict[str, bytes], gtf: Path, genome: Path
+) -> tuple[list[Isoform], list[str]]:
+    """The isoforms that have exons on the genome, and warnings about the others."""
+    named = list(dict.fromkeys(isoform.chromosome for isoform in isoforms))
     absent = [name for name in named if name not in chromosomes]
     unused = {plain_chromosome(name): name for name in chromosomes.keys() - set(named)}
     respelled = [name for name in absent if plain_chromosome(name) in unused]
@@ -32,37 +32,39 @@ def place_models(
 
     warnings = []
     if absent:
-        lost = sum(model.chromosome not in chromosomes for model in models)
+        lost = sum(isoform.chromosome not in chromosomes for isoform in isoforms)
         warnings.append(f"{lost:,} transcripts of {gtf} lie on sequences that {genome} lacks ({some(absent)}).")
-    if bare := [model.name for model in models if not model.bounds]:
+    if bare := [isoform.name for isoform in isoforms if not isoform.bounds]:
         warnings.append(f"{len(bare):,} transcripts of {gtf} have no exons ({some(bare)}).")
-    placed = [model for model in models if model.bounds and model.chromosome in chromosomes]
+    placed = [isoform for isoform in isoforms if isoform.bounds and isoform.chromosome in chromosomes]
     if not placed:
         raise GraylingError(f"{gtf} has no exon on a sequence of {genome}.")
-    for model in placed:
-        if (end := max(model.bounds)) > (length := len(chromosomes[model.chromosome])):
+    for isoform in placed:
+        if (end := max(isoform.bounds)) > (length := len(chromosomes[isoform.chromosome])):
             raise GraylingError(
-                f"{gtf}: {model.name} ends at base {end:,} of {model.chromosome}, which has {length:,} bases in "
+                f"{gtf}: {isoform.name} ends at base {end:,} of {isoform.chromosome}, which has {length:,} bases in "
                 f"{genome}. Are the two files of different assemblies?"
             )
     return placed, warnings
 
 
-def spliced_sequence(model: Model, chromosomes: dict[str, bytes]) -> bytes:
-    chromosome = chromosomes[model.chromosome]
-    sequence = b"".join(chromosome[start:end] for start, end in model.exons())
-    return reverse_complement(sequence) if model.reverse else sequence
+def spliced_sequence(isoform: Isoform, chromosomes: dict[str, bytes]) -> bytes:
+    chromosome = chromosomes[isoform.chromosome]
+    sequence = b"".join(chromosome[start:end] for start, end in isoform.exons())
+    return reverse_complement(sequence) if isoform.reverse else sequence
 
 
-def cut_transcripts(models: Sequence[Model], chromosomes: dict[str, bytes]) -> tuple[list[Transcript], list[str]]:
+def cut_transcripts(isoforms: Sequence[Isoform], chromosomes: dict[str, bytes]) -> tuple[list[Transcript], list[str]]:
     transcripts: dict[str, Transcript] = {}
     repeated = []
-    for model in models:
-        if model.name in transcripts:
-            repeated.append(model.name)
+    for isoform in isoforms:
+        if isoform.name in transcripts:
+            repeated.append(isoform.name)
         else:
-            kind = category(model.chromosome, model.biotype)
-            transcripts[model.name] = Transcript(model.name, model.gene, kind, spliced_sequence(model, chromosomes))
+            kind = category(isoform.chromosome, isoform.biotype)
+            transcripts[isoform.name] = Transcript(
+                isoform.name, isoform.gene, kind, spliced_sequence(isoform, chromosomes)
+            )
     repeated = list(dict.fromkeys(repeated))
     warning = (
         f"{len(repeated):,} transcripts lie on more than one chromosome or strand ({some(repeated)}). "
@@ -71,32 +73,32 @@ def cut_transcripts(models: Sequence[Model], chromosomes: dict[str, bytes]) -> t
     return list(transcripts.values()), [warning] if repeated else []
 
 
-def gene_spans(models: Sequence[Model], genes: Collection[str | None]) -> list[GeneSpan]:
+def gene_spans(isoforms: Sequence[Isoform], genes: Collection[str | None]) -> list[GeneSpan]:
     """A span for each of `genes`, on each chromosome and strand where it has an intron."""
-    loci: dict[tuple[str, str, bool], list[Model]] = {}
-    for model in models:
-        if model.gene in genes:
-            loci.setdefault((model.gene, model.chromosome, model.reverse), []).append(model)
+    loci: dict[tuple[str, str, bool], list[Isoform]] = {}
+    for isoform in isoforms:
+        if isoform.gene in genes:
+            loci.setdefault((isoform.gene, isoform.chromosome, isoform.reverse), []).append(isoform)
     return [
         GeneSpan(
             gene,
             chromosome,
-            min(min(model.bounds) for model in isoforms),
-            max(max(model.bounds) for model in isoforms),
+            min(min(isoform.bounds) for isoform in isoforms),
+            max(max(isoform.bounds) for isoform in isoforms),
             reverse,
             category(chromosome, isoforms[0].biotype),
         )
         for (gene, chromosome, reverse), isoforms in loci.items()
-        if any(len(model.exons()) > 1 for model in isoforms)
+        if any(len(isoform.exons()) > 1 for isoform in isoforms)
     ]
 
 
-def differs_from_genome(pairs: Sequence[tuple[Transcript, Model]], chromosomes: dict[str, bytes]) -> bool:
+def differs_from_genome(pairs: Sequence[tuple[Transcript, Isoform]], chromosomes: dict[str, bytes]) -> bool:
     """Whether most of a sample of transcripts are unlike their exons, as when the genome is another assembly."""
     sample = pairs[:: max(1, len(pairs) // 100)]
     unlike = 0
-    for transcript, model in sample:
-        given, cut = transcript.sequence.upper(), spliced_sequence(model, chromosomes).upper()
+    for transcript, isoform in sample:
+        given, cut = transcript.sequence.upper(), spliced_sequence(isoform, chromosomes).upper()
         # Releases move the ends of a transcript and add poly-A tails, so one shared word is enough.
         unlike += not any(cut[start : start + 24] in given for start in range(0, len(cut), max(24, len(cut) // 8)))
     return 2 * unlike > len(sample)

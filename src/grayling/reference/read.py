@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grayling.errors import GraylingError
-from grayling.formats.annotation import Model, read_annotation
-from grayling.reference.genome import cut_transcripts, differs_from_genome, gene_spans, place_models
+from grayling.formats.annotation import Isoform, read_annotation
+from grayling.reference.genome import cut_transcripts, differs_from_genome, gene_spans, place_isoforms
 from grayling.reference.names import category, match_names, some
 from grayling.reference.records import Reference, Transcript
 from grayling.reference.sequences import GENOME_ADVICE, SequenceReader, check_count
@@ -35,11 +35,11 @@ def read_reference(
     warnings: list[str] = []
 
     # Small files are checked against each other before the genome is read, which takes longest.
-    models = read_annotation(gtf) if gtf else []
-    matched = _match_models(found, models, gtf, transcripts[0]) if gtf and found else {}
+    isoforms = read_annotation(gtf) if gtf else []
+    matched = _match_isoforms(found, isoforms, gtf, transcripts[0]) if gtf and found else {}
     if found and (annotation := gtf or tx2gene):
         names = [transcript.name for transcript in found]
-        genes = read_tx2gene(tx2gene, names) if tx2gene else {name: model.gene for name, model in matched.items()}
+        genes = read_tx2gene(tx2gene, names) if tx2gene else {name: isoform.gene for name, isoform in matched.items()}
         found = [_annotated(each, genes.get(each.name), matched.get(each.name)) for each in found]
         if missing := [name for name in names if name not in genes]:
             warnings.append(
@@ -52,16 +52,16 @@ def read_reference(
     chromosomes = {name: sequence for name, sequence in chromosomes.items() if name not in spike_names}
     spans = []
     if genome and gtf:
-        models = [model for model in models if model.chromosome not in spike_names]
-        models, unplaced = place_models(models, chromosomes, gtf, genome)
+        isoforms = [isoform for isoform in isoforms if isoform.chromosome not in spike_names]
+        isoforms, unplaced = place_isoforms(isoforms, chromosomes, gtf, genome)
         if found:
             warnings += [f"{warning} Their unspliced RNA is left out." for warning in unplaced]
             warnings += _assembly_warnings(found, matched, chromosomes, gtf, genome)
         else:
-            found, repeated = cut_transcripts(models, chromosomes)
+            found, repeated = cut_transcripts(isoforms, chromosomes)
             reader.add(found, gtf)
             warnings += [f"{warning} They are left out." for warning in unplaced] + repeated
-        spans = gene_spans(models, {transcript.gene for transcript in found})
+        spans = gene_spans(isoforms, {transcript.gene for transcript in found})
         check_count(len(found) + len(spikes) + len(spans), gtf)
 
     if any(transcript.gene for transcript in found):
@@ -69,33 +69,35 @@ def read_reference(
     return Reference(found + spikes, chromosomes, spans, warnings)
 
 
-def _annotated(transcript: Transcript, gene: str | None, model: Model | None) -> Transcript:
-    kind = category(model.chromosome, model.biotype) if model else None
+def _annotated(transcript: Transcript, gene: str | None, isoform: Isoform | None) -> Transcript:
+    kind = category(isoform.chromosome, isoform.biotype) if isoform else None
     return Transcript(transcript.name, gene, kind or transcript.category, transcript.sequence)
 
 
-def _match_models(transcripts: list[Transcript], models: list[Model], gtf: Path, fasta: Path) -> dict[str, Model]:
+def _match_isoforms(
+    transcripts: list[Transcript], isoforms: list[Isoform], gtf: Path, fasta: Path
+) -> dict[str, Isoform]:
     names = [transcript.name for transcript in transcripts]
-    matched: dict[str, Model] = {}
+    matched: dict[str, Isoform] = {}
     for known in (
-        {model.name: model for model in reversed(models)},
-        {model.identifier: model for model in reversed(models) if model.identifier},
+        {isoform.name: isoform for isoform in reversed(isoforms)},
+        {isoform.identifier: isoform for isoform in reversed(isoforms) if isoform.identifier},
     ):
         matched = {name: known[listed] for name, listed in match_names(names, known).items()} | matched
     if matched:
         return matched
-    if names[0] in {model.chromosome for model in models}:
+    if names[0] in {isoform.chromosome for isoform in isoforms}:
         raise GraylingError(f"{fasta} holds {names[0]}, which is a chromosome in {gtf}. {GENOME_ADVICE}")
-    raise no_common_identifier(gtf, models[0].name, names[0])
+    raise no_common_identifier(gtf, isoforms[0].name, names[0])
 
 
 def _assembly_warnings(
-    transcripts: list[Transcript], matched: dict[str, Model], chromosomes: dict[str, bytes], gtf: Path, genome: Path
+    transcripts: list[Transcript], matched: dict[str, Isoform], chromosomes: dict[str, bytes], gtf: Path, genome: Path
 ) -> list[str]:
     pairs = [
-        (transcript, model)
+        (transcript, isoform)
         for transcript in transcripts
-        if (model := matched.get(transcript.name)) and model.bounds and model.chromosome in chromosomes
+        if (isoform := matched.get(transcript.name)) and isoform.bounds and isoform.chromosome in chromosomes
     ]
     if not differs_from_genome(pairs, chromosomes):
         return []

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.align.model import DISTANCE_BINS, GC_BINS, LENGTH_CLASS_EDGES, LENGTH_CLASSES, POSITION_BINS
+from grayling import _align
+from grayling._align import GC_BINS, POSITION_BINS
+from grayling.align.model import DISTANCE_BINS, LENGTH_CLASS_EDGES, LENGTH_CLASSES
 from grayling.align.placed import QUALITIES
 from grayling.evidence import Library
 
@@ -32,12 +34,8 @@ def _term(library: Library, name: str, size: int) -> Floats:
 
 def coverage(library: Library) -> Floats:
     """The four terms of position overlap, so only their product means anything."""
-
-    def distance_bin(distance: NDArray[np.int64]) -> NDArray[np.int64]:  # as in kernels/weigh/bias.h
-        octave = np.log2(distance + 16).astype(np.int64)
-        return 2 * (octave - 4) + ((distance + 16) >> (octave - 1) & 1)
-
-    bins = _STARTS * POSITION_BINS // _TRANSCRIPT_LENGTH
+    distance_bin = np.vectorize(_align.distance_bin)
+    bins = np.vectorize(_align.position_bin)(_STARTS, _TRANSCRIPT_LENGTH)
     by_length = _term(library, "position_by_length", LENGTH_CLASSES * POSITION_BINS)
     factors: Floats = (
         _term(library, "position", POSITION_BINS)[bins]
@@ -50,8 +48,8 @@ def coverage(library: Library) -> Floats:
 
 def priming(library: Library) -> Floats:
     """For each place around a fragment's ends, how many times likelier its most favored base is than its least."""
-    words = np.arange(256)
-    bases = [(words >> place & 1) | (words >> (4 + place) & 1) << 1 for place in range(4)]  # as in kernels/weigh/bias.h
+    low, high = np.divmod(np.argsort([_align.context_bin(low, high) for low in range(16) for high in range(16)]), 16)
+    bases = [(low >> place & 1) | (high >> place & 1) << 1 for place in range(4)]
     ends = [np.log(np.maximum(_term(library, name, 3 * 256), 1e-4)) for name in ("start_context", "end_context")]
     spreads = [[np.ptp(np.bincount(base, logs) / 64) for logs in end.reshape(3, 256) for base in bases] for end in ends]
     return np.asarray(np.exp(np.mean(spreads, axis=0)))

@@ -11,7 +11,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, Percent
 from numpy.typing import NDArray
 
 from grayling.report.curves import CURVES
-from grayling.report.samples import MOST_SHARES, Sample
+from grayling.report.samples import MOST_SHARES, Summary
 from grayling.report.similarity import Similarity
 from grayling.report.style import (
     BLUE,
@@ -45,7 +45,7 @@ OUTCOMES = {
 }
 
 
-def outcomes(samples: Sequence[Sample]) -> Figure:
+def outcomes(samples: Sequence[Summary]) -> Figure:
     named = len(samples) <= MOST_NAMED
     figure = Figure((WIDTH, _bars_height(samples) + 0.3 if named else 3.4))
     axes = figure.subplots()
@@ -70,13 +70,13 @@ def outcomes(samples: Sequence[Sample]) -> Figure:
     return figure
 
 
-def seen_outcomes(samples: Sequence[Sample]) -> list[str]:
+def seen_outcomes(samples: Sequence[Summary]) -> list[str]:
     seen = (outcome for sample in samples for outcome, count in sample.library.outcomes.items() if count)
     order = list(OUTCOMES)
     return sorted({"assigned", *seen}, key=lambda name: (order.index(name) if name in order else len(order), name))
 
 
-def strandedness(samples: Sequence[Sample]) -> Figure | None:
+def strandedness(samples: Sequence[Summary]) -> Figure | None:
     shares = [sample.forward_share for sample in samples]
     if all(share is None for share in shares):
         return None
@@ -87,7 +87,7 @@ def strandedness(samples: Sequence[Sample]) -> Figure | None:
     return figure
 
 
-def composition(samples: Sequence[Sample]) -> Figure | None:
+def composition(samples: Sequence[Summary]) -> Figure | None:
     sorts = [sort for sort in MOST_SHARES if any(sample.shares.get(sort) is not None for sample in samples)]
     if not sorts:
         return None
@@ -100,7 +100,7 @@ def composition(samples: Sequence[Sample]) -> Figure | None:
     return figure
 
 
-def fragment_lengths(samples: Sequence[Sample]) -> Figure | None:
+def fragment_lengths(samples: Sequence[Summary]) -> Figure | None:
     curves = {sample.name: sample.library.fragment_lengths for sample in samples if sample.library.assigned}
     curves = {name: curve for name, curve in curves.items() if any(curve)}
     if not curves:
@@ -116,7 +116,7 @@ def fragment_lengths(samples: Sequence[Sample]) -> Figure | None:
     return figure
 
 
-def biases(samples: Sequence[Sample]) -> Figure | None:
+def biases(samples: Sequence[Summary]) -> Figure | None:
     learners = [sample for sample in samples if sample.library.model and sample.library.assigned]
     if not learners:
         return None
@@ -193,16 +193,16 @@ def convergence(runs: Sequence[Mapping[str, Any]]) -> Figure:
     return figure
 
 
-def _bars_height(samples: Sequence[Sample]) -> float:
+def _bars_height(samples: Sequence[Summary]) -> float:
     return 0.8 + 0.22 * len(samples) if len(samples) <= MOST_NAMED else 2.4
 
 
-def _name_rows(axes: Axes, samples: Sequence[Sample]) -> None:
+def _name_rows(axes: Axes, samples: Sequence[Summary]) -> None:
     axes.set_yticks(range(len(samples)), [literal(sample.name) for sample in samples])
     axes.set_ylim(len(samples) - 0.5, -0.5)
 
 
-def _shares(axes: Axes, samples: Sequence[Sample], shares: Sequence[float | None], most: float) -> None:
+def _shares(axes: Axes, samples: Sequence[Summary], shares: Sequence[float | None], most: float) -> None:
     if len(samples) <= MOST_NAMED:
         axes.plot(np.array(shares, float), range(len(samples)), "o", markersize=7, clip_on=False, in_layout=False)
         _name_rows(axes, samples)
@@ -219,7 +219,7 @@ def _shares(axes: Axes, samples: Sequence[Sample], shares: Sequence[float | None
     axes.xaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.3g}%"))
 
 
-def _lines(axes: Axes, x: NDArray[Any], curves: dict[str, NDArray[np.float64]], samples: Sequence[Sample]) -> None:
+def _lines(axes: Axes, x: NDArray[Any], curves: dict[str, NDArray[np.float64]], samples: Sequence[Summary]) -> None:
     """A line for each of a few samples. For more: their range, their median, and the two that lie farthest from it."""
     if len(samples) <= _MOST_LINES:
         for sample, color in zip(samples, COLORS, strict=False):

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 from grayling import __version__
 from grayling.report import figures, similarity
-from grayling.report.samples import LEAST_ASSIGNED, LEAST_DEPTH, MOST_SHARES, Sample, judge
+from grayling.report.samples import LEAST_ASSIGNED, LEAST_DEPTH, MOST_SHARES, Summary, judge
 from grayling.report.style import COLORS, SOLVERS, styled
 
 _MOST_COLUMNS = 12
@@ -25,7 +25,7 @@ _STATUSES = ("failed", "check", "fine")
 Runs = Sequence[Mapping[str, Any]]
 
 
-def render_report(samples: Sequence[Sample], comparisons: Mapping[str, Runs]) -> str:
+def render_report(samples: Sequence[Summary], comparisons: Mapping[str, Runs]) -> str:
     """`comparisons` has, by sample, the rows of comparison.parquet that cover all transcripts."""
     verdicts = judge(samples)
     rows = sorted(zip(samples, verdicts, strict=True), key=lambda row: _STATUSES.index(row[1].status))
@@ -92,13 +92,13 @@ def _colorings(alike: similarity.Similarity) -> dict[str, str | None]:
     return pictures or {"samples": _picture(figures.principal_components(alike, None))}
 
 
-def _telling_columns(samples: Sequence[Sample]) -> list[str]:
+def _telling_columns(samples: Sequence[Summary]) -> list[str]:
     """The sheet's columns that sort samples into groups or along a scale."""
     telling = []
     for column in dict.fromkeys(column for sample in samples for column in sample.columns):
         values = [sample.columns.get(column, "") for sample in samples]
-        levels = len(set(values))
-        if levels > 1 and (levels < len(values) or levels <= len(COLORS) or figures.as_scale(values) is not None):
+        kinds = len(set(values))
+        if kinds > 1 and (kinds < len(values) or kinds <= len(COLORS) or figures.as_scale(values) is not None):
             telling.append(column)
     return telling[:_MOST_COLUMNS]
 
@@ -115,7 +115,7 @@ def _against_network(runs: Runs) -> dict[str, Mapping[str, Any] | None]:
     }
 
 
-def _settings(samples: Sequence[Sample]) -> dict[str, list[tuple[str, int]]]:
+def _settings(samples: Sequence[Summary]) -> dict[str, list[tuple[str, int]]]:
     """Each option's values, with the number of samples that had each."""
     values: dict[str, Counter[str]] = {}
     for sample in samples:

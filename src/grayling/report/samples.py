@@ -28,7 +28,7 @@ _SHARE_CAUSES = {
 
 
 @dataclass(frozen=True)
-class Sample:
+class Summary:
     name: str
     columns: dict[str, str]  # the sample sheet's further ones
     library: Library
@@ -61,17 +61,17 @@ class Verdict(NamedTuple):
     findings: list[str]
 
 
-def load_sample(name: str, folder: Path, columns: dict[str, str]) -> Sample:
+def load_sample(name: str, folder: Path, columns: dict[str, str]) -> Summary:
     """Only counts and metadata are read, which is what keeps hundreds of samples quick."""
     table, metadata = read_table(folder / "abundance.parquet", "abundance", VERSION, ["count"])
     unit: Literal["gene", "transcript"] = "gene" if (folder / "genes.parquet").exists() else "transcript"
     if unit == "gene":
         table, _ = read_table(folder / "genes.parquet", "genes", VERSION, ["count"])
     library, fit = Library(**metadata["library"]), Fit(**metadata["fit"])
-    return Sample(name, columns, library, fit, metadata["shares"], unit, table["count"].to_numpy().astype(np.float32))
+    return Summary(name, columns, library, fit, metadata["shares"], unit, table["count"].to_numpy().astype(np.float32))
 
 
-def judge(samples: Sequence[Sample]) -> list[Verdict]:
+def judge(samples: Sequence[Summary]) -> list[Verdict]:
     """A sample's own warnings, then what stands out against fixed bounds or against the other samples."""
     working = [sample for sample in samples if sample.library.assigned] or samples
     depth = median(sample.library.assigned for sample in working)
@@ -100,5 +100,5 @@ def judge(samples: Sequence[Sample]) -> list[Verdict]:
     return verdicts
 
 
-def usual_reference(samples: Sequence[Sample]) -> tuple[str, str, int]:
+def usual_reference(samples: Sequence[Summary]) -> tuple[str, str, int]:
     return Counter(sample.reference for sample in samples).most_common(1)[0][0]

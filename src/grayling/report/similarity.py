@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.report.samples import Sample, usual_reference
+from grayling.report.samples import Summary, usual_reference
 
 MOST_VARIABLE = 2000
 LEAST_MEAN_COUNT = 5
@@ -14,7 +14,7 @@ LEAST_MEAN_COUNT = 5
 
 @dataclass(frozen=True)
 class Similarity:
-    samples: list[Sample]  # those with counts, on the usual reference
+    samples: list[Summary]  # those with counts, on the usual reference
     expressed: int  # genes or transcripts that were compared
     correlations: NDArray[np.float64]
     coordinates: NDArray[np.float64]  # on the first two principal components
@@ -29,7 +29,7 @@ class Similarity:
         }
 
 
-def compare_samples(samples: Sequence[Sample]) -> Similarity | None:
+def compare_samples(samples: Sequence[Summary]) -> Similarity | None:
     """None unless two samples or more have counts to compare."""
     reference = usual_reference(samples)
     usable = [sample for sample in samples if sample.reference == reference and sample.counts.any()]

@@ -27,14 +27,14 @@ def draw_expression(
     sparse = expression == "sparse"
 
     random = generator(seed, "expression")
-    levels = random.lognormal(0, 1.7 if sparse else 1.0, len(numbers))
+    abundances = random.lognormal(0, 1.7 if sparse else 1.0, len(numbers))
     usage = random.gamma(0.6 if sparse else 3, size=len(transcripts)) + 1e-9
     effects = np.where(random.random(len(numbers)) < _TREATED_GENES, random.lognormal(0, 1.2, len(numbers)), 1)
     if sparse:
         on = (random.random(len(numbers)) > 0.2)[gene_of] & (random.random(len(transcripts)) > 0.35)
-        on[np.argmax(levels[gene_of] * usage)] = True
+        on[np.argmax(abundances[gene_of] * usage)] = True
         usage *= on
-    shares = levels[gene_of] * usage / np.maximum(np.bincount(gene_of, usage), 1e-9)[gene_of]
+    shares = abundances[gene_of] * usage / np.maximum(np.bincount(gene_of, usage), 1e-9)[gene_of]
 
     total = shares.sum()
     for category, share in _CATEGORY_SHARES.items():

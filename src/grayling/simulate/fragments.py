@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from grayling.errors import GraylingError
 from grayling.simulate.bases import Codes, is_strong, reverse_complement
 from grayling.simulate.donor import Haplotype
-from grayling.simulate.options import Protocol
+from grayling.simulate.options import SHORTEST_FRAGMENT, Protocol
 
-SHORTEST_FRAGMENT = 20
 LONGEST_FRAGMENT = 2000
 
 _PCR_CYCLES = 12

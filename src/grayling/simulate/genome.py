@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from grayling.formats.annotation import Model
+from grayling.formats.annotation import Isoform
 from grayling.reference import Reference
 from grayling.reference.genome import cut_transcripts, gene_spans
 from grayling.simulate.bases import Codes, decode, reverse_complement
@@ -29,7 +29,7 @@ class _Gene:
     biotype: str = "protein_coding"
 
 
-def simulate_reference(genes: int = 200, seed: int = 1) -> tuple[Reference, list[Model]]:
+def simulate_reference(genes: int = 200, seed: int = 1) -> tuple[Reference, list[Isoform]]:
     """The reference and its annotation. A gene brings about 4 transcripts of 2 kb, and 9 kb of genome."""
     random = generator(seed, "genome")
     special = _ORGANELLE_GENES if genes >= 20 else 0
@@ -40,7 +40,7 @@ def simulate_reference(genes: int = 200, seed: int = 1) -> tuple[Reference, list
         layout["chr1"].append(_intronless(random, 1900, 0.56, "rRNA"))
         layout["chrM"] = [_intronless(random, 1550, 0.44, "Mt_rRNA"), _intronless(random, 1100, 0.44, "protein_coding")]
 
-    chromosomes, models = {}, []
+    chromosomes, isoforms = {}, []
     number = 0
     for chromosome, residents in layout.items():
         pieces, position = [], 0
@@ -48,12 +48,12 @@ def simulate_reference(genes: int = 200, seed: int = 1) -> tuple[Reference, list
             spacer = _spacer(random, nuclear)
             reverse = bool(random.random() < 0.5)
             number += 1
-            models += _models(gene, f"gene{number}", chromosome, position + len(spacer), reverse)
+            isoforms += _isoforms(gene, f"gene{number}", chromosome, position + len(spacer), reverse)
             pieces += [spacer, reverse_complement(gene.codes) if reverse else gene.codes]
             position += len(spacer) + len(gene.codes)
         chromosomes[chromosome] = decode(np.concatenate([*pieces, _random_bases(random, [500], [0.4])]))
-    transcripts, _ = cut_transcripts(models, chromosomes)
-    return Reference(transcripts, chromosomes, gene_spans(models, {model.gene for model in models})), models
+    transcripts, _ = cut_transcripts(isoforms, chromosomes)
+    return Reference(transcripts, chromosomes, gene_spans(isoforms, {isoform.gene for isoform in isoforms})), isoforms
 
 
 def _nuclear_genes(random: np.random.Generator, count: int) -> list[_Gene]:
@@ -128,14 +128,14 @@ def _spacer(random: np.random.Generator, genes: list[_Gene]) -> Codes:
     return np.concatenate([codes[:250], _diverged(random, spliced, 0.04), codes[250:]])
 
 
-def _models(gene: _Gene, name: str, chromosome: str, position: int, reverse: bool) -> list[Model]:
-    models = []
+def _isoforms(gene: _Gene, name: str, chromosome: str, position: int, reverse: bool) -> list[Isoform]:
+    isoforms = []
     for number, exons in enumerate(gene.isoforms, 1):
         if reverse:
             exons = tuple((len(gene.codes) - end, len(gene.codes) - start) for start, end in exons)
         bounds = array("q", [position + bound for exon in exons for bound in exon])
-        models.append(Model(f"{name}-{number}", name, gene.biotype, chromosome, reverse, bounds=bounds))
-    return models
+        isoforms.append(Isoform(f"{name}-{number}", name, gene.biotype, chromosome, reverse, bounds=bounds))
+    return isoforms
 
 
 def _random_bases(random: np.random.Generator, lengths: ArrayLike, gc: ArrayLike) -> Codes:

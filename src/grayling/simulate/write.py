@@ -37,9 +37,9 @@ def write_simulation(
             return finished.enter_context(replacing(folder / name))
 
         if reference is None:
-            reference, models = simulate_reference(genes, seed)
+            reference, isoforms = simulate_reference(genes, seed)
             write_fasta(output("genome.fa"), reference.chromosomes.items())
-            write_gtf(output("genes.gtf"), models)
+            write_gtf(output("genes.gtf"), isoforms)
         write_fasta(output("transcripts.fa"), ((each.name, each.sequence) for each in reference.transcripts))
         rows = [f"{each.name}\t{each.gene or each.name}" for each in reference.transcripts]
         output("tx2gene.tsv").write_text("".join(f"{row}\n" for row in rows), "utf-8")

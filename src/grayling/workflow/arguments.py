@@ -1,24 +1,26 @@
 """The config as command lines. Each function returns words, which the rules quote one by one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
+from grayling.options import AlignOptions, Options, ReadOptions
 from grayling.workflow.study import Study
 
 
-def options(**values: Any) -> list[str]:
-    """One `--name=value` for each value that is set. True gives the bare flag."""
-    flags = {f"--{name.replace('_', '-')}": value for name, value in values.items()}
+def flags(group: type[Options], values: Mapping[str, Any] | Iterable[tuple[str, Any]]) -> list[str]:
+    """Only what differs from its default, so that a release with a new option makes no finished job run again."""
+    given = dict(values)
     return [
-        flag if value is True else f"{flag}={value}"
-        for flag, value in flags.items()
-        if value is not None and value is not False
+        each.flag if each.kind is bool else f"{each.flag}={given[each.name]}"
+        for each in group.declared()
+        if each.kind is not Path and given[each.name] != each.default
     ]
 
 
-def file_options(files: Any, *names: str) -> list[str]:
-    """Flags for those of a rule's named inputs that are there. A rule gives an absent file as []."""
-    return options(**{name: files.get(name) or None for name in names})
+def file_flags(files: Any, *without: str) -> list[str]:
+    """Flags for a rule's named inputs, apart from these. A rule gives an absent file as []."""
+    return [f"--{name.replace('_', '-')}={path}" for name, path in files.items() if path and name not in without]
 
 
 def lanes(first: Iterable[str], second: Iterable[str]) -> list[str]:
@@ -26,14 +28,9 @@ def lanes(first: Iterable[str], second: Iterable[str]) -> list[str]:
 
 
 def align_options(study: Study, name: str) -> list[str]:
-    align, sample = study.config.align, study.samples[name]
-    interleaved = align.interleaved and not sample.second
-    single = not sample.second and not interleaved
-    return options(
-        evidence=align.evidence,
-        strandedness=sample.strandedness,
-        fragment_mean=align.fragment_mean if single else None,
-        fragment_sd=align.fragment_sd if single else None,
-        interleaved=interleaved,
-        no_length_correction=not align.length_correction,
-    )
+    sample = study.samples[name]
+    values: dict[str, Any] = dict(study.config.align, strandedness=sample.strandedness)
+    values["interleaved"] &= not sample.second
+    if sample.second or values["interleaved"]:
+        values |= {"fragment_mean": None, "fragment_sd": None}
+    return flags(ReadOptions, values) + flags(AlignOptions, values)

@@ -1,6 +1,8 @@
 """The config file. Its reference, its JSON schema and the file that `grayling init` writes all come from here."""
 
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -11,11 +13,21 @@ from pydantic import (
     ModelWrapValidatorHandler,
     ValidationError,
     ValidationInfo,
+    create_model,
     field_validator,
     model_validator,
 )
 
 from grayling.formats.sample_sheet import typed_path
+from grayling.options import (
+    AlignOptions,
+    EstimateOptions,
+    IndexOptions,
+    Options,
+    ReadOptions,
+    ReferenceOptions,
+    TrainOptions,
+)
 from grayling.workflow.paths import file_problem
 
 
@@ -55,17 +67,34 @@ class Section(BaseModel):
         return {key: value for key, value in given.items() if value not in (None, "") or key not in cls.model_fields}
 
 
-class Reference(Section):
+class Declared(Section):
+    """A section that has the keys of groups of options too."""
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+
+Extended = TypeVar("Extended", bound=Declared)
+
+
+def _with_keys(*groups: type[Options], without: str = "") -> Callable[[type[Extended]], type[Extended]]:
+    keys: dict[str, Any] = {}
+    for each in (each for group in groups for each in group.declared() if each.name != without):
+        kind: Any = File if each.kind is Path else each.kind
+        if each.choices:
+            kind = Annotated[Literal[each.choices], AnyCase]
+        elif each.kind in (int, float):
+            limits: dict[str, Any] = each.limits
+            kind = Annotated[kind, Field(**limits), Number]
+        keys[each.name] = kind | None if each.default is None else kind, Field(each.default, description=each.help)
+    return lambda section: create_model(section.__name__, __base__=section, **keys)
+
+
+@_with_keys(ReferenceOptions)
+class ReferenceFiles(Declared):
     transcripts: Files = []
     """Transcript FASTA, plain or compressed: one file or a list. Not needed with both genome and gtf."""
-    genome: File | None = None
-    """Genome FASTA. Reads that fit it better are set aside; with gtf, unspliced RNA competes for reads too."""
-    gtf: File | None = None
-    """Annotation as GTF or GFF3, for gene totals."""
-    tx2gene: File | None = None
-    """A table of transcript and gene, in place of gtf."""
-    spike_ins: File | None = None
-    """FASTA of spike-in sequences to add to the transcripts."""
 
     @model_validator(mode="wrap")
     @classmethod
@@ -90,39 +119,20 @@ class Reference(Section):
         return reference
 
 
-class Index(Section):
-    k: Annotated[int, Field(ge=18, le=32), Number] | None = None
-    """Seed length. Lower it for very short reads. Empty means the default of `grayling index`."""
+@_with_keys(IndexOptions)
+class Index(Declared):
+    pass
 
 
-class Align(Section):
-    evidence: Annotated[Literal["pseudo", "rsem", "full"], AnyCase] = "full"
-    """The terms of the likelihood: kallisto's, RSEM's, or all of Grayling's."""
-    fragment_mean: Annotated[float, Field(gt=0, le=1000), Number] | None = None
-    """Mean fragment length, for the single-end samples."""
-    fragment_sd: Annotated[float, Field(gt=0, le=1000), Number] | None = None
-    """Standard deviation of the fragment length, for the single-end samples."""
-    interleaved: bool = False
-    """Whether a fastq_1 without a fastq_2 holds both mates in turn."""
-    length_correction: bool = True
-    """Set it to false for 3' tag libraries."""
+@_with_keys(ReadOptions, AlignOptions, without="strandedness")  # which the sheet has for each sample
+class Align(Declared):
     write_bam: bool = False
     """Also write results/align/SAMPLE/alignments.bam."""
 
 
-class Estimate(Section):
-    estimator: Annotated[Literal["em", "vb", "neural"], AnyCase] | None = None
-    """Maximum likelihood, variational Bayes, or the network. Empty means the default of `grayling estimate`."""
-    polish: bool = False
-    """With the network, let EM finish the components that miss the tolerance."""
-    bootstraps: Annotated[int, Field(ge=0, le=10_000), Number] = 0
-    """The number of bootstrap replicates."""
-    seed: Annotated[int, Field(ge=0), Number] = 0
-    """The seed of the replicates."""
-    weights: File | None = None
-    """Weights from `grayling train`, for the network here and in the comparison, in place of the shipped ones."""
-
-    @field_validator("polish")
+@_with_keys(EstimateOptions)
+class Estimate(Declared):
+    @field_validator("polish", check_fields=False)
     @classmethod
     def _only_the_network(cls, polish: bool, info: ValidationInfo) -> bool:
         if polish and info.data.get("estimator", "neural") != "neural":
@@ -130,11 +140,9 @@ class Estimate(Section):
         return polish
 
 
-class Train(Section):
-    seed: Annotated[int, Field(ge=0), Number] = 0
-    """The seed of the simulation and the training."""
-    steps: Annotated[int, Field(ge=1), Number] | None = None
-    """Steps of the optimizer. Empty means as many as made the shipped weights."""
+@_with_keys(TrainOptions)
+class Train(Declared):
+    pass
 
 
 class Compare(Section):
@@ -164,7 +172,7 @@ class Replicate(Section):
 
 
 class Dataset(Section):
-    reference: Reference
+    reference: ReferenceFiles
     """What every replicate is aligned to."""
     replicates: Annotated[list[Replicate], Field(min_length=1)]
     """Libraries, such as the seeds of one simulation."""
@@ -186,7 +194,7 @@ class Config(Section):
 
     samples: File
     """The sample sheet: sample, fastq_1, fastq_2, strandedness, and any further columns."""
-    reference: Reference
+    reference: ReferenceFiles
     """What the reads are aligned to."""
     device: Annotated[Literal["cpu", "gpu"], AnyCase] = "cpu"
     """With gpu, the align and estimate rules request a GPU and use the GPU environment."""

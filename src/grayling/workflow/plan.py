@@ -11,6 +11,7 @@ from snakemake.io import local
 from snakemake.settings.types import DeploymentMethod
 
 from grayling.errors import GraylingError
+from grayling.options import Options
 from grayling.workflow import environment
 from grayling.workflow.paths import BUNDLE, STATE, is_simulated, plain_path
 from grayling.workflow.resources import Resources
@@ -64,6 +65,10 @@ class Plan:
         if path is None:
             return []
         return path if is_simulated(path) else local(plain_path(path))
+
+    def inputs(self, group: type[Options], section: Any) -> dict[str, Any]:
+        """The files among a section's options, as a rule's named inputs."""
+        return {each.name: self.file(getattr(section, each.name)) for each in group.declared() if each.kind is Path}
 
     def files(self, paths: Iterable[str]) -> list[Any]:
         return [self.file(path) for path in paths]

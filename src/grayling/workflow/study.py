@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 
 from grayling.errors import GraylingError
 from grayling.formats.sample_sheet import Sample, read_sample_sheet, typed_path
-from grayling.workflow.config import Config
+from grayling.workflow.config import Config, Estimate
 from grayling.workflow.paths import file_problem
 
 
@@ -27,6 +27,12 @@ class Study:
         if not compare.samples:
             return []
         return [name for row, name in enumerate(self.samples) if row < compare.samples or name in compare.truth]
+
+    @property
+    def estimation(self) -> Estimate:
+        """Unless the network is the estimator, its weights serve the comparison alone."""
+        section = self.config.estimate
+        return section if section.estimator == "neural" else section.model_copy(update={"weights": None})
 
     @property
     def has_genes(self) -> bool:

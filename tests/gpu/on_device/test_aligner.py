@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from read_files import fastq, random_reads, unpack, written
 
-from grayling.align import AlignOptions, align_reads
-from grayling.align.devices import CpuAligner
+from grayling.align import align_reads
+from grayling.align.aligner import CpuAligner
 from grayling.align.placed import DELETION, EDIT_VALUES, INSERTION, LONE, Placed
 from grayling.align.rules import RULES
 from grayling.align.spool import Spool
@@ -14,7 +14,8 @@ from grayling.gpu.aligner import GpuAligner
 from grayling.gpu.place import BatchPlacer
 from grayling.gpu.selftest import evidence_difference
 from grayling.gpu.source import DeviceReads
-from grayling.index.build import make_index
+from grayling.indexing import make_index
+from grayling.options import AlignOptions
 from grayling.reads import Lane, Reads, ReadSource
 from grayling.reference import read_reference
 
@@ -63,8 +64,8 @@ def test_the_trial_has_gaps_lone_mates_and_repeats_in_a_batch_of_their_own(trial
     ("options", "paired"),
     [
         (AlignOptions(), True),
-        (AlignOptions("rsem", "forward"), False),
-        (AlignOptions("pseudo", "unstranded", length_correction=False), True),
+        (AlignOptions(evidence="rsem", strandedness="forward"), False),
+        (AlignOptions(evidence="pseudo", strandedness="unstranded", length_correction=False), True),
     ],
 )
 def test_classes_are_the_cpus_even_when_every_step_is_cut_into_parts(trial, tmp_path, launches, options, paired):

@@ -7,15 +7,16 @@ import pytest
 from click.testing import CliRunner
 from made_evidence import evidence_from
 
-from grayling.align import AlignOptions, align_reads
-from grayling.align.devices import open_aligner
+from grayling.align import align_reads
 from grayling.cli import cli
+from grayling.devices import open_aligner
 from grayling.errors import GraylingError
-from grayling.estimate import EstimateOptions, estimate
 from grayling.formats.abundance import read_abundance
 from grayling.formats.evidence import read_evidence
 from grayling.formats.index import write_index
 from grayling.gpu import check, device, selftest
+from grayling.options import AlignOptions, EstimateOptions
+from grayling.pipeline import Run, estimate
 
 EVIDENCE = evidence_from({(0,): 100, (0, 1): 90})
 
@@ -41,9 +42,9 @@ def test_quant_takes_the_gpu_and_records_it(trial, tmp_path):
 
 
 def test_the_self_test_runs_once(untested, launches):
-    estimate(EVIDENCE, EstimateOptions(), device="auto")
+    estimate(EVIDENCE, EstimateOptions(), Run(1, "auto"))
     first = len(launches)
-    estimate(EVIDENCE, EstimateOptions(), device="auto")
+    estimate(EVIDENCE, EstimateOptions(), Run(1, "auto"))
     assert [name for name, _ in launches].count("key_rows") == 3  # the self-test's problem and these two
     assert len(launches) < 2 * first
 
@@ -57,7 +58,7 @@ def test_a_gpu_that_gives_wrong_answers_is_not_used(trial, untested, monkeypatch
 
     def choose(name):
         if kernel == "move_targets":
-            fit = estimate(EVIDENCE, EstimateOptions(), device=name).fit
+            fit = estimate(EVIDENCE, EstimateOptions(), Run(1, name)).fit
             return fit.device, fit.warnings
         aligner, warnings = open_aligner(trial.index.tables, 1, name)
         return aligner.name, warnings
@@ -74,7 +75,7 @@ def test_a_compiler_that_cannot_start_is_explained(untested, monkeypatch):
         raise RuntimeError("Failed to find\nCUDA headers.")
 
     monkeypatch.setattr(device, "kernels_of", refuse)
-    (warning,) = estimate(EVIDENCE, EstimateOptions(), device="auto").fit.warnings
+    (warning,) = estimate(EVIDENCE, EstimateOptions(), Run(1, "auto")).fit.warnings
     assert "(Failed to find CUDA headers)" in warning
 
 

@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 from made_evidence import evidence_from, log_likelihood, random_evidence
 
-from grayling.estimate import EstimateOptions, estimate
-from grayling.estimate.estimators import EM, Samples, even_start
+from grayling.estimate.estimators import EM, Draws, even_start
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver, Method, Settings
+from grayling.formats.weights import SHIPPED, flatten, read_weights
 from grayling.gpu import solver as gpu_solver
 from grayling.gpu.selftest import convergence_difference
 from grayling.gpu.solver import GpuSolver
-from grayling.neural.weights import SHIPPED, flatten, read_weights
+from grayling.options import EstimateOptions
+from grayling.pipeline import Run, estimate
 
 WEIGHTS = flatten(read_weights(SHIPPED))
 FAMILIES = random_evidence(1, targets=60, classes=400, noise=True, unaligned=50)
@@ -42,14 +43,14 @@ def test_the_first_passes_of_each_method_are_the_cpus(method, evidence):
 @pytest.mark.parametrize("evidence", [FAMILIES, CROWD], ids=["families", "crowd"])
 def test_em_ends_within_its_tolerance_of_the_cpus_likelihood(evidence):
     assert convergence_difference(evidence, threads=1) is None
-    cpu, gpu = (estimate(evidence, EstimateOptions("em"), device=name) for name in ("cpu", "gpu"))
+    cpu, gpu = (estimate(evidence, EstimateOptions(estimator="em"), Run(1, name)) for name in ("cpu", "gpu"))
     assert (gpu.fit.device, gpu.fit.unconverged) == ("gpu", 0)
     assert log_likelihood(evidence, gpu.counts) >= log_likelihood(evidence, cpu.counts) - gpu.fit.bound - 1e-6
 
 
 def test_known_answers():
     evidence = evidence_from({(0,): 100, (1,): 10, (0, 1): 90, (2, 3): 7, (2, 3, 4): 11, (4,): 3, (5,): 4}, targets=7)
-    counts = estimate(evidence, EstimateOptions("em"), device="gpu").counts
+    counts = estimate(evidence, EstimateOptions(estimator="em"), Run(1, "gpu")).counts
     assert counts[:2] == pytest.approx([2000 / 11, 200 / 11], rel=1e-5)
     assert counts[2] == counts[3]
     assert counts[5:].tolist() == [4, 0]
@@ -57,14 +58,16 @@ def test_known_answers():
 
 @pytest.mark.parametrize("classes", [{}, {(0,): 5, (1,): 2}], ids=["no classes", "no tiles"])
 def test_problems_with_nothing_to_solve(classes):
-    abundance = estimate(evidence_from(classes, targets=2), EstimateOptions(bootstraps=2), device="gpu")
+    abundance = estimate(evidence_from(classes, targets=2), EstimateOptions(bootstraps=2), Run(1, "gpu"))
     assert abundance.counts.tolist() == [classes.get((0,), 0), classes.get((1,), 0)]
 
 
 @pytest.mark.parametrize(("estimator", "level"), [("vb", "full"), ("em", "full"), ("neural", "full"), ("em", "rsem")])
 def test_estimates_and_bootstraps_are_the_cpus(estimator, level):
     evidence = random_evidence(4, targets=10, classes=200, noise=True, unaligned=20, level=level)
-    cpu, gpu = (estimate(evidence, EstimateOptions(estimator, bootstraps=3), device=name) for name in ("cpu", "gpu"))
+    cpu, gpu = (
+        estimate(evidence, EstimateOptions(estimator=estimator, bootstraps=3), Run(1, name)) for name in ("cpu", "gpu")
+    )
     np.testing.assert_allclose(gpu.counts, cpu.counts, rtol=1e-4, atol=1e-3)
     np.testing.assert_allclose(gpu.bootstraps, cpu.bootstraps, rtol=1e-4, atol=1e-3)
 
@@ -80,7 +83,7 @@ def test_an_answer_has_the_same_bytes_in_any_batch_and_for_any_burst(monkeypatch
 
 def test_the_host_does_not_wait_for_each_pass(card):
     solver = GpuSolver(arrange(FAMILIES, 1))
-    samples = Samples.observed(solver)
+    samples = Draws.observed(solver)
     endless = replace(EM, method=Method.PLAIN_EM, max_passes=320, tolerance=-1)
     before = card.waits
     assert solver.solve(endless, samples.counts, even_start(solver, samples), samples.first_noise()).passes.min() == 320

@@ -8,12 +8,13 @@ import threading
 import pytest
 from read_files import Read, fasta, fastq, interleave, random_reads, read_all, unpack, written
 
-from grayling.align import AlignOptions, align_reads
+from grayling.align import align_reads
 from grayling.errors import GraylingError
 from grayling.gpu import device
 from grayling.gpu.aligner import GpuAligner
 from grayling.gpu.check import bgzf_block
 from grayling.gpu.source import DeviceReads, DeviceSource
+from grayling.options import AlignOptions
 from grayling.reads import MAX_READ_LENGTH, Lane, ReadSource
 
 READS = random_reads(700)  # more than the head of a file

@@ -224,6 +224,12 @@ void bind_bias(nb::module_& module) {
         .def("scale", &Contrasts::scale)
         .def("compare", &Contrasts::compare);
     module.def("mean_bias", mean_bias);
+    module.def("position_bin", position_bin).def("distance_bin", distance_bin);
+    module.def("context_bin", [](u64 low, u64 high) { return context_bin({low, high}, 0); });
+#define SHARE(name) module.attr(#name) = int(name)
+    SHARE(POSITION), SHARE(POSITION_BY_LENGTH), SHARE(FROM_START), SHARE(FROM_END), SHARE(GC), SHARE(START_CONTEXT);
+    SHARE(END_CONTEXT), SHARE(BIAS_TERMS), SHARE(BIAS_BINS), SHARE(POSITION_BINS), SHARE(GC_BINS);
+#undef SHARE
 }
 
 }  // namespace grayling

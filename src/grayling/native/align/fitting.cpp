@@ -127,7 +127,7 @@ void count_orientations(nb::handle owner, i64 transcript_count, nb::handle count
 
 void bind_fitting(nb::module_& module) {
     module.attr("WHOLE") = WHOLE;
-    module.def("count_levels", count_levels);
+    module.def("count_tiers", count_levels);
     module.def("thin", thin);
     module.def("weigh_placements", weigh_placements);
     module.def("count_targets", count_targets);

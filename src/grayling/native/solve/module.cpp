@@ -56,7 +56,7 @@ nb::dict arrange_classes(Input<i64> offsets, Input<i32> targets, Input<float> we
     arrays["tile_rows"] = to_numpy(result.tile_rows);
     arrays["row_slots"] = to_numpy(result.row_slots);
     arrays["row_weights"] = to_numpy(result.row_weights);
-    arrays["lane_noise"] = to_numpy(result.lane_noise);
+    arrays["class_noise"] = to_numpy(result.lane_noise);
     arrays["slot_targets"] = to_numpy(result.slot_targets);
     arrays["target_slot_offsets"] = to_numpy(result.target_slot_offsets);
     arrays["target_slots"] = to_numpy(result.target_slots);
@@ -70,7 +70,7 @@ Problem view_problem(nb::handle problem) {
     return {field<i64>(problem, "component_targets"), field<i64>(problem, "component_chunks"),
             field<i64>(problem, "chunk_tiles"),       field<i64>(problem, "chunk_slots"),
             field<i64>(problem, "tile_rows"),         field<i32>(problem, "row_slots"),
-            field<float>(problem, "row_weights"),     field<float>(problem, "lane_noise"),
+            field<float>(problem, "row_weights"),     field<float>(problem, "class_noise"),
             field<i32>(problem, "slot_targets"),      field<i64>(problem, "target_slot_offsets"),
             field<i32>(problem, "target_slots"),      field<double>(problem, "inverse_lengths")};
 }
@@ -109,7 +109,7 @@ void solve(nb::handle given_problem, nb::handle given_settings, Input<double> co
 }  // namespace
 
 NB_MODULE(_solve, module) {
-    module.attr("LANES") = LANES;
+    module.attr("TILE_WIDTH") = LANES;
     module.def("arrange", arrange_classes);
     module.def("plain_em", solve<PlainEm>);
     module.def("quasi_newton", solve<QuasiNewton>);

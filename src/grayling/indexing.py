@@ -9,12 +9,10 @@ from numpy.typing import NDArray
 
 from grayling import _align
 from grayling.errors import GraylingError
-from grayling.index.tables import AMBIGUOUS, BLOCK, EXTENT, PLANES, SPAN, Index, SeedTables
+from grayling.index import AMBIGUOUS, BLOCK, EXTENT, PLANES, SPAN, Index, SeedTables
+from grayling.options import IndexOptions
 from grayling.reference.records import GeneSpan, Reference
 from grayling.threads import map_threads
-
-DEFAULT_K = 29
-K_RANGE = range(18, 33)
 
 _END_PADDING = 4096  # a read, its mate and a band of gaps may hang over either end of the text
 _SPACING = 16  # zeros between sequences, so that a fragment's context does not depend on the next sequence
@@ -22,10 +20,8 @@ _STEP = 1 << 22  # bases in one native call: short enough for Ctrl-C
 _BASES_PER_BUCKET = 32
 
 
-def make_index(reference: Reference, k: int = DEFAULT_K, threads: int = 1) -> Index:
+def make_index(reference: Reference, k: int = IndexOptions.k, threads: int = 1) -> Index:
     """Empties `reference.chromosomes`, so that a genome's letters are gone before its seeds take memory."""
-    if k not in K_RANGE:
-        raise GraylingError(f"k is {k}, but must be from {K_RANGE[0]} to {K_RANGE[-1]}.")
     transcripts, chromosomes = reference.transcripts, list(reference.chromosomes)
     letters = [transcript.sequence for transcript in transcripts] + list(reference.chromosomes.values())
     reference.chromosomes.clear()

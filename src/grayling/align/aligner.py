@@ -12,8 +12,7 @@ from grayling.align.placed import MATE_ALIGNMENT, Placed
 from grayling.align.rules import Rules
 from grayling.align.spool import Spool
 from grayling.align.survey import Survey, new_base_counts
-from grayling.gpu import try_aligner
-from grayling.index.tables import SeedTables
+from grayling.index import SeedTables
 from grayling.reads import BatchSource, Lane, ReadBatch, ReadSource
 from grayling.threads import map_threads, repeat_on_threads
 
@@ -21,6 +20,10 @@ from grayling.threads import map_threads, repeat_on_threads
 Progress = Callable[[int, float | None], None]
 # Called from any thread, with a batch, its placements and their MATE_ALIGNMENT array, by placement and mate.
 AlignmentSink = Callable[[ReadBatch, Placed, NDArray[Any]], None]
+
+
+def no_progress(fragments: int, share: float | None) -> None:
+    pass
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,7 @@ class CpuAligner:
             if batch is None:
                 return False
             base_counts = new_base_counts()
-            *parts, alignments = placers[thread].place(batch.mates, survey.lowest_level, base_counts, batch.hits)
+            *parts, alignments = placers[thread].place(batch.mates, survey.lowest_tier, base_counts, batch.hits)
             placed = Placed.from_bytes(*parts)
             survey.add(batch.number, placed, base_counts)
             if self.alignment_sink:
@@ -80,9 +83,3 @@ class CpuAligner:
             lambda number: table.weigh(model, Placed.from_bytes(*spool.read(number))), spool.numbers, self.threads
         )
         return Weighed(sum(wrong_strand for wrong_strand, _ in counts), sum(lone for _, lone in counts))
-
-
-def open_aligner(tables: SeedTables, threads: int, device: str) -> tuple[Aligner, list[str]]:
-    """The aligner for `device`, and anything that the user should know about the choice."""
-    aligner, warnings = try_aligner(tables, threads, device)
-    return aligner or CpuAligner(threads), warnings

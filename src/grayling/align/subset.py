@@ -1,4 +1,4 @@
-"""EM on the fit's sample, to share each ambiguous fragment among its placements."""
+"""EM on the fit's subset, to share each ambiguous fragment among its placements."""
 
 from dataclasses import dataclass, field, replace
 
@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _align
-from grayling.align.model import POSITION_BINS, Model
-from grayling.align.placed import EDIT_VALUES, MAX_FRAGMENT, Placed
+from grayling._align import POSITION_BINS
+from grayling.align.model import Model
+from grayling.align.placed import EDIT_VALUES, Placed
+from grayling.options import MAX_FRAGMENT
 from grayling.threads import map_threads
 
 _MOST_SLICES = 8  # each slice has its own array of counts, and adding up more would take longer than the pass
@@ -30,7 +32,7 @@ class Expectation:
     drawn: list[NDArray[np.int32]]  # for each slice, one placement of each fragment, drawn by its probability
 
 
-class Sample:
+class Subset:
     def __init__(self, placed: Placed, target_count: int, threads: int) -> None:
         self.threads = min(threads, _MOST_SLICES)
         self.size = len(placed.fragments)

@@ -11,7 +11,7 @@ from grayling.errors import GraylingError
 from grayling.formats.atomic import replacing
 
 VERSION = 1
-SHIPPED = Path(__file__).with_name("weights.json")
+SHIPPED = Path(__file__).parents[1] / "neural" / "weights.json"
 
 # As in kernels/solve/network.h, which reads the arrays end to end in this order.
 LAYERS = 24

@@ -1,0 +1,29 @@
+"""What `collect` takes and hands on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+Feature = Literal["transcript", "gene"]
+Measure = Literal["counts", "tpm", "effective_length", "length_scaled_counts"]
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Column:
+    """One sample's values, for each transcript or each gene."""
+
+    counts: Floats
+    tpm: Floats
+    effective_length: Floats
+
+
+@dataclass(frozen=True)
+class Matrix:
+    feature: Feature
+    measure: Measure
+    ids: Sequence[str]
+    values: Floats  # one row for each sample; the next matrix reuses this memory

@@ -1,0 +1,138 @@
+"""Each option, declared once. Its flag, its keyword, its config key and its rule's argument all follow from here.
+
+Snakemake's own environment imports this, so it needs only the standard library.
+"""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, Self, TypeVar, get_args
+
+from grayling.errors import GraylingError
+
+AnyPath = str | os.PathLike[str]
+Device = Literal["auto", "cpu", "gpu"]
+Estimator = Literal["em", "vb", "neural"]
+Level = Literal["pseudo", "rsem", "full"]
+Strandedness = Literal["unstranded", "forward", "reverse"]
+Value = TypeVar("Value")
+
+MAX_FRAGMENT = 1000
+DEFAULT_FRAGMENT_MEAN = 200.0
+DEFAULT_FRAGMENT_SD = 80.0
+
+
+def option(default: Value, help: str, **limits: float) -> Value:
+    """The limits are `ge` or `gt`, and `le`."""
+    return field(default=default, metadata={"help": help, "limits": limits})
+
+
+class Option(NamedTuple):
+    name: str
+    kind: type  # bool, int, float, str or Path
+    choices: tuple[str, ...]
+    default: Any
+    help: str
+    limits: dict[str, float]
+
+    @property
+    def flag(self) -> str:
+        """A switch that is on by default has a flag that turns it off."""
+        return f"--{'no-' * (self.default is True)}{self.name.replace('_', '-')}"
+
+    def unmet(self, value: Any) -> str | None:
+        """What the value must be, if it is not."""
+        if self.choices:
+            return None if value in self.choices else f"one of {', '.join(self.choices)}"
+        least, above, most = (self.limits.get(key) for key in ("ge", "gt", "le"))
+        if above is not None and not above < value <= self.limits["le"]:
+            return f"above {above:,} and at most {most:,}"
+        if least is not None and not least <= value <= (value if most is None else most):
+            return f"at least {least:,}" if most is None else f"from {least:,} to {most:,}"
+        return None
+
+
+@dataclass(frozen=True)
+class Options:
+    """A group of options, which checks its own values."""
+
+    @classmethod
+    def declared(cls) -> list[Option]:
+        found = []
+        for each in filter(lambda each: each.metadata, fields(cls)):
+            parts = get_args(each.type) or (each.type,)
+            kind = Path if os.PathLike[str] in parts else parts[0]
+            choices = get_args(Literal[parts]) if not isinstance(kind, type) else ()
+            found.append(Option(each.name, str if choices else kind, choices, each.default, **each.metadata))
+        return found
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        """This group's share of `values`."""
+        return cls(**{each.name: values[each.name] for each in fields(cls)})
+
+    def __post_init__(self) -> None:
+        for each in self.declared():
+            value = getattr(self, each.name)
+            if (value is not None or each.default is not None) and (need := each.unmet(value)):
+                raise GraylingError(f"{each.name} is {value!r}, but must be {need}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReferenceOptions(Options):
+    genome: AnyPath | None = option(None, "Genome FASTA. Reads that fit it better are set aside.")
+    gtf: AnyPath | None = option(None, "GTF or GFF3. Gives genes and, with the genome, their unspliced RNA.")
+    tx2gene: AnyPath | None = option(None, "A table of transcript and gene, in place of a GTF.")
+    spike_ins: AnyPath | None = option(None, "FASTA of further transcripts that the annotation does not name.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class IndexOptions(Options):
+    k: int = option(
+        29, "Seed length: the shortest exact match that is always found, and the shortest read aligned.", ge=18, le=32
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions(Options):
+    interleaved: bool = option(False, "A file of first mates alone holds both mates, one after the other.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlignOptions(Options):
+    evidence: Level = option(
+        "full", "pseudo: kallisto's model. rsem: RSEM's. full: also gaps, clips, biases and unspliced RNA."
+    )
+    strandedness: Literal["auto", Strandedness] = option(
+        "auto", "How the first mate lies on its transcript; dUTP libraries are reverse."
+    )
+    fragment_mean: float | None = option(
+        None, f"Mean fragment length of single reads; else {DEFAULT_FRAGMENT_MEAN:.0f}.", gt=0, le=MAX_FRAGMENT
+    )
+    fragment_sd: float | None = option(
+        None, f"Its standard deviation; else {DEFAULT_FRAGMENT_SD:.0f}.", gt=0, le=MAX_FRAGMENT
+    )
+    length_correction: bool = option(True, "Turn length correction off for 3' tags, where length gives no more reads.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class EstimateOptions(Options):
+    estimator: Estimator = option(
+        "vb", "em: maximum likelihood. vb: a sparse prior, usually nearer the truth. neural: a network in place of EM."
+    )
+    polish: bool = option(False, "Let EM finish wherever the network misses EM's tolerance.")
+    bootstraps: int = option(0, "Bootstrap replicates.", ge=0, le=10_000)
+    seed: int = option(0, "Seed of the bootstrap.", ge=0)
+    weights: AnyPath | None = option(None, "Network weights from grayling train, in place of the shipped ones.")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if (self.polish or self.weights) and self.estimator != "neural":
+            raise GraylingError("--polish and --weights belong to the network, so they need --estimator neural.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainOptions(Options):
+    seed: int = option(0, "Seed of the simulation and the training.", ge=0)
+    steps: int = option(2000, "Steps of the optimizer.", ge=1)

@@ -1,0 +1,92 @@
+"""The stages, joined to their files and devices. The commands and the public functions both call these."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from grayling.abundance import Abundance
+from grayling.align import align_reads
+from grayling.align.aligner import CpuAligner, Progress, no_progress
+from grayling.clock import Clock
+from grayling.devices import open_aligner, open_solver
+from grayling.estimate import estimate as estimate_with
+from grayling.estimate.problem import arrange
+from grayling.evidence import Evidence
+from grayling.formats.index import open_index, write_index
+from grayling.formats.quant_folder import write_quant_run
+from grayling.formats.weights import read_weights
+from grayling.index import Index
+from grayling.indexing import make_index
+from grayling.options import AlignOptions, EstimateOptions, IndexOptions, ReferenceOptions
+from grayling.reads import Lane
+from grayling.reference import read_reference
+
+
+@dataclass(frozen=True)
+class Run:
+    """Where a run computes, and whom it tells."""
+
+    threads: int
+    device: str = "cpu"
+    warn: Callable[[Iterable[str]], None] = lambda warnings: None
+    progress: Callable[[], AbstractContextManager[Progress]] = lambda: nullcontext(no_progress)
+    clock: Clock = field(default_factory=Clock)
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """What is asked of the align stage."""
+
+    index: Path
+    lanes: list[Lane]
+    options: AlignOptions
+    bam: Path | None = None  # in place of the lanes
+    write_bam: Path | None = None
+
+
+def index(transcripts: Sequence[Path], files: ReferenceOptions, options: IndexOptions, output: Path, run: Run) -> Index:
+    reference = read_reference(transcripts, **{name: Path(path) for name, path in vars(files).items() if path})
+    run.warn(reference.warnings)
+    made = make_index(reference, options.k, run.threads)
+    write_index(output, made, run.threads)
+    return made
+
+
+def align(asked: Alignment, run: Run) -> Evidence:
+    with run.clock.phase("open the index"):
+        index = open_index(asked.index, run.threads)
+    if asked.bam:
+        from grayling.bam import align_bam
+
+        with run.progress() as progress:
+            return align_bam(index, asked.bam, asked.options, run.threads, progress, run.clock)
+    if asked.write_bam:
+        from grayling.bam import writing_bam
+
+        with writing_bam(asked.write_bam, index, run.threads) as sink, run.progress() as progress:
+            writing = CpuAligner(run.threads, alignment_sink=sink)
+            return align_reads(index, asked.lanes, asked.options, run.threads, writing, progress, run.clock)
+    aligner, warnings = open_aligner(index.tables, run.threads, run.device)
+    run.warn(warnings)
+    with run.progress() as progress:
+        return align_reads(index, asked.lanes, asked.options, run.threads, aligner, progress, run.clock)
+
+
+def estimate(evidence: Evidence, options: EstimateOptions, run: Run) -> Abundance:
+    with run.clock.phase("estimate"):
+        solver, warnings = open_solver(arrange(evidence, run.threads), run.threads, run.device)
+        abundance = estimate_with(evidence, options, run.threads, solver)
+    return replace(abundance, fit=replace(abundance.fit, warnings=warnings + abundance.fit.warnings))
+
+
+def quantify(asked: Alignment, options: EstimateOptions, output: Path, run: Run, keep: bool = False) -> Abundance:
+    """With `keep`, the evidence is written too."""
+    if options.weights:
+        read_weights(Path(options.weights))  # so that a bad file is refused before the reads are aligned
+    evidence = align(asked, run)
+    abundance = estimate(evidence, options, run)
+    with run.clock.phase("write"):
+        write_quant_run(output, abundance, evidence if keep else None)
+    run.warn(abundance.library.warnings + abundance.fit.warnings)
+    return abundance
