@@ -8,9 +8,9 @@ import pytest
 from placing import bases, flip, index_of, mates, mutate, place_raw
 
 from grayling import _align
-from grayling._align import BIAS_BINS, BIAS_TERMS
+from grayling._align import BIAS_BINS, BIAS_TERMS, GC
 from grayling.align import lengths
-from grayling.align.bias import GC, active_terms, bias_curves, mean_bias
+from grayling.align.bias import active_terms, bias_curves, mean_bias
 from grayling.align.classes import take_classes
 from grayling.align.edits import edit_terms
 from grayling.align.fit import _log_coverage

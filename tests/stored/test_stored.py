@@ -8,8 +8,7 @@ import pytest
 from whole_runs import succeed
 
 import grayling
-from grayling.formats import abundance, comparison, evidence, index, matrices
-from grayling.neural import weights
+from grayling.formats import abundance, comparison, evidence, index, matrices, weights
 from grayling.paper import tables
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
