@@ -101,6 +101,7 @@ def _meta_info(abundance: Abundance) -> dict[str, Any]:
         "grayling": {
             "evidence": library.level,
             "outcomes": library.outcomes,
+            "learned": library.learned,
             "shares": abundance.shares,
             "bound": fit.bound,
             "devices": {"align": library.device, "estimate": fit.device},
