@@ -24,7 +24,7 @@ def test_matrices_worked_by_hand(tmp_path):
         Column(*np.array([[0, 0, 0, 0], [0, 0, 0, 0], [100, 200, 70, 90]], float)),
     ]
     matrices = {
-        (matrix.level, matrix.measure): (list(matrix.ids), matrix.values.tolist())
+        (matrix.feature, matrix.measure): (list(matrix.ids), matrix.values.tolist())
         for matrix in collect(["b1", "b2", "a1", "a2"], ["b", "b", "a", "a"], columns, tmp_path)
     }
     assert matrices["gene", "counts"] == (["a", "b"], [[0, 100], [0, 50], [0, 0]])

@@ -40,7 +40,7 @@ def placements(aligner, index, lanes, level="full"):
             ]
             for first, content, count, bases, outcome in placed.fragments.tolist():
                 fragments[content, bases, outcome, tuple(rows[first : first + count])] += 1
-    return fragments, survey.sample_bases().tolist()
+    return fragments, survey.subset_bases().tolist()
 
 
 @pytest.mark.parametrize("level", RULES)
