@@ -3,11 +3,13 @@ PYTHON ?= python3
 CORES ?= 2
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
+# Folders are listed too, since they change when a file goes.
 SOURCES := pyproject.toml CMakeLists.txt Snakefile \
-	$(shell find src config envs rules workflow -type f -not -name '*.pyc' -not -name '*.so')
-PIP := .venv/bin/python -m pip install --quiet --disable-pip-version-check
+	$(shell find src config envs rules workflow -name __pycache__ -prune -o -not -name '*.so' -print)
+BUILD_REQUIRES := $(PYTHON) -c \
+	'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")'
 # Without isolation the build folder can be used again, so only what changed is compiled.
-INSTALL := $(PIP) --no-build-isolation
+INSTALL := .venv/bin/uv pip install --quiet --no-build-isolation-package grayling --reinstall-package grayling
 
 .PHONY: example test slow-test lint
 
@@ -25,15 +27,18 @@ lint: .venv/installed-test
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 
-.venv/tools:
+.venv/bin/uv:
 	$(PYTHON) -m venv .venv
-	$(PIP) cmake ninja nanobind scikit-build-core
+	.venv/bin/python -m pip install --quiet --disable-pip-version-check uv cmake ninja
+
+.venv/tools: pyproject.toml | .venv/bin/uv
+	$(BUILD_REQUIRES) | $(INSTALL) --python .venv --requirements -
 	touch $@
 
 .venv/installed: .venv/tools $(SOURCES)
-	$(INSTALL) .
+	$(INSTALL) --python .venv .
 	touch $@
 
 .venv/installed-test: .venv/tools $(SOURCES)
-	$(INSTALL) '.[test,lint]'
+	$(INSTALL) --python .venv '.[test,lint]'
 	touch $@ .venv/installed
