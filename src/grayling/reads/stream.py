@@ -1,4 +1,4 @@
-"""The bytes of a file or pipe, decompressed straight into the caller's memory."""
+"""The bytes of a file or pipe, decompressed into the caller's memory."""
 
 import io
 import threading
@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from isal import isal_zlib
 from xopen import xopen
 
 from grayling.errors import GraylingError
@@ -95,9 +94,7 @@ class ByteStream:
         raw.name = ""  # type: ignore[union-attr]  # or xopen would trust the extension
         stored = self._resources.enter_context(io.BufferedReader(raw))
         self._stored_position = stored.tell
-        if not stored.peek(2).startswith(GZIP_MAGIC):
-            self._decoder = xopen(stored, "rb", threads=0)
-        elif self._threads > 1 and not self._pipe:
+        if self._threads > 1 and not self._pipe and stored.peek(2).startswith(GZIP_MAGIC):
             import rapidgzip
 
             self._decoder = rapidgzip.RapidgzipFile(
@@ -105,8 +102,7 @@ class ByteStream:
             )
             self._stored_position = lambda: int(self._decoder.tell_compressed()) // 8
         else:
-            # The file object that xopen puts around this reader would allocate and copy every block.
-            self._decoder = isal_zlib._GzipReader(stored, GZIP_INPUT_BYTES)
+            self._decoder = xopen(stored, "rb", threads=0)
         self._resources.callback(self._decoder.close)
         self.compressed = self._decoder is not stored
 
