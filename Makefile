@@ -11,7 +11,7 @@ BUILD_REQUIRES := $(PYTHON) -c \
 # Without isolation the build folder can be used again, so only what changed is compiled.
 INSTALL := .venv/bin/uv pip install --quiet --no-build-isolation-package grayling --reinstall-package grayling
 
-.PHONY: example test slow-test lint
+.PHONY: example test slow-test lint docs
 
 example: .venv/installed
 	.venv/bin/snakemake --cores $(CORES)
@@ -26,6 +26,9 @@ lint: .venv/installed-test
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+
+docs:
+	$(PYTHON) docs/join.py > llms-full.txt
 
 .venv/bin/uv:
 	$(PYTHON) -m venv .venv

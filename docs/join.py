@@ -1,9 +1,9 @@
-"""Write llms-full.txt: the whole manual as one file, for language models."""
+"""Print the whole manual as one text, for language models. `make docs` saves it as llms-full.txt."""
 
+import sys
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[1]
-OUTPUT = CHECKOUT / "llms-full.txt"
 
 _INTRODUCTION = """\
 Grayling's manual, joined by docs/join.py. Each page follows a line with its path, from which its links start.
@@ -17,4 +17,4 @@ def joined() -> str:
 
 
 if __name__ == "__main__":
-    OUTPUT.write_text(joined(), "utf-8")
+    sys.stdout.buffer.write(joined().encode())

@@ -1,5 +1,5 @@
 import re
-import runpy
+import sys
 
 import pytest
 import yaml
@@ -8,10 +8,11 @@ from workflow_runs import CHECKOUT, require, run
 import grayling
 
 
-def test_the_joined_manual_is_current():
-    script = runpy.run_path(str(CHECKOUT / "docs" / "join.py"))
-    is_current = script["OUTPUT"].read_text("utf-8") == script["joined"]()
-    assert is_current, "llms-full.txt is stale: run python docs/join.py"
+def test_the_joined_manual_has_each_page_that_the_readme_names(tmp_path):
+    joined = run(sys.executable, CHECKOUT / "docs" / "join.py", cwd=tmp_path).stdout
+    pages = re.findall(r"\]\(([\w/-]+\.md)", (CHECKOUT / "README.md").read_text("utf-8"))
+    assert pages
+    assert [page for page in pages if f"==> {page} <==\n\n{(CHECKOUT / page).read_text('utf-8')}" not in joined] == []
 
 
 def test_the_citation_is_of_this_version():
