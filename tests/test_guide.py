@@ -76,6 +76,7 @@ def test_the_copied_tables_and_network_are_the_packages():
     assert (GUIDE / "package.js").read_text() == REFRESH["package_script"](), "run python docs/guide/refresh.py"
 
 
+@pytest.mark.slow
 def test_each_preset_read_shows_the_aligners_scores_and_weights(page, tables, tmp_path):
     kept = {}
     for name, read in page.evaluate("READS").items():
@@ -99,6 +100,7 @@ def test_each_preset_read_shows_the_aligners_scores_and_weights(page, tables, tm
     }
 
 
+@pytest.mark.slow
 def test_edited_reads_get_the_aligners_scores_and_weights(page, tables, tmp_path):
     """The page searches exhaustively, so the aligner never scores higher, and agrees wherever its shortcuts hold."""
     chance, transcripts, agreed = random.Random(1), list(page.evaluate("TRANSCRIPTS").values()), []
@@ -125,6 +127,7 @@ def test_edited_reads_get_the_aligners_scores_and_weights(page, tables, tmp_path
     assert len(agreed) > 80 and np.mean(agreed) > 0.85
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("typed", ["", "ACGT", "<img src=x onerror=alert(1)>"])
 def test_what_is_no_read_is_not_assigned_and_stays_text(page, typed):
     page.fill("#read", typed)
@@ -137,6 +140,7 @@ def shown_counts(page, method):
     return list(map(float, page.locator(f"#{method} .number").all_inner_texts()))
 
 
+@pytest.mark.slow
 def test_each_preset_case_shows_the_packages_em_and_network(page):
     for name, case in page.evaluate("CASES").items():
         rows = [
@@ -164,6 +168,7 @@ def test_each_preset_case_shows_the_packages_em_and_network(page):
         assert shown_counts(page, "network") == pytest.approx(answer, abs=1e-3 * answer.sum())
 
 
+@pytest.mark.slow
 def test_stepping_and_editing_the_classes(page):
     page.get_by_role("button", name="Plain to see").click()
     page.click("#step")
@@ -175,6 +180,7 @@ def test_stepping_and_editing_the_classes(page):
     assert shown_counts(page, "network") == [95.5, 95.5]
 
 
+@pytest.mark.slow
 def test_the_network_splits_evenly_what_cannot_be_told_apart(page):
     page.get_by_role("button", name="Cannot be told apart").click()
     page.fill("#pass", page.get_attribute("#pass", "max"))

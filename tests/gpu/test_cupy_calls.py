@@ -9,9 +9,6 @@ from pathlib import Path
 
 import pytest
 
-cupy = pytest.importorskip("cupy")
-cupyx = pytest.importorskip("cupyx")
-
 PACKAGE = Path(str(files("grayling")))
 DRIVER = ast.parse((PACKAGE / "gpu/device.py").read_text())
 EMULATION = Path(__file__).parent / "emulation"
@@ -19,7 +16,7 @@ EMULATION = Path(__file__).parent / "emulation"
 
 def real(dotted):
     root, *names = dotted.split(".")
-    return functools.reduce(getattr, names, {"cupy": cupy, "cupyx": cupyx}[root])
+    return functools.reduce(getattr, names, pytest.importorskip(root))
 
 
 def signature_of(function):
@@ -44,6 +41,7 @@ def test_one_module_makes_every_call():
     assert users == [PACKAGE / "gpu/device.py"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted({name for name, _ in dotted_names(ast.Attribute)}))
 def test_a_name_exists_and_takes_the_arguments_that_it_is_given(name):
     found = real(name)
@@ -51,6 +49,7 @@ def test_a_name_exists_and_takes_the_arguments_that_it_is_given(name):
         signature_of(found).bind(*call.args, **{keyword.arg: keyword.value for keyword in call.keywords})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "emulated", "original"),
     [

@@ -28,6 +28,7 @@ def report(*arguments):
     return CliRunner().invoke(cli, ["report", *map(str, arguments)])
 
 
+@pytest.mark.slow
 def test_markup_in_the_sample_sheet_stays_text_in_chromium(tmp_path):
     names, rows = ["a (1)", "b", "c"], [["sample", "fastq_1", "group", "<b>dose</b>"]]
     for seed, (name, markup) in enumerate(zip(names, MARKUP, strict=True)):
@@ -51,6 +52,7 @@ def test_markup_in_the_sample_sheet_stays_text_in_chromium(tmp_path):
         assert page.locator("#similarity img:visible").get_attribute("alt").endswith("<b>dose</b>")
 
 
+@pytest.mark.slow
 def test_500_samples_fit_a_short_page_with_the_flagged_ones_in_sight(tmp_path):
     html = render_report(made_study(500), {})
     assert len(html) < 2_000_000

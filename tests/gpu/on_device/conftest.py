@@ -26,7 +26,7 @@ def launches(monkeypatch):
 def card():
     """The emulated card's accounts. Tests that take it do not run on a real one."""
     if device.name() != "emulation":
-        pytest.skip("this is a real GPU")
+        pytest.skip("this machine has a GPU")
     from emulated_memory import card
 
     return card
