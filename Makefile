@@ -26,6 +26,8 @@ lint: .venv/installed-test
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+	.venv/bin/lint-imports
+	.ci/lint-cpp
 
 docs:
 	$(PYTHON) docs/join.py > llms-full.txt
