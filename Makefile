@@ -10,8 +10,15 @@ BUILD_REQUIRES := $(PYTHON) -c \
 	'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")'
 # Without isolation the build folder can be used again, so only what changed is compiled.
 INSTALL := .venv/bin/uv pip install --quiet --no-build-isolation-package grayling --reinstall-package grayling
+FLOOR_TESTS := tests/align/test_scores.py tests/bam/test_source.py tests/bam/test_writer.py tests/formats \
+	tests/gpu/test_absence.py tests/gpu/test_cupy_calls.py tests/neural tests/reads tests/report tests/stored \
+	tests/test_api.py tests/test_collect.py tests/workflow/test_generate.py tests/workflow/test_runs.py \
+	tests/workflow/test_study.py
+# This test's oracle, pysam.calmd, gives no BAM before pysam 0.24.
+FLOOR_TESTS += --deselect \
+	tests/bam/test_writer.py::test_records_agree_with_the_reads_with_their_mates_and_with_samtools
 
-.PHONY: example test slow-test lint docs
+.PHONY: example test slow-test floor-test lint docs
 
 example: .venv/installed
 	.venv/bin/snakemake --cores $(CORES)
@@ -21,6 +28,10 @@ test: .venv/installed-test
 
 slow-test: .venv/installed-test
 	.venv/bin/pytest -m slow $(ARGS)
+
+# The oldest release that pyproject.toml allows of each dependency, on tests that between them use every one.
+floor-test: build/floors/installed
+	build/floors/bin/pytest -m '' $(FLOOR_TESTS) $(ARGS)
 
 lint: .venv/installed-test
 	.venv/bin/ruff check .
@@ -47,3 +58,10 @@ docs:
 .venv/installed-test: .venv/tools $(SOURCES)
 	$(INSTALL) --python .venv '.[test,lint]'
 	touch $@ .venv/installed
+
+build/floors/installed: $(SOURCES) | .venv/bin/uv
+	.venv/bin/uv venv --quiet --clear --python .venv build/floors
+	$(BUILD_REQUIRES) | $(INSTALL) --python build/floors --resolution lowest-direct --requirements -
+	$(INSTALL) --python build/floors --resolution lowest-direct \
+		--config-settings-package grayling:build-dir=build/floors/cmake '.[test,train,cuda13]'
+	touch $@

@@ -2,7 +2,7 @@ import sys
 
 from snakemake.utils import min_version
 
-min_version("9.0")
+min_version("9.17")
 
 # With --use-conda, Grayling need not be installed beside Snakemake: the checkout's own Python is enough to plan a run.
 sys.path.append(workflow.current_basedir.join("src").get_path_or_uri(secret_free=True))
