@@ -9,7 +9,8 @@ SOURCES := pyproject.toml CMakeLists.txt Snakefile \
 BUILD_REQUIRES := $(PYTHON) -c \
 	'import tomllib; print(*tomllib.load(open("pyproject.toml", "rb"))["build-system"]["requires"], sep="\n")'
 # Without isolation the build folder can be used again, so only what changed is compiled.
-INSTALL := .venv/bin/uv pip install --quiet --no-build-isolation-package grayling --reinstall-package grayling
+INSTALL := .venv/bin/uv pip install --quiet --compile-bytecode \
+	--no-build-isolation-package grayling --reinstall-package grayling
 FLOOR_TESTS := tests/align/test_scores.py tests/bam/test_source.py tests/bam/test_writer.py tests/formats \
 	tests/gpu/test_absence.py tests/gpu/test_cupy_calls.py tests/neural tests/reads tests/report tests/stored \
 	tests/test_api.py tests/test_collect.py tests/workflow/test_generate.py tests/workflow/test_runs.py \
@@ -37,7 +38,7 @@ lint: .venv/installed-test
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	.venv/bin/lint-imports
+	.venv/bin/lint-imports --no-logo
 	.ci/lint-cpp
 
 docs:
