@@ -149,7 +149,7 @@ def test_weights_read_back_exactly_and_are_recorded_by_hash(tmp_path):
 def test_bad_weights_are_refused(tmp_path, change, message):
     (path := tmp_path / "bad.json").write_text(json.dumps(json.loads(SHIPPED.read_text()) | change))
     with pytest.raises(GraylingError, match=message):
-        EstimateOptions(estimator="neural", weights=path)
+        estimate(one_component(0), replace(NEURAL, weights=path))
 
 
 def test_using_the_network_does_not_import_pytorch():
