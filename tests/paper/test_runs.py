@@ -8,6 +8,7 @@ from grayling.paper.jobs import FIGURES, SUFFIXES
 from grayling.paper.tables import column, read_rows, where
 
 LEVELS = {"Grayling full", "Grayling rsem", "Grayling pseudo"}
+PHASES = ["start and exit", "open the index", "read and place", "fit", "weigh", "sort classes", "estimate", "write"]
 
 
 def run_paper(folder, **paper):
@@ -59,6 +60,9 @@ def test_the_figures_hold_what_quant_gives(tmp_path):
         assert row["spearman"] == pytest.approx(correlation)
     assert column(tables["network"], "name") == list(quant)
     assert set(column(tables["time"], "fragments")) == {250, 1000, 2000, 4000}
+    phases = where(tables["time"], fragments=4000)
+    assert column(phases, "phase") == PHASES
+    assert min(column(phases, "seconds")) > 0
 
 
 @pytest.mark.slow

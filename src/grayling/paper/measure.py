@@ -1,10 +1,7 @@
 """Every timed run of one dataset, one after another, and the tables that hold what they gave."""
 
-import json
 import shutil
-import sys
 import tempfile
-from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -15,14 +12,14 @@ from xopen import xopen
 
 from grayling import gpu
 from grayling.compare.truth import COLUMNS, read_known
-from grayling.formats.abundance import read_abundance
 from grayling.paper import tools
 from grayling.paper.ambiguity import own_shares, sampled_words
 from grayling.paper.jobs import Job
+from grayling.paper.scores import read_estimates
 from grayling.paper.tables import Row, write_rows
-from grayling.paper.tools import FULL, GRAYLING, Bench, Method, timed
+from grayling.paper.tools import FULL, GRAYLING, Bench, timed
 from grayling.reads import Lane, ReadSource
-from grayling.reference import Reference, read_reference
+from grayling.reference import Reference
 from grayling.workflow.config import Dataset, Replicate
 
 _THINNINGS = [16, 4, 2, 1]  # the time is also taken on every 16th fragment, and so on
@@ -36,14 +33,14 @@ def measure(job: Job, output: Path, threads: int) -> None:
     with tempfile.TemporaryDirectory(prefix="grayling-paper-") as scratch:
         dataset = job.dataset or _simulate(Path(scratch) / "simulation", len(job.peers))
         bench = Bench(Path(scratch), dataset.reference, threads)
-        columns = _prepare(bench, dataset, with_peers=any(job.peers))
+        columns = _describe(bench.reference(), dataset)
         ours = tools.LEVELS + ([] if gpu.absence() else [tools.GPU])
         methods = [ours + [tools.PEERS[peer] for peer in peers] for peers in job.peers]
 
         indexing = {}
         for tool in dict.fromkeys(method.tool for each in methods for method in each):
-            cost = {f"index_{key}": value for key, value in timed(bench.index(tool))._asdict().items()}
-            indexing[tool] = {"version": tools.version(tool), "threads": threads, **cost}
+            costs = {f"index_{key}": value for key, value in bench.index(tool)._asdict().items()}
+            indexing[tool] = {"version": tools.version(tool), "threads": threads, **costs}
 
         first = _reads(dataset.replicates[0])
         libraries = [(number, 0, _reads(each)) for number, each in enumerate(dataset.replicates, 1)]
@@ -51,15 +48,17 @@ def measure(job: Job, output: Path, threads: int) -> None:
             libraries += [(1, half, thin(first, bench.folder / f"half{half}", 2, half - 1)) for half in (1, 2)]
         runs: list[Row] = []
         for replicate, half, reads in libraries:
-            for method, run, counts, tpm in _quantify(bench, methods[replicate - 1], reads, columns["transcript"]):
+            for method, cost, fragments in bench.quant_each(methods[replicate - 1], reads):
                 key = f"run{len(runs)}"
+                counts, tpm = read_estimates(bench.table(method), columns["transcript"])
                 columns |= {f"{key}_count": counts, f"{key}_tpm": tpm}
                 place = {"key": key, "replicate": replicate, "half": half, "method": method.name}
-                runs.append(place | run | indexing[method.tool])
+                runs.append(place | {"fragments": fragments} | cost._asdict() | indexing[method.tool])
 
-        write_rows(output / "phases.parquet", list(_phases(bench, first)))
-        timed([*bench.quant(FULL, first, bench.folder / "kept"), "--keep-evidence"])
-        shutil.copyfile(bench.folder / "kept" / "evidence.parquet", output / "evidence.parquet")
+        parts = (thin(first, bench.folder / "part", every) if every > 1 else first for every in _THINNINGS)
+        write_rows(output / "phases.parquet", [row for part in parts for row in bench.phases(part)])
+        bench.quant(FULL, first, "--keep-evidence")
+        shutil.copyfile(bench.table(FULL).with_name("evidence.parquet"), output / "evidence.parquet")
     write_rows(output / "counts.parquet", pa.table(columns))
     write_rows(output / "runs.parquet", runs)
 
@@ -102,69 +101,18 @@ def _reads(replicate: Replicate) -> list[Path]:
     return [Path(path) for path in (replicate.fastq_1, replicate.fastq_2) if path]
 
 
-def _prepare(bench: Bench, dataset: Dataset, with_peers: bool) -> dict[str, Any]:
+def _describe(reference: Reference, dataset: Dataset) -> dict[str, Any]:
     """Columns with a row for each transcript. Truth is read now, so that a mistake in it costs no long run."""
-    files = dataset.reference.model_dump(exclude={"transcripts"}, exclude_none=True)
-    reference = read_reference(
-        list(map(Path, dataset.reference.transcripts)), **{key: Path(path) for key, path in files.items()}
-    )
-    columns = _describe(reference)
-    for number, replicate in enumerate(dataset.replicates, 1):
-        for kind, (key, _) in COLUMNS.items():
-            if path := getattr(replicate, kind):
-                columns[f"{kind}{number}"] = read_known(Path(path), kind, columns[key])
-    if with_peers:
-        bench.write_peer_reference(reference)
-    return columns
-
-
-def _describe(reference: Reference) -> dict[str, Any]:
     genes = [each.gene or each.name for each in reference.transcripts]
     words = [sampled_words(each.sequence) for each in reference.transcripts]
-    return {
+    columns: dict[str, Any] = {
         "transcript": [each.name for each in reference.transcripts],
         "gene": genes,
         "transcript_own": own_shares(words, np.arange(len(words))),
         "gene_own": own_shares(words, np.unique(genes, return_inverse=True)[1]),
     }
-
-
-def _quantify(
-    bench: Bench, methods: list[Method], reads: list[Path], names: list[str]
-) -> Iterator[tuple[Method, Row, Any, Any]]:
-    for path in reads:  # or the first method alone would wait for the disk
-        with path.open("rb") as file:
-            while file.read(1 << 24):
-                pass
-    strandedness, fragments = "unstranded", 0
-    for method in methods:
-        with tempfile.TemporaryDirectory(dir=bench.folder) as scratch:
-            output = Path(scratch)
-            cost = timed(bench.quant(method, reads, output, strandedness))
-            if method == FULL:  # which comes first
-                library = read_abundance(output / "abundance.parquet").library
-                strandedness, fragments = library.strandedness, sum(library.outcomes.values())
-            counts, tpm = tools.read_estimates(method.tool, output, names)
-        yield method, {"fragments": fragments, **cost._asdict()}, counts, tpm
-
-
-def _phases(bench: Bench, reads: list[Path]) -> Iterator[Row]:
-    clocks, output = bench.folder / "clocks.json", bench.folder / "clocked"
-    for every in _THINNINGS:
-        part = thin(reads, bench.folder / "part", every) if every > 1 else reads
-        words = bench.quant(FULL, part, output)[len(GRAYLING) :]
-        cost = timed([sys.executable, "-m", "grayling.paper.phases", clocks, *words])
-        phases = json.loads(clocks.read_text())
-        rest = {
-            key: getattr(cost, key) - sum(each[key] for each in phases.values()) for key in ("seconds", "cpu_seconds")
-        }
-        phases = {"start and exit": rest | {"serial_seconds": rest["cpu_seconds"]}, **phases}
-        fragments = sum(read_abundance(output / "abundance.parquet").library.outcomes.values())
-        for phase, clock in phases.items():
-            yield {
-                "fragments": fragments,
-                "threads": bench.threads,
-                "phase": phase,
-                **clock,
-                "megabytes": cost.megabytes,
-            }
+    for number, replicate in enumerate(dataset.replicates, 1):
+        for kind, (key, _) in COLUMNS.items():
+            if path := getattr(replicate, kind):
+                columns[f"{kind}{number}"] = read_known(Path(path), kind, columns[key])
+    return columns

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from grayling.compare.errors import relative_differences
 from grayling.formats.comparison import read_compared_transcripts, read_comparison
-from grayling.paper.scores import Values, interval, mard, present, spearman
+from grayling.paper.scores import Values, accuracy, interval, mard, present, spearman
 from grayling.paper.tables import Row, grouped, read_columns, read_rows, where
 
 LEVELS = ["transcript", "gene"]
@@ -17,7 +17,6 @@ LEVELS = ["transcript", "gene"]
 ABUNDANCE = {"0": 0, "1-10": 0.5, "11-100": 10.5, "101-1k": 100.5, ">1k": 1000.5}
 AMBIGUITY = {"none": 0, "<10%": 1e-12, "10-50%": 0.1, ">50%": 0.5, "all": 1}
 STRATA = {"abundance": ABUNDANCE, "ambiguity": AMBIGUITY}
-_RARE = 1, 50
 
 
 class Results:
@@ -33,15 +32,7 @@ class Results:
         for run in where(self._runs, half=0):
             scores = dict.fromkeys(["mard", "rare_mard", "gene_mard", "spearman", "misplaced_percent"])
             if self._knows("truth", run):
-                true, counts = self._values(f"truth{run['replicate']}"), self._counts(run)
-                rare = (_RARE[0] <= true) & (true <= _RARE[1]) & (np.bincount(self._genes)[self._genes] > 1)
-                scores = {
-                    "mard": mard(counts, true),
-                    "rare_mard": mard(counts[rare], true[rare]),
-                    "gene_mard": mard(self._summed(counts, "gene"), self._summed(true, "gene")),
-                    "spearman": spearman(present(counts), true),
-                    "misplaced_percent": float(100 * np.abs(counts - true).sum() / true.sum()),
-                }
+                scores = accuracy(self._counts(run), self._values(f"truth{run['replicate']}"), self._genes)
             yield {key: value for key, value in run.items() if key not in ("key", "half")} | scores
 
     def errors(self) -> Iterator[Row]:

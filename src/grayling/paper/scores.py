@@ -1,14 +1,47 @@
-"""Measures of error and agreement."""
+"""Any tool's counts, and measures of their error and agreement."""
+
+import csv
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grayling.compare.errors import relative_differences
+from grayling.errors import GraylingError
+from grayling.formats.text import read_lines
 
 Values = NDArray[np.float64]
 
 _ABSENT_BELOW = 0.5
+_RARE = 1, 50
 _RESAMPLES = 400
+_COLUMNS = {"NumReads": "TPM", "est_counts": "tpm", "expected_count": "TPM"}  # salmon's, kallisto's and RSEM's
+
+
+def read_estimates(table: Path, names: list[str]) -> tuple[Values, Values]:
+    """Counts and TPM in the order of `names`. A transcript that the tool left out has 0."""
+    rows = csv.DictReader(read_lines(table), delimiter="\t", quoting=csv.QUOTE_NONE)
+    try:
+        (count,) = _COLUMNS.keys() & set(rows.fieldnames or [])
+        found = {next(iter(row.values())): (float(row[count]), float(row[_COLUMNS[count]])) for row in rows}
+    except (KeyError, TypeError, ValueError):
+        raise GraylingError(f"{table}, line {rows.line_num} is not as salmon, kallisto or RSEM write it.") from None
+    if strangers := found.keys() - set(names):
+        raise GraylingError(f"{table} reports {min(strangers)}, which is not a transcript of the reference.")
+    counts, tpms = np.array([found.get(name, (0, 0)) for name in names], np.float64).T
+    return counts, tpms
+
+
+def accuracy(counts: Values, true: Values, genes: NDArray[np.intp]) -> dict[str, float | None]:
+    """`genes` has the number of each transcript's gene."""
+    rare = (_RARE[0] <= true) & (true <= _RARE[1]) & (np.bincount(genes)[genes] > 1)
+    return {
+        "mard": mard(counts, true),
+        "rare_mard": mard(counts[rare], true[rare]),
+        "gene_mard": mard(*(np.bincount(genes, each).astype(np.float64) for each in (counts, true))),
+        "spearman": spearman(present(counts), true),
+        "misplaced_percent": float(100 * np.abs(counts - true).sum() / true.sum()),
+    }
 
 
 def present(counts: Values) -> Values:

@@ -1,35 +1,28 @@
-"""The programs under study: how each is indexed, run, timed and read."""
+"""The programs under study: how each is indexed, run and timed. benchmarks/ runs them this way too."""
 
-import csv
+import json
 import re
 import shlex
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from grayling import __version__
 from grayling.errors import GraylingError
+from grayling.formats.abundance import read_abundance
 from grayling.formats.fasta import write_fasta
 from grayling.options import DEFAULT_FRAGMENT_MEAN, DEFAULT_FRAGMENT_SD
-from grayling.reference import Reference
+from grayling.paper.tables import Row
+from grayling.reference import Reference, read_reference
 from grayling.workflow.config import ReferenceFiles
 
 GRAYLING = [sys.executable, "-m", "grayling"]
 _SALMON = ["salmon", "--no-version-check"]
 
-# Each tool's table within its output folder, and that table's columns of counts and TPM.
-_TABLES = {
-    "grayling": ("quant.sf", "NumReads", "TPM"),
-    "kallisto": ("abundance.tsv", "est_counts", "tpm"),
-    "salmon": ("quant.sf", "NumReads", "TPM"),
-    "rsem": ("out.isoforms.results", "expected_count", "TPM"),
-}
+_TABLES = {"grayling": "quant.sf", "kallisto": "abundance.tsv", "salmon": "quant.sf", "rsem": "out.isoforms.results"}
 _VERSIONS = {
     "kallisto": ["kallisto", "version"],
     "salmon": [*_SALMON, "--version"],
@@ -41,6 +34,7 @@ class Method(NamedTuple):
     name: str
     tool: str
     options: tuple[str, ...] = ()
+    fragments: tuple[float, float] = DEFAULT_FRAGMENT_MEAN, DEFAULT_FRAGMENT_SD  # what a peer assumes of single reads
 
 
 FULL = Method("Grayling full", "grayling", ("--evidence=full", "--device=cpu"))
@@ -80,27 +74,57 @@ def version(tool: str) -> str:
     return "".join(re.findall(r"\d+(?:\.\d+)+", printed)[:1])
 
 
-def read_estimates(tool: str, output: Path, names: list[str]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Counts and TPM in the order of `names`. A transcript that the tool left out has 0."""
-    table, count, tpm = _TABLES[tool]
-    with (output / table).open(newline="") as file:
-        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        found = {next(iter(row.values())): (float(row[count]), float(row[tpm])) for row in rows}
-    if strangers := found.keys() - set(names):
-        raise GraylingError(f"{tool} reports {min(strangers)}, which is not a transcript of the reference.")
-    counts, tpms = np.array([found.get(name, (0, 0)) for name in names], np.float64).T
-    return counts, tpms
-
-
 @dataclass(frozen=True)
 class Bench:
-    """The commands for one reference. Each tool keeps one index in `folder`."""
+    """Runs tools on one reference. `folder` keeps an index for each tool, and each method's latest output."""
 
     folder: Path
     files: ReferenceFiles
     threads: int
 
-    def write_peer_reference(self, reference: Reference) -> None:
+    def reference(self) -> Reference:
+        files = self.files.model_dump(exclude={"transcripts"}, exclude_none=True)
+        return read_reference(list(map(Path, self.files.transcripts)), **{key: Path(files[key]) for key in files})
+
+    def index(self, tool: str) -> Cost:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        if tool != "grayling":
+            self._write_targets(self.reference())
+        return timed(self._index_command(tool))
+
+    def table(self, method: Method) -> Path:
+        """The method's latest counts, which lie beside the rest of its output."""
+        return self.folder / "output" / re.sub(r"\W+", "-", method.name) / _TABLES[method.tool]
+
+    def quant(self, method: Method, reads: list[Path], *options: str, strandedness: str = "unstranded") -> Cost:
+        self.table(method).parent.mkdir(parents=True, exist_ok=True)
+        return timed(self._quant_command(method, reads, [*method.options, *options], strandedness))
+
+    def quant_each(self, methods: list[Method], reads: list[Path]) -> Iterator[tuple[Method, Cost, int]]:
+        """Each method, its cost and the fragments read. The first must be Grayling's, which finds the strandedness."""
+        for path in reads:  # or the first method alone would wait for the disk
+            with path.open("rb") as file:
+                while file.read(1 << 24):
+                    pass
+        cost = self.quant(methods[0], reads)
+        library = read_abundance(self.table(methods[0]).with_name("abundance.parquet")).library
+        fragments = sum(library.outcomes.values())
+        yield methods[0], cost, fragments
+        for method in methods[1:]:
+            yield method, self.quant(method, reads, strandedness=library.strandedness), fragments
+
+    def phases(self, reads: list[Path]) -> Iterator[Row]:
+        """The clocks of each phase of `grayling quant`, with the peak memory of the whole."""
+        times = self.folder / "times.json"
+        clocked = FULL._replace(options=(*FULL.options, f"--write-times={times}"))
+        _, cost, fragments = next(self.quant_each([clocked], reads))
+        phases = json.loads(times.read_text())
+        rest = {"seconds": cost.seconds, "cpu_seconds": cost.cpu_seconds}
+        rest = {key: total - sum(each[key] for each in phases.values()) for key, total in rest.items()}
+        for phase, clocks in {"start and exit": rest | {"serial_seconds": rest["cpu_seconds"]}, **phases}.items():
+            yield dict(fragments=fragments, threads=self.threads, phase=phase, **clocks, megabytes=cost.megabytes)
+
+    def _write_targets(self, reference: Reference) -> None:
         """Plain FASTA under Grayling's names, so that every tool has the same targets however they were given."""
         transcripts = [(each.name, each.sequence) for each in reference.transcripts]
         write_fasta(self.folder / "transcripts.fa", transcripts)
@@ -109,7 +133,7 @@ class Bench:
             write_fasta(self.folder / "with_decoys.fa", [*transcripts, *reference.chromosomes.items()])
             (self.folder / "decoys.txt").write_text("".join(f"{name}\n" for name in reference.chromosomes))
 
-    def index(self, tool: str) -> list[object]:
+    def _index_command(self, tool: str) -> list[object]:
         index, transcripts, genome = self.folder / tool, self.folder / "transcripts.fa", self.folder / "genome.fa"
         match tool:
             case "kallisto":
@@ -126,22 +150,22 @@ class Bench:
         options = [f"--{key.replace('_', '-')}={path}" for key, path in given.items()]
         return [*GRAYLING, "index", *options, "-o", index, "-t", self.threads, "--", *self.files.transcripts]
 
-    def quant(self, method: Method, reads: list[Path], output: Path, strandedness: str = "unstranded") -> list[object]:
-        """Grayling and salmon find the strandedness themselves. All assume the same fragments behind single reads."""
-        index, paired = self.folder / method.tool, len(reads) == 2
+    def _quant_command(self, method: Method, reads: list[Path], given: list[str], strandedness: str) -> list[object]:
+        """Grayling and salmon find the strandedness themselves."""
+        index, output, paired = self.folder / method.tool, self.table(method).parent, len(reads) == 2
         mates = [word for pair in zip(["-1", "-2"], reads, strict=False) for word in pair]
-        mean, sd = round(DEFAULT_FRAGMENT_MEAN), round(DEFAULT_FRAGMENT_SD)
+        mean, sd = map(round, method.fragments)
         match method.tool:
             case "kallisto":
                 strand = {"forward": ["--fr-stranded"], "reverse": ["--rf-stranded"]}.get(strandedness, [])
-                layout = [] if paired else ["--single", "-l", mean, "-s", sd]
-                return ["kallisto", "quant", "-t", self.threads, "-i", index, "-o", output, *strand, *layout, *reads]
+                options = [*given, *strand, *([] if paired else ["--single", "-l", mean, "-s", sd])]
+                return ["kallisto", "quant", "-t", self.threads, "-i", index, "-o", output, *options, *reads]
             case "salmon":
-                given = mates if paired else ["-r", *reads, "--fldMean", mean, "--fldSD", sd]
-                return [*_SALMON, "quant", "-p", self.threads, "-i", index, "-l", "A", "-o", output, *given]
+                inputs = mates if paired else ["-r", *reads, "--fldMean", mean, "--fldSD", sd]
+                return [*_SALMON, "quant", "-p", self.threads, "-i", index, "-l", "A", "-o", output, *inputs, *given]
             case "rsem":
                 layout = ["--paired-end"] if paired else ["--fragment-length-mean", mean, "--fragment-length-sd", sd]
                 strand = ["--strandedness", strandedness.replace("unstranded", "none")]
                 options = ["-p", self.threads, "--bowtie2", "--estimate-rspd", "--no-bam-output", *layout, *strand]
-                return ["rsem-calculate-expression", *options, *reads, index, output / "out"]
-        return [*GRAYLING, "quant", "-i", index, *mates, "-o", output, "-t", self.threads, *method.options]
+                return ["rsem-calculate-expression", *given, *options, *reads, index, output / "out"]
+        return [*GRAYLING, "quant", "-i", index, *mates, "-o", output, "-t", self.threads, *given]
