@@ -1,12 +1,13 @@
 """The index's size, build time and memory, for random genomes with 450 Mb of transcripts to each 3.1 Gb."""
 
-import argparse
 import tempfile
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
-from measure import GRAYLING, show, timed
+from script import new_parser, run, show
+
+from grayling.paper.tools import Bench
+from grayling.workflow.config import ReferenceFiles
 
 CHROMOSOME, TRANSCRIPT = 100_000_000, 1800
 LETTERS = bytes(b"ACGT"[byte % 4] for byte in range(256))
@@ -24,18 +25,17 @@ def write_reference(work: Path, chromosomes: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = new_parser(__doc__, threads=True)
     parser.add_argument("gigabases", type=float, nargs="+")
-    parser.add_argument("--threads", type=int, default=2)
     arguments = parser.parse_args()
     for size in arguments.gigabases:
         with tempfile.TemporaryDirectory() as scratch:
             work = Path(scratch)
             write_reference(work, round(size * 1e9 / CHROMOSOME))
-            inputs = [work / "transcripts.fa", "--genome", work / "genome.fa"]
-            cost = timed(*GRAYLING, "index", *inputs, "-o", work / "index", "-t", arguments.threads)
-            show(f"{size} Gb", index_megabytes=(work / "index/index.bin").stat().st_size / 1e6, **asdict(cost))
+            files = ReferenceFiles.model_validate({key: str(work / f"{key}.fa") for key in ("transcripts", "genome")})
+            cost = Bench(work, files, arguments.threads).index("grayling")
+            show(f"{size} Gb", index_megabytes=(work / "grayling/index.bin").stat().st_size / 1e6, **cost._asdict())
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -17,7 +17,7 @@ paper:
       reference:
         transcripts: ../SETS/hard/transcripts.fa
         genome: ../SETS/hard/genome.fa
-        gtf: ../shared/data/chr20X/annotation.gtf.gz
+        gtf: ../SETS/hard/annotation.gtf
       replicates:
         - fastq_1: ../SETS/hard/reads_1.fq.gz
           fastq_2: ../SETS/hard/reads_2.fq.gz
@@ -40,7 +40,7 @@ paper:
           truth: ../SETS/mouse2/truth.tsv
     airway:
       reference:
-        transcripts: ../shared/data/airway-chr1/gencode.v28.transcripts.1.1.10M.fa.gz
+        transcripts: ../DATA/airway-chr1/gencode.v28.transcripts.1.1.10M.fa.gz
       replicates:
-        - fastq_1: ../shared/data/airway-chr1/SRR1039508_R1.fastq.gz
-          fastq_2: ../shared/data/airway-chr1/SRR1039508_R2.fastq.gz
+        - fastq_1: ../DATA/airway-chr1/SRR1039508_R1.fastq.gz
+          fastq_2: ../DATA/airway-chr1/SRR1039508_R2.fastq.gz

@@ -1,51 +1,53 @@
-"""Agreement with salmon on the real reads in ../shared/data, where truth is unknown."""
+"""Agreement with salmon on the data folder's real reads, where truth is unknown."""
 
-import argparse
-import csv
 import json
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from measure import GRAYLING, SHARED, quant, show, timed
+from script import new_parser, run, show
 
-from grayling.options import DEFAULT_FRAGMENT_MEAN, DEFAULT_FRAGMENT_SD
+from grayling.paper.scores import read_estimates
+from grayling.paper.tools import FULL, PEERS, Bench
+from grayling.workflow.config import ReferenceFiles
 
-# For each folder: its transcripts, and each sample's reads.
+AIRWAY = ["SRR1039508", "SRR1039509", "SRR1039512", "SRR1039513"]
+# For each file of transcripts, the reads that lie beside it.
 STUDIES = {
-    "airway-chr1": ("*.fa.gz", {f"SRR10395{run}": f"SRR10395{run}_R?.fastq.gz" for run in ("08", "09", "12", "13")}),
-    "encode-chr19": ("*.fa.gz", {"ENCSR653DFZ": "ENCSR653DFZ*", "ENCSR510QZW": "*ENCSR510QZW*"}),
+    "airway-chr1/gencode.v28.transcripts.1.1.10M.fa.gz": {
+        sample: [f"{sample}_R{mate}.fastq.gz" for mate in (1, 2)] for sample in AIRWAY
+    },
+    "encode-chr19/Homo_sapiens.GRCh38.cdna.all.chr19_ERCC_phix.fa.gz": {
+        "ENCSR653DFZ": [f"ENCSR653DFZ_rep1_chr19_10000reads_R{mate}.fastq.gz" for mate in (1, 2)],
+        "ENCSR510QZW": ["rep1_ENCSR510QZW_chr19only_10000_reads.fastq.gz"],
+    },
 }
-# Single reads need an assumed fragment length, and both tools get the same one.
-SAME_FRAGMENTS = ["--fldMean", DEFAULT_FRAGMENT_MEAN, "--fldSD", DEFAULT_FRAGMENT_SD]
-
-
-def result(folder: Path) -> tuple[int, dict[str, float]]:
-    with (folder / "quant.sf").open() as file:
-        counts = {row["Name"].split("|")[0]: float(row["NumReads"]) for row in csv.DictReader(file, delimiter="\t")}
-    return json.loads((folder / "aux_info/meta_info.json").read_text())["num_mapped"], counts
 
 
 def agreement(data: Path, work: Path, threads: int = 2) -> Iterator[tuple[str, float, float]]:
     """For each sample: Grayling's assigned fragments over salmon's, and the correlation of log(1 + count)."""
-    salmon = ["salmon", "--no-version-check"]
-    for study, (pattern, samples) in STUDIES.items():
-        (transcripts,) = (data / study).glob(pattern)
-        timed(*GRAYLING, "index", transcripts, "-o", work / "index", "-t", threads)
-        timed(*salmon, "index", "-t", transcripts, "-i", work / study, "--keepDuplicates", "-p", threads)
+    methods = [FULL, PEERS["salmon"]]
+    for transcripts, samples in STUDIES.items():
+        study = Path(transcripts).parent
+        bench = Bench(work / study, ReferenceFiles(transcripts=[str(data / transcripts)]), threads)
+        names = [each.name for each in bench.reference().transcripts]
+        for method in methods:
+            bench.index(method.tool)
         for sample, files in samples.items():
-            reads = sorted((data / study).glob(files))
-            quant(work / "index", reads, work / "grayling", threads)
-            mates = ["-1", reads[0], "-2", reads[1]] if len(reads) == 2 else ["-r", *reads, *SAME_FRAGMENTS]
-            timed(*salmon, "quant", "-i", work / study, "-l", "A", *mates, "-o", work / "salmon", "-p", threads)
-            (assigned, ours), (mapped, theirs) = result(work / "grayling"), result(work / "salmon")
-            logs = np.log1p([[ours[name], theirs[name]] for name in theirs])
-            yield sample, assigned / mapped, np.corrcoef(logs.T)[0, 1]
+            runs = bench.quant_each(methods, [data / study / file for file in files])
+            tables = [bench.table(method) for method, _, _ in runs]
+            ours, theirs = (json.loads((table.parent / "aux_info/meta_info.json").read_text()) for table in tables)
+            logs = np.log1p([read_estimates(table, names)[0] for table in tables])
+            yield sample, ours["num_mapped"] / theirs["num_mapped"], np.corrcoef(logs)[0, 1]
+
+
+def main() -> None:
+    arguments = new_parser(__doc__, threads=True, data=True).parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for sample, ratio, correlation in agreement(arguments.data, Path(scratch), arguments.threads):
+            show(sample, assigned_over_salmon=ratio, correlation=correlation)
 
 
 if __name__ == "__main__":
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        for sample, ratio, correlation in agreement(SHARED / "data", Path(scratch)):
-            show(sample, assigned_over_salmon=ratio, correlation=correlation)
+    run(main)

@@ -1,12 +1,11 @@
 """The time that one pair takes to place when it is as awkward as a pair can be."""
 
-import argparse
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-from measure import show
+from script import new_parser, run, show
 
 from grayling.align.aligner import CpuAligner
 from grayling.align.rules import RULES
@@ -33,7 +32,7 @@ def diverged(sequence: bytes, rate: float) -> bytes:
 
 
 def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
+    new_parser(__doc__).parse_args()
     unit = bases(300)
     families = {
         "unique": [bases(300) for _ in range(PAIRS)],
@@ -60,4 +59,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -1,23 +1,22 @@
 """How time and memory grow with threads and reads on the `mouse` set, and speed on real reads beside kallisto."""
 
-import argparse
 import gzip
-import json
 import os
 import shutil
-import sys
 import tempfile
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from measure import GRAYLING, SHARED, quant, reads_of, show, timed
+from script import new_parser, run, show
+from sets.folder import bench_of, reads_of
 
 from grayling.align.aligner import CpuAligner
+from grayling.paper.tools import FULL, GRAYLING, PEERS, Bench, timed
 from grayling.reads import Lane, ReadSource
 
 PARTS = ["threads", "phases", "reads", "pipe", "real"]
@@ -26,7 +25,7 @@ PARTS = ["threads", "phases", "reads", "pipe", "real"]
 def head(paths: list[Path], pairs: int, work: Path) -> list[Path]:
     for path in paths:
         with gzip.open(path) as source, gzip.open(work / path.name, "wb", compresslevel=4) as target:
-            target.writelines(islice(source, 4 * pairs))  # not held in memory, which a child would count as its peak
+            target.writelines(islice(source, 4 * pairs))
     return [work / path.name for path in paths]
 
 
@@ -47,58 +46,46 @@ def pipes(paths: list[Path], repeats: int, work: Path) -> Iterator[list[Path]]:
     yield names
 
 
-def show_phases(index: Path, reads: list[Path], work: Path, threads: int) -> None:
-    show("start-up", seconds=timed(*GRAYLING, "quant", "--help").seconds)
-    options = ["-o", work / "phases", "-t", threads, "--device", "cpu"]
-    command = ["quant", "-i", index, "-1", reads[0], "-2", reads[1], "--keep-evidence", *options]
-    timed(sys.executable, "-m", "grayling.paper.phases", work / "clocks.json", *command)
-    for phase, clocks in json.loads((work / "clocks.json").read_text()).items():
-        show(phase, **clocks)
-    show("grayling estimate", **asdict(timed(*GRAYLING, "estimate", work / "phases/evidence.parquet", *options)))
+def show_phases(bench: Bench, reads: list[Path], work: Path) -> None:
+    for row in bench.phases(reads):
+        show(row["phase"], **{key: value for key, value in row.items() if key.endswith("seconds")})
+    bench.quant(FULL, reads, "--keep-evidence")
+    evidence = bench.table(FULL).with_name("evidence.parquet")
+    cost = timed([*GRAYLING, "estimate", evidence, "-o", work / "estimate", "-t", bench.threads, "--device=cpu"])
+    show("grayling estimate", **cost._asdict())
     start = time.process_time()
-    with ReadSource([Lane(*reads)], CpuAligner.batch_size, 1) as source:
+    with ReadSource([Lane(reads[0], reads[1])], CpuAligner.batch_size, 1) as source:
         while source.next_batch():
             pass
     show("inflate and scan alone", cpu_seconds=time.process_time() - start)
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = new_parser(__doc__, threads=True, data=True)
     parser.add_argument("mouse", type=Path, help="after side_by_side.py has run on it with kallisto")
     parser.add_argument("--parts", nargs="+", default=PARTS, choices=PARTS)
-    parser.add_argument("--threads", type=int, default=2)
     arguments = parser.parse_args()
-    index, reads, threads = arguments.mouse / "grayling/index", reads_of(arguments.mouse), arguments.threads
+    bench, reads = bench_of(arguments.mouse, arguments.threads), reads_of(arguments.mouse)
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
-        output = work / "output"
         if "threads" in arguments.parts:
-            for count in 1, threads:
-                show("10 M pairs", f"{count} threads", **asdict(quant(index, reads, output, count)))
+            for count in 1, bench.threads:
+                show("all pairs", f"{count} threads", **replace(bench, threads=count).quant(FULL, reads)._asdict())
         if "phases" in arguments.parts:
-            show_phases(index, reads, work, threads)
+            show_phases(bench, reads, work)
         if "reads" in arguments.parts:
-            show("1 M pairs", **asdict(quant(index, head(reads, 1_000_000, work), output, threads)))
+            show("the first 1 M pairs", **bench.quant(FULL, head(reads, 1_000_000, work))._asdict())
         if "pipe" in arguments.parts:
             with pipes(reads, 10, work) as piped:
-                show("100 M pairs through pipes", **asdict(quant(index, piped, output, threads)))
+                show("all pairs ten times, through pipes", **bench.quant(FULL, piped)._asdict())
         if "real" in arguments.parts:
             real = [work / f"real_{mate}.fq.gz" for mate in (1, 2)]
             for mate, path in enumerate(real, 1):
-                concatenate(30 * sorted(SHARED.glob(f"data/mouse/*_R{mate}.fastq.gz")), path)
-            show("3 M real pairs", "grayling", **asdict(quant(index, real, output, threads)))
-            kallisto = [
-                "kallisto",
-                "quant",
-                "-t",
-                threads,
-                "-i",
-                arguments.mouse / "kallisto/index",
-                "-o",
-                work / "kallisto",
-            ]
-            show("3 M real pairs", "kallisto", **asdict(timed(*kallisto, *real)))
+                files = [arguments.data / f"mouse/GLDS-104_{sample}_R{mate}.fastq.gz" for sample in ("FLT1", "GC1")]
+                concatenate(30 * files, path)
+            for method in FULL, PEERS["kallisto"]:
+                show("3 M real pairs", method.name, **bench.quant(method, real)._asdict())
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

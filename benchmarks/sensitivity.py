@@ -1,38 +1,41 @@
 """The share of a set's pairs from a transcript that have that transcript among their placements."""
 
-import argparse
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from measure import reads_of, show
+from numpy.typing import NDArray
+from script import new_parser, run, show
+from sets.folder import reads_of
 
 from grayling.align.aligner import CpuAligner
+from grayling.align.placed import Placed
 from grayling.align.rules import RULES
 from grayling.align.spool import Spool
 from grayling.align.survey import Survey
 from grayling.formats.index import open_index
-from grayling.reads import Lane
+from grayling.reads import Lane, ReadBatch
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = new_parser(__doc__)
     parser.add_argument("set", type=Path, help="after side_by_side.py has indexed it")
     folder = parser.parse_args().set
-    index = open_index(folder / "grayling/index")
+    index, (first, second) = open_index(folder / "runs/grayling"), reads_of(folder)
     numbers = {name: number for number, name in enumerate(index.names)}
     origins = np.array([-1, *(numbers.get(name, -1) for name in (folder / "sources.txt").read_text().split())])
-    totals = []
+    totals: list[tuple[int, int]] = []
 
-    def check(batch, placed, alignments) -> None:
+    def check(batch: ReadBatch, placed: Placed, alignments: NDArray[Any]) -> None:
         truth = origins[[int(batch.mates[0].name(row).split(b"_")[2]) for row in range(len(batch))]]
         in_order = np.argsort(placed.fragments["first_placement"], kind="stable")
         owners = np.repeat(in_order, placed.fragments["placement_count"][in_order])
-        totals.append([len(np.unique(owners[placed.placements["target"] == truth[owners]])), np.sum(truth >= 0)])
+        totals.append((len(np.unique(owners[placed.placements["target"] == truth[owners]])), int(np.sum(truth >= 0))))
 
     with Spool() as spool:
         survey = Survey(spool, index.tables.transcript_count)
         aligner = CpuAligner(alignment_sink=check)
-        aligner.place(index.tables, [Lane(*reads_of(folder))], RULES["full"], survey, lambda *_: None)
+        aligner.place(index.tables, [Lane(first, second)], RULES["full"], survey, lambda *_: None)
         spooled = sum(array.nbytes for number in spool.numbers for array in spool.read(number))
     found, pairs = np.sum(totals, axis=0)
     show(
@@ -44,4 +47,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Install the peers on Debian, as root: salmon, RSEM and Bowtie 2 from apt, and kallisto into FOLDER/bin.
+set -euo pipefail
+folder=${1:?usage: install_peers.sh FOLDER}
+
+apt-get update -qq
+apt-get install -y -qq --no-install-recommends salmon rsem bowtie2 unzip
+
+# Debian's kallisto takes no decoy genome. Its makers ship 0.52 inside kb-python.
+scratch=$(mktemp -d)
+trap 'rm -r "$scratch"' EXIT
+python3 -m pip download --quiet --no-deps --dest "$scratch" kb-python==0.30.2
+mkdir -p "$folder/bin"
+unzip -qoj "$scratch"/kb_python-*.whl kb_python/bins/linux/kallisto/kallisto -d "$folder/bin"
+chmod +x "$folder/bin/kallisto"
