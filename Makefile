@@ -41,8 +41,9 @@ lint: .venv/installed-test
 	.venv/bin/lint-imports --no-logo
 	.ci/lint-cpp
 
-docs:
-	$(PYTHON) docs/join.py > llms-full.txt
+docs: .venv/installed
+	.venv/bin/python docs/describe_config.py
+	.venv/bin/python docs/join.py > llms-full.txt
 
 .venv/bin/uv:
 	$(PYTHON) -m venv .venv

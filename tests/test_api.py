@@ -1,10 +1,12 @@
 import re
+import shutil
 import sys
 
 import pytest
 from workflow_runs import CHECKOUT, read_tsv, run
 
 import grayling
+from grayling import _align, _bam, _reads, _solve
 
 
 @pytest.fixture(scope="module")
@@ -69,3 +71,25 @@ def test_importing_the_package_loads_nothing_heavy(tmp_path):
 def test_every_public_name_is_documented():
     page = (CHECKOUT / "docs" / "api.md").read_text()
     assert [name for name in grayling.__all__ if f"`{getattr(grayling, name).__name__}" not in page] == []
+
+
+def test_one_declaration_gives_the_flag_the_keyword_the_config_key_and_the_rules_argument(tmp_path):
+    package = shutil.copytree(CHECKOUT / "src" / "grayling", tmp_path / "grayling")
+    for module in _align, _bam, _reads, _solve:
+        shutil.copy(module.__file__, package)
+    declared = '    novel: int = option(3, "A new option.", ge=1)\n    seed: int = option(0, "Seed of the bootstrap.'
+    text = (package / "options.py").read_text()
+    (package / "options.py").write_text(text.replace('    seed: int = option(0, "Seed of the bootstrap.', declared))
+    script = f"""if True:
+        import inspect, sys
+        sys.path += {sys.path!r}
+        import grayling
+        from grayling.cli.quant import command
+        from grayling.options import EstimateOptions
+        from grayling.workflow import arguments, config
+        print([each.opts for each in command.params if each.name == "novel"])
+        print(inspect.signature(grayling.quantify).parameters["novel"].default)
+        print(arguments.flags(EstimateOptions, config.Estimate(novel=5)))
+    """
+    printed = run(sys.executable, "-S", "-c", script, cwd=tmp_path).stdout
+    assert printed.splitlines() == ["[['--novel']]", "3", "['--novel=5']"]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from grayling.errors import GraylingError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["GraylingError", "build_index", "load_genes", "load_matrix", "load_transcripts", "quantify"]
 
 if TYPE_CHECKING:

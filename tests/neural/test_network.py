@@ -73,7 +73,7 @@ def test_the_kernel_equals_numpy(seed, layers):
 def test_the_model_that_is_trained_equals_numpy():
     torch = pytest.importorskip("torch")
     from grayling.neural.examples import example_from
-    from grayling.neural.model import Graph, run
+    from grayling.neural.network import Graph, run
 
     evidence, weights = one_component(0), read_weights()
     answers = run({name: torch.tensor(array) for name, array in weights.items()}, Graph(example_from(evidence)))

@@ -98,3 +98,11 @@ def test_every_version_of_a_format_has_a_sample(module, name):
         return json.loads(header)["version"]
 
     assert {version(release / name) for release in RELEASES} == set(range(1, module.VERSION + 1))
+
+
+def test_a_version_1_file_is_still_verified(tmp_path):
+    whole = (RELEASES[0] / "sample" / "abundance.parquet").read_bytes()
+    for place in range(4, len(whole) - 8, 97):
+        (tmp_path / "a").write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        with pytest.raises(grayling.GraylingError):
+            abundance.read_abundance(tmp_path / "a")

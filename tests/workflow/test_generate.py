@@ -3,15 +3,21 @@ import re
 import jsonschema
 import pytest
 import yaml
+from describe_config import commented_config, generated_files, json_schema
+from whole_runs import succeed
 from workflow_runs import CHECKOUT
 
 from grayling.workflow.config import Config
-from grayling.workflow.generate import commented_config, generated_files, json_schema
 
 
 def test_the_checkout_holds_what_the_model_generates():
     for name, text in generated_files(CHECKOUT).items():
-        assert (CHECKOUT / name).read_text() == text, f"{name} is stale: run python -m grayling.workflow.generate"
+        assert (CHECKOUT / name).read_text() == text, f"{name} is stale: run make docs"
+
+
+def test_init_writes_the_config_without_the_examples_truth(tmp_path):
+    succeed("init", tmp_path)
+    assert (tmp_path / "config" / "config.yaml").read_text() == commented_config()
 
 
 def test_commented_keys_show_their_defaults():

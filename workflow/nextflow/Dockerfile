@@ -1,5 +1,5 @@
 # From the checkout's root:
-#   docker build -f workflow/nextflow/Dockerfile -t localhost/grayling:0.1.0 .
+#   docker build -f workflow/nextflow/Dockerfile -t localhost/grayling:0.2.0 .
 # For a GPU, add --build-arg EXTRAS='[cuda12]'.
 FROM python:3.12-bookworm AS build
 COPY pyproject.toml CMakeLists.txt README.md LICENSE Snakefile /source/

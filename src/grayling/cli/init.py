@@ -1,5 +1,6 @@
 """grayling init"""
 
+import re
 import shlex
 from pathlib import Path
 
@@ -8,7 +9,6 @@ import click
 from grayling.cli.shared import OUTPUT_FOLDER
 from grayling.errors import GraylingError
 from grayling.formats.atomic import replacing
-from grayling.workflow.generate import commented_config
 from grayling.workflow.paths import BUNDLE
 
 
@@ -20,7 +20,9 @@ def command(folder: Path) -> None:
     They go to FOLDER/config/, and as written they run the simulated example.
     """
     config, sheet = folder / "config" / "config.yaml", folder / "config" / "samples.csv"
-    texts = {config: commented_config(), sheet: (BUNDLE / "config" / "samples.csv").read_text()}
+    texts = {path: (BUNDLE / "config" / path.name).read_text() for path in (config, sheet)}
+    # The example's true counts name its samples, which the user is about to replace.
+    texts[config] = re.sub(r"^  truth:\n(    .*\n)+", "  # truth:\n", texts[config], flags=re.MULTILINE)
     for path in texts:
         if path.exists():
             raise GraylingError(f"{path} exists already. Move it away, or name another folder.")

@@ -11,7 +11,7 @@ from grayling.errors import GraylingError
 from grayling.evidence import Evidence
 from grayling.formats.weights import SHAPES, Weights
 from grayling.neural.examples import Example, Source
-from grayling.neural.model import Graph, run
+from grayling.neural.network import Graph, run
 
 Objective = Literal["likelihood", "truth"]
 

@@ -3,7 +3,7 @@ process GRAYLING_INDEX {
     label 'process_medium'
 
     conda "${moduleDir}/environment.yml"
-    container 'localhost/grayling:0.1.0'
+    container 'localhost/grayling:0.2.0'
 
     input:
     tuple val(meta), path(transcripts, stageAs: 'transcripts??/*', arity: '0..*'), path(genome, stageAs: 'genome/*'), path(gtf), path(tx2gene)

@@ -4,7 +4,7 @@ process GRAYLING_QUANT {
     label 'process_gpu'
 
     conda "${moduleDir}/environment.yml"
-    container 'localhost/grayling:0.1.0'
+    container 'localhost/grayling:0.2.0'
 
     input:
     tuple val(meta), path(reads, stageAs: 'reads??/*', arity: '1..*')

@@ -1,4 +1,4 @@
-"""The config model, for people and editors. In a checkout, run `python -m grayling.workflow.generate`."""
+"""The config model, for people and editors. `make docs` runs this."""
 
 import json
 import textwrap
