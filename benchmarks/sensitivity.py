@@ -33,7 +33,7 @@ def main() -> None:
         totals.append((len(np.unique(owners[placed.placements["target"] == truth[owners]])), int(np.sum(truth >= 0))))
 
     with Spool() as spool:
-        survey = Survey(spool, index.tables.transcript_count)
+        survey = Survey(spool, index.tables)
         aligner = CpuAligner(alignment_sink=check)
         aligner.place(index.tables, [Lane(first, second)], RULES["full"], survey, lambda *_: None)
         spooled = sum(array.nbytes for number in spool.numbers for array in spool.read(number))

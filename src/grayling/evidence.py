@@ -13,11 +13,13 @@ from grayling.options import Level, Strandedness
 class Kind(IntEnum):
     TRANSCRIPT = 0
     UNSPLICED = 1
+    BACKGROUND = 2  # only in evidence: a patch of the genome under exons, whose count goes to its owner
 
 
 @dataclass(frozen=True)
 class Targets:
-    """The sources that compete for fragments: transcripts in input order, then one unspliced RNA for each gene span."""
+    """The sources that compete for fragments: transcripts in input order, one unspliced RNA for each gene span,
+    and the background."""
 
     names: list[str]
     kinds: NDArray[np.uint8]
@@ -25,9 +27,23 @@ class Targets:
     categories: list[str | None]  # "rRNA" or "mitochondrial", where the annotation tells
     lengths: NDArray[np.int64]
     effective_lengths: NDArray[np.float64]  # always positive
+    # For each target of the background, which come last:
+    priors: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))  # fragments that its prior adds
+    owners: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))  # its unspliced RNA, if any
+    owned: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))  # that one's share; the rest is DNA
 
     def __len__(self) -> int:
         return len(self.names)
+
+    def without_background(self) -> "Targets":
+        kept = slice(len(self) - len(self.priors))
+        columns = self.names, self.kinds, self.genes, self.categories, self.lengths, self.effective_lengths
+        return Targets(*(column[kept] for column in columns))  # type: ignore[arg-type]
+
+    def fold_background(self, counts: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Counts for the targets without the background."""
+        kept = len(self) - len(self.priors)
+        return counts[:kept] + np.bincount(self.owners, counts[kept:] * self.owned, kept)
 
 
 @dataclass(frozen=True)

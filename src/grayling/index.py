@@ -1,6 +1,7 @@
 """The index in memory. The layouts are those of kernels/text.h."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 PLANES = np.dtype([("low", "<u8"), ("high", "<u8")])
 EXTENT = np.dtype([("start", "<i8"), ("end", "<i8")])
 SPAN = np.dtype([("start", "<i8"), ("end", "<i8"), ("reach", "<i8"), ("target", "<u4"), ("reverse", "<u4")])
+EXON = np.dtype([("start", "<i8"), ("end", "<i8"), ("transcript", "<u4"), ("reverse", "<u4")])
+END = np.dtype([("position", "<i8"), ("inner", "<i8"), ("transcript", "<u4"), ("reverse", "<u4")])
 AMBIGUOUS = np.dtype([("start", "<i8"), ("length", "<u4"), ("letter", "<u4")])
 BLOCK = 1024
 
@@ -22,7 +25,8 @@ class SeedTables:
     blocks: NDArray[np.uint32]
     buckets: NDArray[np.uint32]
     seeds: NDArray[np.uint64]
-    spans: NDArray[Any]  # SPAN
+    spans: NDArray[Any]  # SPAN, by start
+    exons: NDArray[Any]  # EXON, by transcript and start; an index of version 1 has none
     transcript_count: int
     seed_length: int
     minimizer_length: int
@@ -30,6 +34,21 @@ class SeedTables:
     @property
     def span_count(self) -> int:
         return len(self.spans)
+
+    @cached_property
+    def ends(self) -> NDArray[Any]:
+        """END: both ends of each transcript that has exons, by position."""
+        firsts, lasts = (
+            self.exons[np.diff(self.exons["transcript"], **{side: -1}) != 0] for side in ("prepend", "append")
+        )
+        ends = np.zeros(2 * len(firsts), END)
+        ends["position"], ends["inner"] = np.r_[firsts["start"], lasts["end"]], np.r_[firsts["end"], lasts["start"]]
+        ends["transcript"], ends["reverse"] = np.tile(firsts["transcript"], 2), np.tile(firsts["reverse"], 2)
+        return ends[np.argsort(ends["position"], kind="stable")]
+
+    @property
+    def end_count(self) -> int:
+        return len(self.ends)
 
     @property
     def bucket_shift(self) -> int:

@@ -1,6 +1,7 @@
 """From a reference to its packed text and seed tables."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from grayling import _align
 from grayling.errors import GraylingError
-from grayling.index import AMBIGUOUS, BLOCK, EXTENT, PLANES, SPAN, Index, SeedTables
+from grayling.index import AMBIGUOUS, BLOCK, EXON, EXTENT, PLANES, SPAN, Index, SeedTables
 from grayling.options import IndexOptions
 from grayling.reference.records import GeneSpan, Reference
 from grayling.threads import map_threads
@@ -39,6 +40,7 @@ def make_index(reference: Reference, k: int = IndexOptions.k, threads: int = 1) 
         buckets=np.zeros(2**bucket_bits + 1, np.uint32),
         seeds=np.zeros(0, np.uint64),
         spans=_span_table(spans, chromosome_starts, len(transcripts)),
+        exons=_exon_table(reference, chromosome_starts),
         transcript_count=len(transcripts),
         seed_length=k,
         minimizer_length=max(k - 10, 15) | 1,
@@ -91,6 +93,20 @@ def _span_table(spans: list[GeneSpan], chromosome_starts: dict[str, int], first_
     table["target"] = first_target + np.arange(len(spans))
     table["reverse"] = [span.reverse for span in spans]
     return table
+
+
+def _exon_table(reference: Reference, chromosome_starts: dict[str, int]) -> NDArray[Any]:
+    """Without the transcripts whose exons do not add up to their sequence, as those of another release may not."""
+
+    def rows() -> Iterator[tuple[int, int, int, bool]]:
+        for number, transcript in enumerate(reference.transcripts):
+            isoform = reference.isoforms.get(transcript.name)
+            if isoform and (origin := chromosome_starts.get(isoform.chromosome)) is not None:
+                exons = isoform.exons()
+                if sum(end - start for start, end in exons) == len(transcript.sequence):
+                    yield from ((origin + start, origin + end, number, isoform.reverse) for start, end in exons)
+
+    return np.fromiter(rows(), EXON)
 
 
 def _with_seeds(tables: SeedTables, threads: int) -> SeedTables:

@@ -30,6 +30,7 @@ def no_progress(fragments: int, share: float | None) -> None:
 class Weighed:
     wrong_strand: int  # fragments that lost all their placements to the library's strandedness
     lone: int  # assigned fragments that rest on one read
+    foreign: int  # fragments that fit only in part, where too many do
 
 
 class Aligner(Protocol):
@@ -82,4 +83,4 @@ class CpuAligner:
         counts = map_threads(
             lambda number: table.weigh(model, Placed.from_bytes(*spool.read(number))), spool.numbers, self.threads
         )
-        return Weighed(sum(wrong_strand for wrong_strand, _ in counts), sum(lone for _, lone in counts))
+        return Weighed(*map(sum, zip((0, 0, 0), *counts, strict=True)))

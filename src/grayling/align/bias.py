@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from grayling import _align
 from grayling._align import BIAS_BINS, BIAS_TERMS, GC_BINS, POSITION_BINS
-from grayling.align.model import DISTANCE_BINS, LENGTH_CLASSES, Model
+from grayling.align.model import DECAY_BINS, DISTANCE_BINS, LENGTH_CLASSES, Model
 from grayling.align.subset import Expectation, Subset
 from grayling.threads import map_threads
 
@@ -19,13 +19,15 @@ _SIGNIFICANCE = 5  # standard deviations of the chi-squared statistic
 _SMALLEST_EFFECT = 0.03  # in nats, as a root mean square
 _LARGEST_STEP = 1.5
 _LARGEST_EFFECT = 4
+DECAY_TERMS = [_align.DECAY_FROM_START, _align.DECAY_FROM_END]  # align/decay.py learns these
+_CONTRASTED = [term for term in range(BIAS_TERMS) if term not in DECAY_TERMS]
 
 
 def refit_bias(
     bias: NDArray[np.float64], model: Model, subset: Subset, expectation: Expectation, paired: bool, sweeps: int
 ) -> NDArray[np.float64]:
     """Improve `bias`, the log factors by term and bin, one term at a time."""
-    keep = np.minimum(_FRAGMENTS_PER_TARGET / np.maximum(subset.counts, 1), 1)
+    keep = np.minimum(_FRAGMENTS_PER_TARGET / np.maximum(subset.counts, 1), 1) * (model.targets["unspliced"] == 0)
 
     def contrast(number: int) -> _align.Contrasts:
         contrasts = _align.Contrasts()
@@ -47,7 +49,7 @@ def refit_bias(
     for term in range(BIAS_TERMS):
         move(term, bias[term])
     for _ in range(sweeps):
-        for term in range(BIAS_TERMS):
+        for term in _CONTRASTED:
             updated = _shrunk(bias[term], *compare(term))
             move(term, updated - bias[term])
             bias[term] = updated
@@ -114,6 +116,8 @@ def bias_curves(bias: NDArray[np.float64]) -> dict[str, list[float]]:
         "position_by_length": bias[_align.POSITION_BY_LENGTH, : LENGTH_CLASSES * POSITION_BINS],
         "from_start": bias[_align.FROM_START, :DISTANCE_BINS],
         "from_end": bias[_align.FROM_END, :DISTANCE_BINS],
+        "decay_from_start": bias[_align.DECAY_FROM_START, :DECAY_BINS],
+        "decay_from_end": bias[_align.DECAY_FROM_END, :DECAY_BINS],
         "gc": bias[_align.GC, :GC_BINS],
         "start_context": bias[_align.START_CONTEXT : _align.END_CONTEXT, :-1],
         "end_context": bias[_align.END_CONTEXT :, :-1],

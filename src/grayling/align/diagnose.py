@@ -1,12 +1,14 @@
-"""What the counts say about a library: its strandedness, and what a user should be warned of."""
+"""What a user should be warned of about a library."""
 
 import numpy as np
 
+from grayling.align.strand import FEWEST_FOR_STRAND, Strand
 from grayling.evidence import Classes, Kind, Library, Targets
-from grayling.options import DEFAULT_FRAGMENT_MEAN, DEFAULT_FRAGMENT_SD, AlignOptions, Strandedness
+from grayling.options import DEFAULT_FRAGMENT_MEAN, DEFAULT_FRAGMENT_SD, AlignOptions
 
-STRANDED_SHARE = 0.8
-FEWEST_FOR_STRAND = 50
+MUCH_DNA = 0.1
+MANY_TRANSCRIPTS = 0.1  # of the well-covered ones
+FEWEST_TRANSCRIPTS = 3
 LOW_ASSIGNMENT = 0.5
 MANY_LONE_MATES = 0.2
 SHORT_TRANSCRIPT_SHARE = 0.01  # of TPM; nearly every sample has a few reads on small RNAs
@@ -21,17 +23,11 @@ _CAUSES = {
 }
 
 
-def detect_strandedness(forward: int, reverse: int) -> Strandedness:
-    total = forward + reverse
-    if total < FEWEST_FOR_STRAND or max(forward, reverse) < STRANDED_SHARE * total:
-        return "unstranded"
-    return "forward" if forward > reverse else "reverse"
-
-
-def warnings_for(library: Library, options: AlignOptions) -> list[str]:
+def warnings_for(library: Library, options: AlignOptions, strand: Strand) -> list[str]:
     if not library.fragments:
         return ["The input holds no reads, so every count is 0."]
-    found = [_assignment_warning(library), _strand_warning(library), _length_warning(library, options)]
+    found = [_assignment_warning(library), _strand_warning(library, strand), _length_warning(library, options)]
+    found += [_dna_warning(library, strand), _coverage_warning(library, options)]
     if library.lone_mates > MANY_LONE_MATES * library.assigned:
         found.append(
             f"{library.lone_mates / library.assigned:.1%} of assigned pairs rest on one mate, because the other is "
@@ -71,16 +67,61 @@ def _assignment_warning(library: Library) -> str | None:
     return f"{opening} {library.outcomes[largest] / library.fragments:.1%} ({largest}) {cause}"
 
 
-def _strand_warning(library: Library) -> str | None:
+def _strand_warning(library: Library, strand: Strand) -> str | None:
     forward, reverse = library.orientations["forward"], library.orientations["reverse"]
-    detected = detect_strandedness(forward, reverse)
-    if detected == library.strandedness or forward + reverse < FEWEST_FOR_STRAND:
-        return None
     lost = library.outcomes["wrong_strand"]
+    loss = f"{lost / max(lost + library.assigned, 1):.1%} of aligned fragments were lost as wrong_strand."
+    covered = strand.forward + strand.reverse + strand.both
+    against = strand.reverse if strand.strandedness == "forward" else strand.forward
+    if (
+        strand.strandedness != "unstranded"
+        and against >= FEWEST_TRANSCRIPTS
+        and MANY_TRANSCRIPTS <= against / covered < 0.9
+    ):
+        return (
+            f"{against:,} of {covered:,} well-covered transcripts have their reads on the other strand. {loss} If the "
+            "reference is an assembly, whose contigs come in either orientation, use --strandedness unstranded."
+        )
+    if strand.detected == strand.strandedness or forward + reverse < FEWEST_FOR_STRAND:
+        return None
     return (
-        f"Strandedness is stated as {library.strandedness}, but the reads look {detected}: "
-        f"{forward / (forward + reverse):.1%} lie forward. "
-        f"{lost / (lost + library.assigned):.1%} of aligned fragments were lost as wrong_strand."
+        f"Strandedness is stated as {strand.strandedness}, but the reads look {strand.detected}: "
+        f"{forward / (forward + reverse):.1%} lie forward. {loss}"
+    )
+
+
+def _dna_warning(library: Library, strand: Strand) -> str | None:
+    if library.learned.get("dna", 0) >= MUCH_DNA:
+        return (
+            f"About {library.learned['dna']:.0%} of the fragments are genomic DNA. Its even level was taken off the "
+            "counts, but those of faint genes are noisy. Was the RNA treated with DNase?"
+        )
+    covered = strand.forward + strand.reverse + strand.both
+    if (
+        "dna" in library.learned
+        or strand.detected == "unstranded"
+        or strand.both < max(FEWEST_TRANSCRIPTS, 2 * MANY_TRANSCRIPTS * covered)
+    ):
+        return None
+    return (
+        f"The library is stranded, but {strand.both:,} of {covered:,} well-covered transcripts have reads on both "
+        "strands alike, as genomic DNA gives. To have it taken off the counts, index with --genome and use full evidence."
+    )
+
+
+def _coverage_warning(library: Library, options: AlignOptions) -> str | None:
+    """Too few transcripts cannot teach how coverage falls, but can show that it does."""
+    share = library.learned.get("three_prime_share", 0.5)
+    if (
+        library.learned.get("coverage") != "unknown"
+        or share < 0.9
+        or library.assigned < 100
+        or not options.length_correction
+    ):
+        return None
+    return (
+        f"{share:.0%} of the fragments lie toward their transcript's 3' end, as in tags or degraded RNA, but there are "
+        "too few to learn that from. So TPM is too low for long transcripts. For tags, use --no-length-correction."
     )
 
 

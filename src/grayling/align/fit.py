@@ -1,23 +1,31 @@
 """The fit step: learns the likelihood's terms from the subset, in turns with EM."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grayling._align import BIAS_BINS, BIAS_TERMS, POSITION_BINS
 from grayling.align import lengths as fragment_lengths
-from grayling.align.bias import active_terms, bias_curves, mean_bias, refit_bias
+from grayling.align.allowances import allowances
+from grayling.align.background import Background, learn_background, patch_targets
+from grayling.align.bias import DECAY_TERMS, active_terms, bias_curves, mean_bias, refit_bias
+from grayling.align.decay import Decay, Positions
 from grayling.align.edits import VARIANT_RATE, edit_terms, mismatch_rates
-from grayling.align.model import COVERAGE_STEPS, LEVELS, STRANDS, Model, fixed, target_table
-from grayling.align.placed import EDIT_VALUES
+from grayling.align.model import COVERAGE_STEPS, LEVELS, STRANDS, Model, Patches, fixed, target_table
+from grayling.align.overhang import OFF_CENTER_CHANCE, Overhang
+from grayling.align.placed import EDIT_VALUES, LONE, OVERHANG
+from grayling.align.strand import Strand
 from grayling.align.subset import Expectation, Subset
 from grayling.align.survey import Survey
-from grayling.index import SeedTables
-from grayling.options import AlignOptions, Strandedness
+from grayling.align.windows import WINDOW
+from grayling.index import Index
+from grayling.options import MAX_FRAGMENT, AlignOptions
 
 # For each turn, the EM passes before the terms are learned again. RSEM learns its model in its first ten passes.
-_TURNS = {"pseudo": [8], "rsem": [1] * 10, "full": [6, 6, 6]}
+_TURNS = {"pseudo": [8], "rsem": [1] * 10, "full": [6] * 6}
+_USUAL_TURNS = 3  # decay and overhangs move many fragments between transcripts, and so take the further turns
 _SWEEPS = 2
 # With fewer fragments, most transcripts have so few that EM can move them to wherever the bias is highest, and a
 # false bias feeds itself. In simulation, a true one is then no longer worth correcting.
@@ -31,38 +39,69 @@ class Fitted:
     effective_lengths: NDArray[np.float64]
     fragment_lengths: NDArray[np.float64]
     curves: dict[str, list[float]]
+    background: Background
+    learned: dict[str, Any]
 
 
-def fit(tables: SeedTables, survey: Survey, strandedness: Strandedness, options: AlignOptions, threads: int) -> Fitted:
-    terms = _Terms(tables, survey, strandedness, options, threads)
-    for passes in _TURNS[options.evidence]:
+def fit(index: Index, survey: Survey, strand: Strand, options: AlignOptions, threads: int) -> Fitted:
+    terms = _Terms(index, survey, strand, options, threads)
+    for turn, passes in enumerate(_TURNS[options.evidence]):
+        if options.evidence == "full" and turn == _USUAL_TURNS and not (terms.decay or terms.overhang.matters):
+            break
         model, effective_lengths = terms.tabulate(terms.subset.targets)
         terms.learn(model, terms.subset.expect(model, effective_lengths, passes))
     model, effective_lengths = terms.tabulate(np.arange(len(terms.blank.targets)))
-    return Fitted(model, effective_lengths, terms.lengths, terms.curves())
+    # With the genome, unspliced RNA has a place of its own. Tags and overhangs fit in part by their nature.
+    whole = (
+        options.length_correction
+        and not terms.overhang.matters
+        and not terms.learned.get("coverage", "").endswith("tags")
+    )
+    model = replace(model, doubts_partial=options.evidence == "full" and whole and not index.chromosomes)
+    return Fitted(model, effective_lengths, terms.lengths, terms.curves(), terms.background, terms.learned)
 
 
 class _Terms:
     """The terms as learned so far."""
 
-    def __init__(
-        self, tables: SeedTables, survey: Survey, strandedness: Strandedness, options: AlignOptions, threads: int
-    ) -> None:
+    def __init__(self, index: Index, survey: Survey, strand: Strand, options: AlignOptions, threads: int) -> None:
         self.level, self.paired, self.threads = options.evidence, survey.paired, threads
         self.length_correction = options.length_correction
-        targets = target_table(tables, with_unspliced=self.level == "full")
+        full, placed = self.level == "full", survey.subset()
+        extent = int(np.median(placed.placements["length"])) if len(placed.placements) else 0
+        self.background = learn_background(index, survey, strand, extent // 2) if full else Background()
+        targets = target_table(index.tables, with_unspliced=full)
+        patches = self.background.patches
+        self.patches = slice(len(targets), None)
+        targets = np.concatenate([targets, patch_targets(patches, MAX_FRAGMENT)])
         self.target_lengths = np.ascontiguousarray(targets["length"])
-        self.subset = Subset(survey.subset(), len(targets), threads)
-        self.bases = survey.subset_bases()
+        self.leak = strand.leak * full
         self.blank = Model(
-            text=tables.text,
+            text=index.tables.text,
             targets=targets,
             # A tag's place on its transcript says nothing, so RSEM's term for starts has to go.
             level=LEVELS.index("full" if self.level == "rsem" and not self.length_correction else self.level),
-            strands=STRANDS[strandedness],
+            strands=STRANDS[strand.strandedness],
             target_terms=np.zeros(len(targets), np.int32),
+            allowances=allowances(survey.transcripts, strand),
+            paired=self.paired,
+            leak_term=int(fixed(np.log(self.leak / (1 - self.leak)))) if self.leak else 0,
+            patches=Patches(
+                patches["key"].copy(),
+                patches["key"] + patches["windows"],
+                len(patches),
+                self.patches.start,
+                strand.strandedness != "unstranded",
+            ),
             read_is_fragment=self.level == "rsem" and not self.paired and options.fragment_mean is None,
         )
+        priors = np.zeros(len(targets))
+        priors[self.patches] = (patches["shape"] + patches["seen"]) / 2**survey.lowest_tier
+        self.subset = Subset(placed, self.blank, priors, threads)
+        self.bases = survey.subset_bases()
+        self.overhang = Overhang(self.paired, extent)
+        self.decay: Decay | None = None
+        self.learned: dict[str, Any] = dict(self.background.learned)
         self.learns_lengths = self.paired or self.blank.read_is_fragment
         if self.learns_lengths:
             self.lengths = (
@@ -88,38 +127,70 @@ class _Terms:
         self.edit_terms = edit_terms(self.edits, self.bases, self.subset.size * (1 + self.paired), self.floor)
         if self.length_correction and self.level == "rsem":
             self.starts = (expectation.starts + 1e-3) / (expectation.starts + 1e-3).mean()
+        if self.level == "full":
+            self._learn_coverage(self.subset.drawn(model, expectation))
+            model = replace(model, active_bias=active_terms(self.bias))
         if self.length_correction and self.level == "full" and self.subset.size >= FEWEST_FOR_BIAS:
             self.bias = refit_bias(self.bias, model, self.subset, expectation, self.paired, _SWEEPS)
 
+    def _learn_coverage(self, drawn: NDArray[Any]) -> None:
+        self.overhang.learn(drawn, self.lengths, self.target_lengths)
+        # A lone mate's fragment is a guess, but single reads have nothing better.
+        positions = Positions(drawn[drawn["flags"] & (OVERHANG | LONE * self.paired) == 0], self.target_lengths)
+        self.decay = positions.decay()
+        self.bias[DECAY_TERMS] = 0
+        if self.decay:
+            self.bias[self.decay.term, : len(self.decay.logs)] = self.decay.logs
+        self.learned |= {
+            "coverage": self.decay.kind if self.decay else "even" if positions.enough else "unknown",
+            "three_prime_share": round(positions.three_prime_share(), 3),
+            "overhang": round(self.overhang.rate, 3) if self.overhang.matters else 0,
+        }
+
     def tabulate(self, wanted: NDArray[np.int64]) -> tuple[Model, NDArray[np.float64]]:
         """The model, and effective lengths that are right for the `wanted` targets."""
-        effective = fragment_lengths.effective_lengths(self.lengths, self.target_lengths)
-        target_terms = -np.log(fragment_lengths.fitting_share(self.lengths, self.target_lengths))
+        effective, starts = self.overhang.lengths(self.lengths, self.target_lengths)
+        target_terms = np.log(effective / starts)
         possible = np.maximum(self.lengths, 1e-30)
         model = replace(
             self.blank,
             edit_terms=fixed(self.edit_terms),
             length_terms=fixed(np.log(possible)),
-            room_terms=fixed(np.log(np.cumsum(possible))),
+            room_terms=fixed(np.log(self.overhang.room(possible))),
             bias_terms=fixed(self.bias),
             active_bias=active_terms(self.bias),
             typical_length=round(float(np.sum(self.lengths * fragment_lengths.LENGTHS))),
+            off_center_term=int(fixed(np.log(OFF_CENTER_CHANCE))),
         )
-        if not self.length_correction:
-            room_terms = np.zeros_like(model.room_terms)
-            return replace(model, room_terms=room_terms), np.full(len(effective), _UNCORRECTED_LENGTH)
-        if self.level == "rsem":
+        means = np.ones(len(effective))
+        if self.level == "rsem" and self.length_correction:
             model = replace(
                 model, bias_terms=fixed(np.log(self.starts)), coverage_terms=fixed(_log_coverage(self.starts))
             )
             target_terms += np.log(effective)
         elif self.bias.any():
-            means = mean_bias(self.bias, model, self.lengths, wanted, self.threads)
+            targets = model.targets.copy()
+            targets[self.patches] = patch_targets(self.background.patches, model.typical_length // 2)
+            # No placement is ever on a span: its patches stand for it.
+            wanted = wanted[(wanted < model.transcript_count) | (wanted >= self.patches.start)]
+            means = mean_bias(self.bias, replace(model, targets=targets), self.lengths, wanted, self.threads)
             # Only ratios matter. On this scale, the typical fragment's transcript keeps its plain effective length.
-            scale = np.average(means, weights=self.subset.counts * (model.targets["unspliced"] == 0) + 1e-9)
-            effective *= means / scale
+            count = model.transcript_count
+            scale = np.average(means[:count], weights=self.subset.counts[:count] + 1e-9)
+            effective[:count] *= means[:count] / scale
             target_terms -= np.log(scale)
-        return replace(model, target_terms=fixed(target_terms)), effective
+        if not self.length_correction:
+            if self.decay:  # then the reads have shown over how many bases a tag spreads
+                target_terms += np.log(_UNCORRECTED_LENGTH / effective)
+            else:
+                model, target_terms = replace(model, room_terms=np.zeros_like(model.room_terms)), 0 * target_terms
+            effective[:] = _UNCORRECTED_LENGTH
+        # A Gamma prior acts as further fragments, which `priors` adds, on further length.
+        patches = self.background.patches
+        effective[self.patches] = patches["windows"] * WINDOW * (1 + patches["shape"] / patches["expected"])
+        target_terms[self.patches] = -np.log(means[self.patches] * (1 - self.leak))
+        overhang_terms = target_terms + np.log(self.overhang.against_inside(starts, self.target_lengths))
+        return replace(model, target_terms=fixed(target_terms), overhang_terms=fixed(overhang_terms)), effective
 
     def curves(self) -> dict[str, list[float]]:
         if self.level == "pseudo":

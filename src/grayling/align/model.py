@@ -1,20 +1,23 @@
 """The likelihood as the integer tables of kernels/weigh/weigh.h."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from grayling._align import BIAS_BINS, BIAS_TERMS, distance_bin
+from grayling._align import BIAS_BINS, BIAS_TERMS, decay_bin, distance_bin
 from grayling.align.placed import EDIT_VALUES
 from grayling.index import SeedTables
 from grayling.options import MAX_FRAGMENT, Level, Strandedness
 
 NAT = 256
+DECAY_BINS = decay_bin(2**31) + 1
 DISTANCE_BINS = distance_bin(2**31) + 1
 COVERAGE_STEPS = 256
 NEGLIGIBLE = 255
+MOST_TARGETS = 2**24 - 1
 LEVELS: list[Level] = ["pseudo", "rsem", "full"]
 STRANDS: dict[Strandedness, int] = {"forward": 1, "reverse": 2, "unstranded": 3}
 TARGET = np.dtype([("start", "i8"), ("length", "i4"), ("reverse", "u1"), ("unspliced", "u1"), ("length_class", "u2")])
@@ -38,6 +41,17 @@ def _rounding() -> NDArray[np.uint8]:
 
 
 @dataclass(frozen=True)
+class Patches:
+    """The kernels' `Patches`."""
+
+    firsts: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    ends: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    count: int = 0
+    first_target: int = 0
+    stranded: bool = False
+
+
+@dataclass(frozen=True)
 class Model:
     """The kernels' `Model`."""
 
@@ -54,10 +68,21 @@ class Model:
     log_table: NDArray[np.int32] = field(default_factory=lambda: fixed(np.log1p((np.arange(256) + 0.5) / 256)))
     sum_table: NDArray[np.int32] = field(default_factory=lambda: fixed(np.log1p(np.exp(-_TABLE_LOSSES))))
     rounding: NDArray[np.uint8] = field(default_factory=_rounding)
+    overhang_terms: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
+    allowances: NDArray[np.uint8] = field(default_factory=lambda: np.zeros(0, np.uint8))
+    patches: Patches = field(default_factory=Patches)
+    leak_term: int = 0
+    off_center_term: int = 0
+    doubts_partial: bool = False
+    paired: bool = False
     active_bias: int = 0
     typical_length: int = 1
     read_is_fragment: bool = False
     noise_per_base: int = round(np.log(4) * NAT)
+
+    @cached_property
+    def transcript_count(self) -> int:
+        return int(np.count_nonzero(self.targets["unspliced"] == 0))
 
 
 def target_table(tables: SeedTables, with_unspliced: bool) -> NDArray[Any]:

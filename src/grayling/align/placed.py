@@ -11,7 +11,7 @@ TIERS = 33
 EDIT_VALUES = 1024
 OUTCOMES = ["assigned", "too_short", "no_seed", "repetitive", "low_score", "genome", "wrong_strand"]
 MISMATCH, INSERTION, DELETION, CLIP = range(4)
-ANTISENSE, LONE, LONE_REVERSE = 1, 2, 4
+ANTISENSE, LONE, LONE_REVERSE, OVERHANG, OFF_CENTER = 1, 2, 4, 8, 16
 
 FRAGMENT = np.dtype(
     [("first_placement", "u4"), ("hash", "u4"), ("placement_count", "u2"), ("bases", "u2"), ("outcome", "u4")]

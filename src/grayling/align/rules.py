@@ -9,7 +9,7 @@ from grayling.options import Level
 class GenomeUse(IntEnum):
     IGNORED = 0
     DECOY = 1
-    SOURCE = 2  # a decoy, and where a gene lies, that gene's unspliced RNA
+    SOURCE = 2  # a decoy, and the source of unspliced RNA and DNA
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Rules:
     pair_percent: int = 65
     single_percent: int = 55
     lone_mate_percent: int = 85
+    least_overlap: int = 20
 
 
 RULES: dict[Level, Rules] = {

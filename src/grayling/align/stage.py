@@ -8,14 +8,16 @@ import numpy as np
 from grayling import _align
 from grayling.align.aligner import Aligner, CpuAligner, Progress, no_progress
 from grayling.align.classes import take_classes
-from grayling.align.diagnose import detect_strandedness, short_transcript_warnings, warnings_for
-from grayling.align.fit import fit
+from grayling.align.diagnose import short_transcript_warnings, warnings_for
+from grayling.align.fit import Fitted, fit
 from grayling.align.placed import OUTCOMES
 from grayling.align.rules import RULES
 from grayling.align.spool import Spool
+from grayling.align.strand import learn_strand
 from grayling.align.survey import Survey
+from grayling.align.windows import WINDOW
 from grayling.clock import Clock
-from grayling.evidence import Evidence, Library, Targets
+from grayling.evidence import Evidence, Kind, Library, Targets
 from grayling.index import Index
 from grayling.options import AlignOptions
 from grayling.reads import Lane
@@ -32,7 +34,7 @@ def align_reads(
 ) -> Evidence:
     aligner, clock = aligner or CpuAligner(threads), clock or Clock()
     with Spool() as spool:
-        survey = Survey(spool, index.tables.transcript_count)
+        survey = Survey(spool, index.tables)
         with clock.phase("read and place"):
             aligner.place(index.tables, lanes, RULES[options.evidence], survey, progress)
         return evidence_from(index, survey, options, threads, aligner, clock)
@@ -42,17 +44,23 @@ def evidence_from(
     index: Index, survey: Survey, options: AlignOptions, threads: int, aligner: Aligner, clock: Clock
 ) -> Evidence:
     """The fit and weigh steps, on fragments placed by any means."""
-    forward, reverse = survey.orientations.tolist()
-    strandedness = detect_strandedness(forward, reverse) if options.strandedness == "auto" else options.strandedness
+    strand = learn_strand(survey.transcripts.sum(axis=1), options.strandedness)
+    strandedness, (forward, reverse) = strand.strandedness, survey.transcripts.sum(axis=(0, 1)).tolist()
     with clock.phase("fit"):
-        fitted = fit(index.tables, survey, strandedness, options, threads)
+        fitted = fit(index, survey, strand, options, threads)
     count = len(fitted.model.targets)
     table = _align.ClassTable(count)
     with clock.phase("weigh"):
         weighed = aligner.weigh(fitted.model, survey.spool, table)
 
     outcomes = dict(zip(OUTCOMES, survey.outcomes.tolist(), strict=True))
-    outcomes["assigned"] -= weighed.wrong_strand
+    unspliced = fitted.background.unspliced
+    spans = np.flatnonzero(unspliced)
+    entries = (index.tables.transcript_count + spans).astype(np.uint32) << 8
+    table.add(np.arange(len(spans) + 1), entries, unspliced[spans].astype(np.uint64))
+    outcomes["genome"] -= int(unspliced.sum())
+    outcomes["assigned"] += int(unspliced.sum()) - weighed.wrong_strand - weighed.foreign
+    outcomes["low_score"] += weighed.foreign
     outcomes["wrong_strand"] += weighed.wrong_strand
     library = Library(
         level=options.evidence,
@@ -63,19 +71,29 @@ def evidence_from(
         fragment_lengths=fitted.fragment_lengths.tolist(),
         lone_mates=weighed.lone if survey.paired else 0,
         model=fitted.curves,
+        learned=fitted.learned | {"strand_leak": round(strand.leak, 4)},
         reference=index.hashes,
         options=asdict(replace(options, strandedness=strandedness)) | {"k": index.tables.seed_length},
         device=aligner.name,
     )
-    targets = Targets(
-        names=index.names[:count],
-        kinds=fitted.model.targets["unspliced"].copy(),
-        genes=index.genes[:count],
-        categories=index.categories[:count],
-        lengths=fitted.model.targets["length"].astype(np.int64),
-        effective_lengths=fitted.effective_lengths,
-    )
+    targets = _targets(index, fitted)
     with clock.phase("sort classes"):
         classes = take_classes(table, threads)
-    warnings = warnings_for(library, options) + short_transcript_warnings(library, targets, classes)
+    warnings = warnings_for(library, options, strand) + short_transcript_warnings(library, targets, classes)
     return Evidence(targets, classes, replace(library, warnings=warnings))
+
+
+def _targets(index: Index, fitted: Fitted) -> Targets:
+    patches, table = fitted.background.patches, fitted.model.targets
+    named, unnamed = len(table) - len(patches), [None] * len(patches)
+    return Targets(
+        names=index.names[:named] + ["background"] * len(patches),
+        kinds=np.r_[table["unspliced"][:named], np.full(len(patches), Kind.BACKGROUND, np.uint8)],
+        genes=[*index.genes[:named], *unnamed],
+        categories=[*index.categories[:named], *unnamed],
+        lengths=np.r_[table["length"][:named], patches["windows"] * WINDOW],
+        effective_lengths=fitted.effective_lengths,
+        priors=patches["shape"] + patches["seen"],
+        owners=np.where(patches["span"] < 0, 0, index.tables.transcript_count + patches["span"]),
+        owned=patches["unspliced"].copy(),
+    )

@@ -1,6 +1,7 @@
 """EM on the fit's subset, to share each ambiguous fragment among its placements."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from grayling import _align
 from grayling._align import POSITION_BINS
 from grayling.align.model import Model
-from grayling.align.placed import EDIT_VALUES, Placed
+from grayling.align.placed import EDIT_VALUES, PLACEMENT, Placed
 from grayling.options import MAX_FRAGMENT
 from grayling.threads import map_threads
 
@@ -33,7 +34,11 @@ class Expectation:
 
 
 class Subset:
-    def __init__(self, placed: Placed, target_count: int, threads: int) -> None:
+    def __init__(self, placed: Placed, model: Model, priors: NDArray[np.float64], threads: int) -> None:
+        """`priors` are the targets' pseudo-counts, on the scale of the subset."""
+        fragments, placements = _align.keep_sources(model, placed)
+        placed, target_count = Placed.from_bytes(fragments, placements, placed.edits.view(np.uint8)), len(priors)
+        self._priors = priors
         self.threads = min(threads, _MOST_SLICES)
         self.size = len(placed.fragments)
         self.slices = [replace(placed, fragments=part) for part in np.array_split(placed.fragments, self.threads)]
@@ -59,8 +64,14 @@ class Subset:
             drawn=list(drawn),
         )
 
+    def drawn(self, model: Model, expectation: Expectation) -> NDArray[Any]:
+        """PLACEMENT: the drawn placements on transcripts, with the starts and lengths of whole fragments."""
+        parts = [_align.lay_out(model, *pair) for pair in zip(self.slices, expectation.drawn, strict=True)]
+        placements = np.concatenate(parts).view(PLACEMENT)
+        return placements[placements["target"] < model.transcript_count]
+
     def _step(self, effective_lengths: NDArray[np.float64]) -> NDArray[np.float64]:
-        rates = np.maximum(self.counts, 1e-6) / effective_lengths
+        rates = np.maximum(self.counts + self._priors, 1e-6) / effective_lengths
 
         def count(part: Placed) -> NDArray[np.int64]:
             counts = np.zeros(len(rates), np.int64)

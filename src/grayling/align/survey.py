@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from grayling import _align
 from grayling.align.placed import OUTCOMES, QUALITIES, TIERS, Placed
 from grayling.align.spool import Spool
+from grayling.index import SeedTables
 
 SUBSET_LIMIT = 400_000
 
@@ -22,13 +23,16 @@ def new_base_counts() -> NDArray[np.int64]:
 
 
 class Survey:
-    def __init__(self, spool: Spool, transcript_count: int) -> None:
+    def __init__(self, spool: Spool, tables: SeedTables) -> None:
         self.spool = spool
         self.paired = False
         self.lowest_tier = 0  # only rises; bases need counting from here up
         self.outcomes = np.zeros(len(OUTCOMES), np.int64)
-        self.orientations = np.zeros(2, np.int64)
-        self._transcript_count = transcript_count
+        # Fragments that lie in one orientation alone: by first transcript, whole or partial, and sense or antisense.
+        self.transcripts = np.zeros((tables.transcript_count, 2, 2), np.int64)
+        # Fragments on the genome: by whether a transcript has them too, by the first mate's strand, and by window.
+        windows = (64 * len(tables.text) >> _align.WINDOW_BITS) + 1
+        self.windows = np.zeros((2, 2, windows * (len(tables.sequences) > tables.transcript_count)), np.uint32)
         self._tier_sizes = np.zeros(TIERS, np.int64)
         self._base_counts = new_base_counts()
         self._parts: list[Placed] = []
@@ -37,13 +41,15 @@ class Survey:
     def add(self, number: int, placed: Placed, base_counts: NDArray[np.int64]) -> None:
         """Take batch `number`, from any thread."""
         self.spool.write(number, [placed.fragments, placed.placements, placed.edits])
-        orientations = np.zeros(2, np.int64)
-        _align.count_orientations(placed, self._transcript_count, orientations)
+        keys = _align.list_tallies(placed, len(self.transcripts), self.paired)
+        transcripts, windows = (each.view(np.int64) for each in keys)
+        windows = (windows & 3) * self.windows.shape[2] + (windows >> 2)
         outcomes = np.bincount(placed.fragments["outcome"], minlength=len(OUTCOMES))
         part = _thinned(placed, self.lowest_tier)
         with self._lock:
             self.outcomes += outcomes
-            self.orientations += orientations
+            np.add.at(self.transcripts.reshape(-1), transcripts, 1)
+            np.add.at(self.windows.reshape(-1), windows, np.uint32(1))
             self._base_counts += base_counts
             _align.count_tiers(part, self._tier_sizes)
             self._parts.append(part)

@@ -27,7 +27,7 @@ def align_bam(
 ) -> Evidence:
     aligner, clock = CpuAligner(threads), clock or Clock()
     with Spool() as spool:
-        survey = Survey(spool, index.tables.transcript_count)
+        survey = Survey(spool, index.tables)
         with clock.phase("read and place"), BamSource(path, index, BATCH_SIZE) as source:
             aligner.place_from(index.tables, source, RULES[options.evidence], survey, progress)
         evidence = evidence_from(index, survey, options, threads, aligner, clock)

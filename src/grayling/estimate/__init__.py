@@ -29,7 +29,8 @@ def estimate(evidence: Evidence, options: EstimateOptions, threads: int = 1, sol
     problem, warnings = solver.problem, []
     estimator = _choose(options, evidence.library.level)
     solution = estimator(solver, Draws.observed(solver))
-    counts = _reported(problem, solution.counts[0])
+    targets = evidence.targets.without_background()
+    counts = evidence.targets.fold_background(_reported(problem, solution.counts[0]))
     unconverged = int(np.count_nonzero(~solution.converged))
     if unconverged and (options.estimator != "neural" or options.polish):
         warnings.append(
@@ -51,16 +52,16 @@ def estimate(evidence: Evidence, options: EstimateOptions, threads: int = 1, sol
         unconverged=unconverged,
         passes=int(solution.passes.max(initial=0)),
         bound=float(solution.bounds.sum()),
-        noise=max(round(float(problem.counts.sum() - solution.counts.sum()), 3), 0.0),
+        noise=max(round(float(evidence.classes.counts.sum() - counts.sum()), 3), 0.0),
         warnings=warnings,
     )
     bounds = problem.for_all_targets(solution.bounds[0][problem.target_components])
-    return Abundance(
-        evidence.targets, evidence.library, fit, counts, problem.unique_fragments, problem.groups(), bounds, replicates
-    )
+    columns = (column[: len(targets)] for column in (problem.unique_fragments, problem.groups(), bounds))
+    return Abundance(targets, evidence.library, fit, counts, *columns, bootstraps=replicates)  # type: ignore[arg-type,misc]
 
 
 def _reported(problem: Problem, estimates: Floats) -> Floats:
+    estimates = estimates - problem.priors[len(problem.priors) - len(estimates) :]
     return problem.for_all_targets(np.where(estimates < _NEGLIGIBLE_COUNT, 0, estimates))
 
 

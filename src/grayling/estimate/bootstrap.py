@@ -14,16 +14,17 @@ def bootstrap(
 ) -> Iterator[Floats]:
     """The counts of each replicate. Each has its own random stream, so it depends on no other, nor on threads."""
     problem = solver.problem
-    filled = np.flatnonzero(problem.counts)
-    fragments = int(problem.counts.sum())
+    observed = np.rint(problem.counts - problem.priors)
+    filled = np.flatnonzero(observed)
+    fragments = int(observed.sum())
     if not fragments:
         yield from np.zeros((replicates, len(problem.targets)))
         return
-    shares = problem.counts[filled] / fragments
+    shares = observed[filled] / fragments
 
     def resample(replicate: int) -> Floats:
-        counts = np.zeros(len(problem.counts))
-        counts[filled] = np.random.default_rng([seed, replicate]).multinomial(fragments, shares)
+        counts = problem.priors.copy()
+        counts[filled] += np.random.default_rng([seed, replicate]).multinomial(fragments, shares)
         return counts
 
     for first in range(0, replicates, solver.batch_size):

@@ -34,6 +34,7 @@ class Problem:
     target_slot_offsets: NDArray[np.int64]  # with `target_slots`, the transpose of `slot_targets`
     target_slots: NDArray[np.int32]
     counts: NDArray[np.float64]  # fragments in each class of a tile, then each target's fragments that are in no tile
+    priors: NDArray[np.float64]  # the part of `counts` that is no fragments, but the background's prior
     unaligned: int  # fragments that only noise explains
     # For every target of the evidence:
     unique_fragments: NDArray[np.int64]
@@ -78,7 +79,12 @@ def arrange(evidence: Evidence, threads: int) -> Problem:
     arrays = _solve.arrange(
         classes.offsets, classes.targets, classes.weights, classes.counts, classes.noise, len(evidence.targets), threads
     )
+    priors = np.zeros(len(arrays["counts"]))
+    by_target = np.r_[np.zeros(len(evidence.targets) - len(evidence.targets.priors)), evidence.targets.priors]
+    priors[len(priors) - len(arrays["targets"]) :] = by_target[arrays["targets"]]
+    arrays["counts"] = arrays["counts"] + priors
     return Problem(
+        priors=priors,
         inverse_lengths=1 / evidence.targets.effective_lengths[arrays["targets"]],
         unaligned=outcomes.get("no_seed", 0) + outcomes.get("low_score", 0),
         **arrays,

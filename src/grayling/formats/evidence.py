@@ -11,6 +11,7 @@ from grayling.evidence import Classes, Evidence, Kind, Library, Targets
 from grayling.formats.parquet import read_table, write_table
 
 VERSION = 2
+_BACKGROUND = {"prior_count": "priors", "owner": "owners", "owned": "owned"}  # columns that only those targets have
 
 
 def write_evidence(path: Path, evidence: Evidence) -> None:
@@ -23,6 +24,13 @@ def write_evidence(path: Path, evidence: Evidence) -> None:
             "category": pa.array(targets.categories, pa.string()),
             "length": targets.lengths,
             "effective_length": targets.effective_lengths,
+            **{
+                column: pa.concat_arrays(
+                    [pa.nulls(len(targets) - len(values), pa.array(values).type), pa.array(values)]
+                )
+                for column, name in _BACKGROUND.items()
+                if len(values := getattr(targets, name))
+            },
         }
     )
     class_rows = pa.table(
@@ -47,6 +55,11 @@ def read_evidence(path: Path) -> Evidence:
         categories=target_rows["category"].to_pylist(),
         lengths=target_rows["length"].to_numpy(),
         effective_lengths=target_rows["effective_length"].to_numpy(),
+        **{
+            name: table[column].drop_null().to_numpy()
+            for column, name in _BACKGROUND.items()
+            if column in table.column_names
+        },
     )
     members = class_rows["targets"].combine_chunks()
     offsets = members.offsets.to_numpy() if len(members) else np.zeros(1, np.int64)

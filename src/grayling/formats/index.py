@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 
 from grayling.errors import GraylingError
 from grayling.formats.atomic import replacing
-from grayling.index import AMBIGUOUS, EXTENT, PLANES, SPAN, Index, SeedTables
+from grayling.index import AMBIGUOUS, EXON, EXTENT, PLANES, SPAN, Index, SeedTables
 from grayling.threads import map_threads
 
-VERSION = 1
+VERSION = 2
 FILE_NAME = "index.bin"
 
 _MAGIC = b"GRAYLING"
@@ -33,6 +33,7 @@ _TABLES: dict[str, Any] = {
     "buckets": "<u4",
     "seeds": "<u8",
     "spans": SPAN,
+    "exons": EXON,
 }
 _NUMBERS = ["transcript_count", "seed_length", "minimizer_length"]
 _LABELS = ["names", "genes", "categories", "chromosomes", "hashes"]
@@ -79,7 +80,7 @@ def open_index(folder: Path, threads: int = 1) -> Index:
     arrays: dict[str, Any] = {}
     for name, dtype in (_TABLES | {"ambiguous": AMBIGUOUS}).items():
         start = offset + -offset % _PAGE
-        offset = start + header["sizes"][name]
+        offset = start + header["sizes"].get(name, 0)  # version 1 has no exons
         if offset > len(data):
             raise damaged
         arrays[name] = np.frombuffer(data, np.uint8, offset - start, start).view(dtype)

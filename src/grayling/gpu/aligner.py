@@ -14,7 +14,7 @@ from grayling.align.spool import Spool
 from grayling.align.survey import Survey, new_base_counts
 from grayling.errors import GraylingError
 from grayling.gpu import device
-from grayling.gpu.layouts import MODEL, REFERENCE, Struct, fields_of
+from grayling.gpu.layouts import MODEL, PATCHES, REFERENCE, Struct, fields_of
 from grayling.gpu.place import COUNTER_COPIES, BatchPlacer
 from grayling.gpu.source import RECORD_BYTES, DeviceReads, DeviceSource
 from grayling.gpu.weigh import Weigher
@@ -89,7 +89,8 @@ class GpuAligner:
         with device.explained():
             device.free_memory()  # the place step's blocks belong to its own streams
             fields = fields_of(model, MODEL) | {"text": self._reference["text"]}
-            struct, totals = Struct(MODEL).set(**device.upload_fields(fields)), device.zeros(2, np.uint64)
+            fields["patches"] = device.upload_fields(fields_of(model.patches, PATCHES))
+            struct, totals = Struct(MODEL).set(**device.upload_fields(fields)), device.zeros(3, np.uint64)
             weighers = [Weigher(struct, totals, table, self.share) for _ in range(self.workers)]
 
             def step(worker: int) -> bool:

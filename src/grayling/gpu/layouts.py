@@ -19,10 +19,10 @@ def _layout(*runs: tuple[str, DTypeLike]) -> np.dtype[Any]:
 
 
 REFERENCE = _layout(
-    ("text sequences blocks buckets seeds spans", POINTER),
-    ("transcript_count span_count bucket_shift seed_length minimizer_length", NUMBER),
+    ("text sequences blocks buckets seeds ends", POINTER),
+    ("transcript_count end_count bucket_shift seed_length minimizer_length", NUMBER),
 )
-RULES = _layout(("whole_reads genome_use margin pair_percent single_percent lone_mate_percent", NUMBER))
+RULES = _layout(("whole_reads genome_use margin pair_percent single_percent lone_mate_percent least_overlap", NUMBER))
 BATCH = _layout(("texts records", (POINTER, 2)), ("reads planes unknown fragments", POINTER), ("mates words", NUMBER))
 ROUND = _layout(
     ("members searches seeds candidate_offsets hits candidates traceback", POINTER),
@@ -32,10 +32,13 @@ ROUND = _layout(
 WORK = _layout(("reference", REFERENCE), ("rules", RULES), ("batch", BATCH), ("round", ROUND))
 
 PLACED = _layout(("fragments placements edits", POINTER))
+PATCHES = _layout(("firsts ends", POINTER), ("count first_target stranded", NUMBER))
 MODEL = _layout(
     ("text targets target_terms edit_terms length_terms room_terms bias_terms coverage_terms", POINTER),
-    ("log_table sum_table rounding", POINTER),
-    ("level strands active_bias typical_length read_is_fragment noise_per_base", NUMBER),
+    ("log_table sum_table rounding overhang_terms allowances", POINTER),
+    ("patches", PATCHES),
+    ("transcript_count level strands leak_term off_center_term doubts_partial paired", NUMBER),
+    ("active_bias typical_length read_is_fragment noise_per_base", NUMBER),
 )
 
 PROBLEM = _layout(

@@ -52,6 +52,19 @@ KERNEL_FN void tally(u64& counter, u64 amount) { counter += amount; }  // each C
 // The lowest `count` bits; any count is allowed.
 KERNEL_FN u64 low_bits(int count) { return count >= 64 ? ~0ull : count <= 0 ? 0 : (1ull << count) - 1; }
 
+// How many of the first `size` numbers pass a test that fails from some number on.
+template <class Test>
+KERNEL_FN i64 count_while(i64 size, Test passes) {
+    i64 count = 0;
+    while (size > 0) {
+        const i64 half = size / 2;
+        const bool right = passes(count + half);
+        count += right ? half + 1 : 0;
+        size = right ? size - half - 1 : half;
+    }
+    return count;
+}
+
 // A bijective scramble (the finalizer of SplitMix64).
 KERNEL_FN u64 mix(u64 bits) {
     bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9ull;

@@ -26,7 +26,15 @@ enum PlacementFlag : u8 {
     ANTISENSE = 1,     // the first mate lies against the target's sense
     LONE = 2,          // a single read or a lone mate: `start` and `length` are the read's, not the fragment's
     LONE_REVERSE = 4,  // that read lies against the target's sense, so it marks the fragment's 3' end
+    OVERHANG = 8,      // the fragment runs past the transcript's end; `start` is that of its part inside
+    OFF_CENTER = 16,   // and its middle lies outside
 };
+
+// The flags of the same fragment, on a target that runs the other way.
+KERNEL_FN u8 turned(u8 flags) { return flags ^ (flags & LONE ? ANTISENSE | LONE_REVERSE : ANTISENSE); }
+
+// On the genome, a placement's target is the number of transcripts plus the bits of its text position from here up.
+constexpr int PIECE_BITS = 32;
 
 struct Placement {
     u32 target;

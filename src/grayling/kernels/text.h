@@ -15,11 +15,11 @@ struct Extent {
     i64 start, end;
 };
 
-// A gene's unspliced RNA, as an interval of the text. Spans are sorted by start.
-struct Span {
-    i64 start, end;
-    i64 reach;  // the largest end among this span and those before it
-    u32 target, reverse;
+// Where a transcript stops on the genome. Ends are sorted by position.
+struct TranscriptEnd {
+    i64 position;
+    i64 inner;  // the other edge of that exon
+    u32 transcript, reverse;
 };
 
 constexpr int BLOCK_BITS = 10;
@@ -32,8 +32,8 @@ struct Reference {
     const u32* blocks;        // for each 1,024 bases, the first sequence that ends after their start
     const u32* buckets;       // where each bucket starts in `seeds`; a key's top bits choose its bucket
     const u64* seeds;         // the key's low 27 bits | position (36 bits) | whether the text holds the flipped k-mer
-    const Span* spans;
-    i64 transcript_count, span_count;
+    const TranscriptEnd* ends;
+    i64 transcript_count, end_count;
     i64 bucket_shift;
     i64 seed_length;       // every exact match of this many bases shares a minimizer
     i64 minimizer_length;  // odd, so that none is its own reverse complement
@@ -82,20 +82,6 @@ KERNEL_FN u32 sequence_at(const Reference& reference, i64 position) {
     for (int step = 0; step < 2; ++step) sequence += reference.sequences[sequence].end <= position;
     while (reference.sequences[sequence].end <= position) ++sequence;
     return sequence;
-}
-
-// Calls `visit` with each span that holds all of [start, end).
-template <class Visit>
-KERNEL_FN void for_each_span(const Reference& reference, i64 start, i64 end, Visit visit) {
-    i64 after = 0;
-    for (i64 size = reference.span_count; size > 0;) {
-        const i64 half = size / 2;
-        const bool right = reference.spans[after + half].start <= start;
-        after += right ? half + 1 : 0;
-        size = right ? size - half - 1 : half;
-    }
-    for (i64 at = after - 1; at >= 0 && reference.spans[at].reach >= end; --at)
-        if (reference.spans[at].end >= end) visit(reference.spans[at]);
 }
 
 }  // namespace grayling

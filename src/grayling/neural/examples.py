@@ -68,7 +68,8 @@ class Source:
 
     def __init__(self, evidence: Evidence) -> None:
         classes = replace(evidence.classes, noise=np.zeros_like(evidence.classes.noise))
-        self._evidence = replace(evidence, classes=classes)
+        targets = replace(evidence.targets, priors=0 * evidence.targets.priors)  # which new fragments would not follow
+        self._evidence = replace(evidence, targets=targets, classes=classes)
         self._rows = np.repeat(np.arange(len(classes)), np.diff(classes.offsets))
         problem = arrange(self._evidence, 1)
         self._components = problem.for_all_targets(problem.target_components.astype(float)).astype(np.int64)

@@ -50,23 +50,28 @@ def read_reference(
     # A spike-in that the genome has too would compete with itself.
     chromosomes = reader.chromosomes(genome) if genome else {}
     chromosomes = {name: sequence for name, sequence in chromosomes.items() if name not in spike_names}
-    spans = []
+    spans, placed = [], {}
     if genome and gtf:
         isoforms = [isoform for isoform in isoforms if isoform.chromosome not in spike_names]
         isoforms, unplaced = place_isoforms(isoforms, chromosomes, gtf, genome)
         if found:
             warnings += [f"{warning} Their unspliced RNA is left out." for warning in unplaced]
-            warnings += _assembly_warnings(found, matched, chromosomes, gtf, genome)
+            other_assembly = _assembly_warnings(found, matched, chromosomes, gtf, genome)
+            warnings += other_assembly
         else:
             found, repeated = cut_transcripts(isoforms, chromosomes)
+            matched, other_assembly = {isoform.name: isoform for isoform in reversed(isoforms)}, []
             reader.add(found, gtf)
             warnings += [f"{warning} They are left out." for warning in unplaced] + repeated
+        placed = (
+            {} if other_assembly else {name: each for name, each in matched.items() if each.chromosome in chromosomes}
+        )
         spans = gene_spans(isoforms, {transcript.gene for transcript in found})
         check_count(len(found) + len(spikes) + len(spans), gtf)
 
     if any(transcript.gene for transcript in found):
         spikes = [_annotated(spike, spike.gene or spike.name, None) for spike in spikes]
-    return Reference(found + spikes, chromosomes, spans, warnings)
+    return Reference(found + spikes, chromosomes, spans, warnings, placed)
 
 
 def _annotated(transcript: Transcript, gene: str | None, isoform: Isoform | None) -> Transcript:

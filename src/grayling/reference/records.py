@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from grayling.formats.annotation import Isoform
+
 
 class Transcript(NamedTuple):
     name: str
@@ -28,3 +30,4 @@ class Reference:
     chromosomes: dict[str, bytes] = field(default_factory=dict)
     spans: list[GeneSpan] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    isoforms: dict[str, Isoform] = field(default_factory=dict)  # where transcripts lie on the chromosomes, by name

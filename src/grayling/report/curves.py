@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from grayling import _align
 from grayling._align import GC_BINS, POSITION_BINS
-from grayling.align.model import DISTANCE_BINS, LENGTH_CLASS_EDGES, LENGTH_CLASSES
+from grayling.align.model import DECAY_BINS, DISTANCE_BINS, LENGTH_CLASS_EDGES, LENGTH_CLASSES
 from grayling.align.placed import QUALITIES
 from grayling.evidence import Library
 
@@ -33,8 +33,8 @@ def _term(library: Library, name: str, size: int) -> Floats:
 
 
 def coverage(library: Library) -> Floats:
-    """The four terms of position overlap, so only their product means anything."""
-    distance_bin = np.vectorize(_align.distance_bin)
+    """The terms of position overlap, so only their product means anything."""
+    distance_bin, decay_bin = np.vectorize(_align.distance_bin), np.vectorize(_align.decay_bin)
     bins = np.vectorize(_align.position_bin)(_STARTS, _TRANSCRIPT_LENGTH)
     by_length = _term(library, "position_by_length", LENGTH_CLASSES * POSITION_BINS)
     factors: Floats = (
@@ -42,6 +42,8 @@ def coverage(library: Library) -> Floats:
         * by_length[np.searchsorted(LENGTH_CLASS_EDGES, _TRANSCRIPT_LENGTH) * POSITION_BINS + bins]
         * _term(library, "from_start", DISTANCE_BINS)[distance_bin(_STARTS)]
         * _term(library, "from_end", DISTANCE_BINS)[distance_bin(_TRANSCRIPT_LENGTH - _FRAGMENT_LENGTH - _STARTS)]
+        * _term(library, "decay_from_start", DECAY_BINS)[decay_bin(_STARTS)]
+        * _term(library, "decay_from_end", DECAY_BINS)[decay_bin(_TRANSCRIPT_LENGTH - _FRAGMENT_LENGTH - _STARTS)]
     )
     return np.asarray(factors.reshape(-1, _STEP).mean(axis=1) / factors.mean())
 

@@ -53,7 +53,8 @@ def simulate_reference(genes: int = 200, seed: int = 1) -> tuple[Reference, list
             position += len(spacer) + len(gene.codes)
         chromosomes[chromosome] = decode(np.concatenate([*pieces, _random_bases(random, [500], [0.4])]))
     transcripts, _ = cut_transcripts(isoforms, chromosomes)
-    return Reference(transcripts, chromosomes, gene_spans(isoforms, {isoform.gene for isoform in isoforms})), isoforms
+    spans = gene_spans(isoforms, {isoform.gene for isoform in isoforms})
+    return Reference(transcripts, chromosomes, spans, isoforms={each.name: each for each in isoforms}), isoforms
 
 
 def _nuclear_genes(random: np.random.Generator, count: int) -> list[_Gene]:

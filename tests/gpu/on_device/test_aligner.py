@@ -30,7 +30,7 @@ def placements(aligner, index, lanes, level="full"):
     """Each fragment with all its placements and their edits, in no order; and the counted bases."""
     fragments = Counter()
     with Spool() as spool:
-        survey = Survey(spool, index.tables.transcript_count)
+        survey = Survey(spool, index.tables)
         aligner.place(index.tables, lanes, RULES[level], survey, lambda fragments, share: None)
         for placed in (Placed.from_bytes(*spool.read(number)) for number in spool.numbers):
             edits = placed.edits.tolist()

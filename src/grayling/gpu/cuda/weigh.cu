@@ -9,7 +9,7 @@ struct Row {
 };
 
 struct Totals {
-    u64 wrong_strand, lone;
+    u64 wrong_strand, lone, foreign;
 };
 
 ENTRY measure_rows(i64 count, const Fragment* fragments, i64* sizes) {
@@ -27,7 +27,7 @@ ENTRY weigh_rows(i64 count, const __grid_constant__ Model model, Placed placed, 
     int size = 0;
     if (fragment.outcome == ASSIGNED) {
         size = weigh_fragment(model, placed, fragment, scratch + start, entries + start);
-        if (!size) tally(totals->wrong_strand, 1);
+        if (!size) tally(is_foreign(model, placed, fragment) ? totals->foreign : totals->wrong_strand, 1);
         if (size && placed.placements[fragment.first_placement].flags & LONE) tally(totals->lone, 1);
     }
     u64 hash = 0;

@@ -37,6 +37,7 @@ struct Rules {
     i64 genome_use;
     i64 margin;  // placements that score this far below the best are kept
     i64 pair_percent, single_percent, lone_mate_percent;  // of a perfect score, as each of these needs
+    i64 least_overlap;  // bases that a fragment must have inside a transcript that it hangs over
 };
 
 struct Record {  // offsets into a file's text

@@ -43,7 +43,7 @@ KERNEL_FN void record_placements(const Work& work, i64 slot) {
     const Round& round = work.round;
     const Batch& batch = work.batch;
     Fragment& fragment = batch.fragments[round.members[slot]];
-    if (fragment.outcome != ASSIGNED) return;
+    if (!fragment.placement_count) return;
     const i64 first_read = slot * batch.mates, first_number = round.members[slot] * batch.mates;
     const Candidates mates[2] = {candidates_of(work, first_read), candidates_of(work, first_read + batch.mates - 1)};
     u32 next = fragment.first_placement = round.placement_offsets[slot], first_edit = round.edit_offsets[slot];
@@ -59,10 +59,11 @@ KERNEL_FN void record_placements(const Work& work, i64 slot) {
         for (int spare = edit_count; spare < room; ++spare) round.edits[first_edit + spare] = 0;
 
         const u32 end = next + explanation.leader().wanted;
-        for_each_target(work, explanation, [&](u32 target, i64 start, i64 length, bool reversed) {
+        for_each_target(work, explanation, explanation.leader().wanted > 1, [&](u32 target, i64 start, i64 length, int given) {
             if (next == end) return;
-            int flags = explanation.forward_mate != int(reversed) ? ANTISENSE : 0;
-            if (explanation.is_lone()) flags |= LONE | (!explanation.parts[0] != reversed ? LONE_REVERSE : 0);
+            u8 flags = explanation.forward_mate ? ANTISENSE : 0;
+            if (explanation.is_lone()) flags |= LONE | (explanation.parts[0] ? 0 : LONE_REVERSE);
+            flags = (given & ANTISENSE ? turned(flags) : flags) | (given & ~ANTISENSE);
             for (int mate = 0; round.alignments && mate < batch.mates; ++mate) {
                 const Candidate* part = explanation.parts[explanation.forward_mate ^ mate];
                 round.alignments[next * batch.mates + mate] =

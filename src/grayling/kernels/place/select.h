@@ -1,6 +1,7 @@
 // Gives each fragment its outcome, and marks the placements that are near enough to the best to matter.
 #pragma once
 
+#include "overhang.h"
 #include "pair.h"
 
 namespace grayling {
@@ -28,20 +29,25 @@ KERNEL_FN Explanation explanation_of(const Work& work, i64 slot, const Candidate
     return {{&candidate, nullptr}, mate, {left, right - (length - bases), {candidate.score, 0}, {bases, 0}}};
 }
 
-// Calls `visit(target, start, length, reversed)` for each target that holds the fragment: its transcript or, on the
-// genome, the unspliced RNAs around it.
+KERNEL_FN bool is_on_genome(const Work& work, const Explanation& explanation) {
+    return explanation.leader().sequence >= work.reference.transcript_count;
+}
+
+// Calls `visit(target, start, length, flags)` with the transcript that holds the fragment; or with its place on the
+// genome and then, if asked, each transcript that it hangs over there. ANTISENSE marks a target that is reversed.
 template <class Visit>
-KERNEL_FN void for_each_target(const Work& work, const Explanation& explanation, Visit visit) {
+KERNEL_FN void for_each_target(const Work& work, const Explanation& explanation, bool overhangs, Visit visit) {
     const u32 number = explanation.leader().sequence;
     const Extent sequence = work.reference.sequences[number];
     const i64 left = greater(explanation.joint.left, sequence.start);
     const i64 right = clamped<i64>(explanation.joint.right, left + 1, lesser(sequence.end, left + MAX_FRAGMENT));
     if (left >= sequence.end) return;
-    if (number < work.reference.transcript_count) return visit(number, left - sequence.start, right - left, false);
+    if (!is_on_genome(work, explanation)) return visit(number, left - sequence.start, right - left, 0);
     if (work.rules.genome_use != GENOME_AS_SOURCE) return;
-    for_each_span(work.reference, left, right, [&](const Span& span) {
-        visit(span.target, span.reverse ? span.end - right : left - span.start, right - left, bool(span.reverse));
-    });
+    visit(u32(work.reference.transcript_count + (left >> PIECE_BITS)), left & low_bits(PIECE_BITS), right - left, 0);
+    if (overhangs)
+        for_each_overhung(work.reference, work.rules.least_overlap, left, right,
+                          [&](u32 target, i64 start, int flags) { visit(target, start, right - left, flags); });
 }
 
 // Whether the quick round's best cannot be beaten: a placement that it missed has an edit in each disjoint seed.
@@ -114,26 +120,37 @@ KERNEL_FN void select_placements(const Work& work, i64 slot) {
     work.round.placement_offsets[slot] = work.round.edit_offsets[slot] = 0;
     if (!mark_good(work, slot, mates)) return;
 
+    int best_whole = NO_SCORE;
+    for_each_wanted(work, slot, mates, [&](const Explanation& explanation) {
+        if (!is_on_genome(work, explanation)) best_whole = greater(best_whole, explanation.joint.score());
+    });
     int best = NO_SCORE, best_decoy = NO_SCORE, bases = 0;
+    const Candidate* decoy = nullptr;  // one of the best, by lot
+    u64 lot = 0;
     for_each_wanted(work, slot, mates, [&](const Explanation& explanation) {
         const Joint& joint = explanation.joint;
         int targets = 0;
-        for_each_target(work, explanation, [&](u32, i64, i64, bool) { ++targets; });
+        for_each_target(work, explanation, joint.score() > best_whole, [&](u32, i64, i64, int) { ++targets; });
         explanation.leader().wanted = u8(lesser(targets, 255));
-        if (!targets) best_decoy = greater(best_decoy, joint.score());
-        if (!targets || joint.score() < best) return;
-        bases = greater(joint.score() > best ? 0 : bases, joint.bases[0] + joint.bases[1]);
-        best = joint.score();
+        if (targets <= int(is_on_genome(work, explanation))) {
+            const u64 own = mix(u64(joint.left) ^ u64(fragment.hash) << 32);
+            if (joint.score() > best_decoy || (joint.score() == best_decoy && own > lot))
+                best_decoy = joint.score(), decoy = &explanation.leader(), lot = own;
+        } else if (joint.score() >= best) {
+            bases = greater(joint.score() > best ? 0 : bases, joint.bases[0] + joint.bases[1]);
+            best = joint.score();
+        }
     });
-    // The genome has to win by more than one mismatch, or a donor's variant could send reads to a pseudogene.
-    if (best == NO_SCORE || best_decoy > best + MISMATCH_LOSS) {
-        fragment.outcome = best_decoy > NO_SCORE ? GENOME : reason_for_failure(work, slot);
+    if (best == NO_SCORE && !decoy) {
+        fragment.outcome = reason_for_failure(work, slot);
         return;
     }
+    // The genome has to win by more than one mismatch, or a donor's variant could send reads to a pseudogene.
+    const bool genomic = best_decoy > best + MISMATCH_LOSS;
     u32 placements = 0, edits = 0;
     for_each_wanted(work, slot, mates, [&](const Explanation& explanation) {
         u8& targets = explanation.leader().wanted;
-        if (explanation.joint.score() < best - work.rules.margin) targets = 0;
+        if (genomic ? &explanation.leader() != decoy : explanation.joint.score() < best - work.rules.margin) targets = 0;
         placements += targets;
         edits += targets ? most_edits(explanation, mates) : 0;
     });
@@ -141,7 +158,7 @@ KERNEL_FN void select_placements(const Work& work, i64 slot) {
         fragment.outcome = REPETITIVE;
         return;
     }
-    fragment.outcome = ASSIGNED;
+    fragment.outcome = genomic ? GENOME : ASSIGNED;
     fragment.bases = u16(bases);
     fragment.placement_count = u16(placements);
     work.round.placement_offsets[slot] = placements;

@@ -17,6 +17,8 @@ enum BiasTerm : u8 {
     POSITION_BY_LENGTH,  // the same, for each class of transcript length
     FROM_START,          // bases between the transcript's 5' end and the fragment, on a log scale
     FROM_END,            // bases between the fragment and the 3' end
+    DECAY_FROM_START,    // the same two distances in finer bins, for coverage that one end of the molecule governs
+    DECAY_FROM_END,
     GC,
     START_CONTEXT,                    // three 4-mers, from 3 bases outside the fragment to 9 inside
     END_CONTEXT = START_CONTEXT + 3,  // and at the other end, read inward as the sequencer does
@@ -29,6 +31,7 @@ constexpr int GC_BINS = 25;
 constexpr int CONTEXT_OUTSIDE = 3;
 constexpr int CONTEXT_LENGTH = 12;
 constexpr u32 POSITION_TERMS = (1u << GC) - 1;
+constexpr u32 DECAY_TERMS = 1u << DECAY_FROM_START | 1u << DECAY_FROM_END;
 constexpr u32 CONTEXT_TERMS = (1u << BIAS_TERMS) - (1u << START_CONTEXT);
 
 // Which ends of a fragment were seen. The other end of a lone read is a guess, so its context says nothing.
@@ -45,6 +48,14 @@ KERNEL_FN int distance_bin(u32 distance) {
     return 2 * (octave - 4) + int(shifted >> (octave - 1) & 1);
 }
 
+// Eight bins for each doubling, the first ones 8 bases wide.
+constexpr u32 FARTHEST_DECAY = 16000;
+KERNEL_FN int decay_bin(u32 distance) {
+    const u32 shifted = lesser(distance, FARTHEST_DECAY) + 64;
+    const int octave = highest_one(shifted);
+    return 8 * (octave - 6) + int(shifted >> (octave - 3) & 7);
+}
+
 KERNEL_FN int gc_bin(int strong, int length) { return lesser(strong * GC_BINS / length, GC_BINS - 1); }
 
 KERNEL_FN int count_gc(const Planes* text, i64 start, int length) {
@@ -58,12 +69,14 @@ KERNEL_FN int context_bin(Planes context, int part) { return int((context.low >>
 // Calls `visit(term, bin)` for those of `terms`, a bit set, that apply to this fragment.
 template <class Visit>
 KERNEL_FN void for_each_feature(const Planes* text, const Target& target, u32 start, int length, int seen, u32 terms, Visit visit) {
-    if (terms & POSITION_TERMS && !target.unspliced) {  // the ends of a gene span are not those of a molecule
+    if (terms & POSITION_TERMS && !target.unspliced) {  // the ends of a patch are not those of a molecule
         const int bin = position_bin(start, target.length);
         visit(POSITION, bin);
         visit(POSITION_BY_LENGTH, target.length_class * POSITION_BINS + bin);
         visit(FROM_START, distance_bin(start));
         visit(FROM_END, distance_bin(target.length - start - length));
+        if (terms >> DECAY_FROM_START & 1) visit(DECAY_FROM_START, decay_bin(start));
+        if (terms >> DECAY_FROM_END & 1) visit(DECAY_FROM_END, decay_bin(target.length - start - length));
     }
     const i64 left = target.start + (target.reverse ? target.length - start - length : start);
     if (terms >> GC & 1) visit(GC, gc_bin(count_gc(text, left, length), length));

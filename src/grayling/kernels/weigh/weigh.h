@@ -5,6 +5,7 @@
 #include "bias.h"
 #include "kernels/placed.h"
 #include "kernels/sort.h"
+#include "patches.h"
 
 namespace grayling {
 
@@ -14,6 +15,10 @@ constexpr int ROUNDING_SHIFT = 3;
 constexpr int ROUNDING_SIZE = 1024;
 constexpr int NEGLIGIBLE = 255;
 constexpr u32 NOISE_TARGET = 0xFFFFFF;
+
+// Fragments that a transcript may have by accident, and that count unless it has more of them than accidents explain.
+enum Allowance : u8 { LEAKED = 1, PARTIAL = 2 };
+constexpr int SHORTEST_TELLING_CLIP = 4;
 
 enum Level : u8 { PSEUDO, RSEM, FULL };
 
@@ -29,8 +34,15 @@ struct Model {
     const i32* log_table;       // log(1 + n / 256)
     const i32* sum_table;       // log(1 + exp(-loss)), by table_step(loss)
     const u8* rounding;         // a weight's code, by table_step(loss against the best)
+    const i32* overhang_terms;  // by transcript, in place of its target term
+    const u8* allowances;       // by transcript, for the fragments that have it first: Allowance bits
+    Patches patches;
+    i64 transcript_count;
     i64 level;
     i64 strands;  // bit 0: sense placements count; bit 1: antisense ones do
+    i64 leak_term;  // for the other strand, against that one; 0 if it never counts
+    i64 off_center_term;
+    i64 doubts_partial, paired;
     i64 active_bias;
     i64 typical_length;    // assumed for the fragment of a lone read
     i64 read_is_fragment;  // RSEM's model of single reads when no fragment length is stated
@@ -39,6 +51,42 @@ struct Model {
 
 KERNEL_FN bool on_allowed_strand(const Model& model, const Placement& placement) {
     return model.strands >> (placement.flags & ANTISENSE) & 1;
+}
+
+// Whether each placement leaves a mate or the end of a read unexplained, as one of RNA that the index lacks does.
+KERNEL_FN bool is_partial(const Placed& placed, const Fragment& fragment, bool paired) {
+    for (int at = 0; at < fragment.placement_count; ++at) {
+        const Placement& placement = placed.placements[fragment.first_placement + at];
+        int clipped = 0;
+        for (int number = 0; number < placement.edit_count; ++number)
+            clipped += greater(placed.edits[placement.first_edit + number] - CLIP * EDIT_VALUES, 0);
+        if (clipped < SHORTEST_TELLING_CLIP && !(paired && placement.flags & LONE)) return false;
+    }
+    return true;
+}
+
+KERNEL_FN bool is_foreign(const Model& model, const Placed& placed, const Fragment& fragment) {
+    if (!model.doubts_partial || !fragment.placement_count) return false;
+    const u32 first = placed.placements[fragment.first_placement].target;
+    return !(model.allowances[first] & PARTIAL) && is_partial(placed, fragment, model.paired);
+}
+
+// Calls `visit` with each placement that counts, those on the genome as moved to their patches. One on the wrong strand
+// competes with any transcript's on the right strand. Without such a rival, it may be from RNA that no one annotated.
+template <class Visit>
+KERNEL_FN void for_each_source(const Model& model, const Placed& placed, const Fragment& fragment, Visit visit) {
+    const Placement* placements = placed.placements + fragment.first_placement;
+    if (is_foreign(model, placed, fragment)) return;
+    bool leaks = false;
+    for (int at = 0, seen = 0; model.leak_term && !leaks && at < fragment.placement_count; ++at)
+        if (placements[at].target < model.transcript_count)
+            leaks = on_allowed_strand(model, placements[at]) || (!seen++ && model.allowances[placements[at].target] & LEAKED);
+    for (int at = 0; at < fragment.placement_count; ++at) {
+        Placement placement = placements[at];
+        if (placement.target < model.transcript_count ? leaks || on_allowed_strand(model, placement)
+                                                      : move_to_patch(model.patches, model.targets, model.transcript_count, placement))
+            visit(placement);
+    }
 }
 
 KERNEL_FN u32 table_step(u32 loss) { return (loss + (1 << ROUNDING_SHIFT) / 2) >> ROUNDING_SHIFT; }
@@ -55,6 +103,11 @@ struct Layout {  // a fragment on its target
 };
 
 KERNEL_FN Layout layout_of(const Model& model, const Placement& placement) {
+    if (placement.flags & OVERHANG) {
+        const int inside = int(lesser<u32>(placement.length, model.targets[placement.target].length - placement.start));
+        const i64 term = placement.flags & OFF_CENTER ? model.off_center_term : 0;
+        return {placement.start, inside, 0, int(term) + (placement.flags & LONE ? 0 : model.length_terms[placement.length])};
+    }
     if (!(placement.flags & LONE) || model.read_is_fragment)
         return {placement.start, placement.length, START_SEEN | END_SEEN, model.length_terms[placement.length]};
     const bool reverse = placement.flags & LONE_REVERSE;
@@ -69,8 +122,9 @@ KERNEL_FN Layout layout_of(const Model& model, const Placement& placement) {
 KERNEL_FN int log_weight(const Model& model, const Placement& placement, const Edit* edits) {
     if (model.level == PSEUDO) return 0;
     const Layout layout = layout_of(model, placement);
-    int sum = model.target_terms[placement.target] + layout.length_term;
+    int sum = (placement.flags & OVERHANG ? model.overhang_terms : model.target_terms)[placement.target] + layout.length_term;
     for (int at = 0; at < placement.edit_count; ++at) sum += model.edit_terms[edits[placement.first_edit + at]];
+    if (!on_allowed_strand(model, placement)) sum += int(model.leak_term);
     const Target& target = model.targets[placement.target];
     if (model.level == RSEM) {
         const u32 starts = target.length - layout.length + 1;
@@ -82,17 +136,15 @@ KERNEL_FN int log_weight(const Model& model, const Placement& placement, const E
     return sum;
 }
 
-// Writes a fragment's row, `target << 8 | code` in ascending order, and returns its size: 0 if every placement is on
-// the wrong strand. Noise, where it matters, comes last, and its code is whole nats below the best weight, plus 64.
+// Writes a fragment's row, `target << 8 | code` in ascending order, and returns its size: 0 if none of its placements
+// counts. Noise, where it matters, comes last, and its code is whole nats below the best weight, plus 64.
 // `scratch` has room for the fragment's placements, and `row` for one more.
 KERNEL_FN int weigh_fragment(const Model& model, const Placed& placed, const Fragment& fragment, u64* scratch, u32* row) {
     constexpr int OFFSET = 1 << 30;
     int count = 0;
-    for (int at = 0; at < fragment.placement_count; ++at) {
-        const Placement& placement = placed.placements[fragment.first_placement + at];
-        if (on_allowed_strand(model, placement))
-            scratch[count++] = u64(placement.target) << 32 | u32(OFFSET - log_weight(model, placement, placed.edits));
-    }
+    for_each_source(model, placed, fragment, [&](const Placement& placement) {
+        scratch[count++] = u64(placement.target) << 32 | u32(OFFSET - log_weight(model, placement, placed.edits));
+    });
     if (!count) return 0;
     sort_list(scratch, count);
     // Placements on one target add up, from the best down.

@@ -24,6 +24,7 @@ public:
                 const Placement& placement = placed.placements[drawn[number]];
                 u64 random = mix(placed.fragments[number].hash + (1ull << 32));
                 if ((random >> 11) * 0x1p-53 >= keep[placement.target]) continue;
+                if (placement.flags & OVERHANG) continue;
                 const Layout layout = layout_of(model, placement);
                 // A fragment that was cut to fit would pile up at the target's end.
                 if (placement.flags & LONE && (paired || layout.length < model.typical_length)) continue;
@@ -39,7 +40,7 @@ public:
                 for (int member = 0; member < SET; ++member) {
                     random = mix(random + 1);
                     const u32 start = member ? u32((random >> 32) * (target.length - layout.length + 1) >> 32) : layout.start;
-                    for_each_feature(model.text, target, start, layout.length, layout.seen, ~0u,
+                    for_each_feature(model.text, target, start, layout.length, layout.seen, ~DECAY_TERMS | u32(model.active_bias),
                                      [&](int term, int bin) { bins_[term].back()[member] = u16(bin); });
                 }
             }
@@ -98,16 +99,16 @@ public:
             for (u64 bin = 0; bin < 256; ++bin)
                 contexts_[part][bin] = Both{factor(START_CONTEXT + part, int(bin)),
                                             factor(END_CONTEXT + 2 - part, context_bin(flipped({bin & 15, bin >> 4}, 4), 0))};
+        for (int end = 0; end < 2 && model.active_bias & DECAY_TERMS; ++end) {
+            decay_sums_[end].assign(1, 0);
+            for (u32 distance = 0; distance <= FARTHEST_DECAY; ++distance)
+                decay_sums_[end].push_back(decay_sums_[end].back() + factor(DECAY_FROM_START + end, decay_bin(distance)));
+        }
     }
 
     double of(const Target& target) {
-        constexpr int PIECES = 8, PIECE = 1024;  // of a long gene span, only these are looked at
         total_ = plain_ = 0;
-        if (!target.unspliced || target.length <= PIECES * PIECE)
-            add(target, target.start, target.length);
-        else
-            for (i64 piece = 0; piece < PIECES; ++piece)
-                add(target, target.start + (target.length - PIECE) * piece / (PIECES - 1), PIECE);
+        add(target, target.start, target.length);
         return total_ > 0 ? total_ / plain_ : 1;
     }
 
@@ -119,6 +120,12 @@ private:
     using Both = float __attribute__((vector_size(8)));  // a factor for starts and one for ends
 
     float factor(int term, int bin) const { return factors_[term * BIAS_BINS + bin]; }
+
+    // The mean over `size` distances from an end, which is exact even where the factor is a spike.
+    float mean_decay(int end, int distance, int size) const {
+        const double* sums = decay_sums_[end].data() + std::min<int>(distance, FARTHEST_DECAY + 1 - size);
+        return float((sums[size] - sums[0]) / size);
+    }
 
     // The factors of each 12-mer, from INSIDE bases before `origin` on.
     void read_contexts(i64 origin, int length) {
@@ -154,6 +161,10 @@ private:
                 start_sum *= factor(POSITION, bin) * factor(POSITION_BY_LENGTH, target.length_class * POSITION_BINS + bin) *
                              factor(FROM_START, distance_bin(middle));
                 end_sum *= factor(FROM_END, distance_bin(length - middle - 1));
+                if (model_.active_bias & DECAY_TERMS) {
+                    start_sum *= mean_decay(0, from, size);
+                    end_sum *= mean_decay(1, length - from - size, size);
+                }
             }
             starts_[from / BLOCK] += start_sum;
             ends_[from / BLOCK] += end_sum;
@@ -195,6 +206,7 @@ private:
     const float* factors_;
     float apart_[FARTHEST] = {};  // the probability that a fragment's ends lie this many blocks apart
     Both contexts_[3][256];       // for each third of a 12-mer on the text's strand
+    std::vector<double> decay_sums_[2];
     std::vector<u8> words_;
     std::vector<Both> both_;
     std::vector<float> starts_, ends_, sizes_, strong_, middles_;
@@ -224,11 +236,12 @@ void bind_bias(nb::module_& module) {
         .def("scale", &Contrasts::scale)
         .def("compare", &Contrasts::compare);
     module.def("mean_bias", mean_bias);
-    module.def("position_bin", position_bin).def("distance_bin", distance_bin);
+    module.def("position_bin", position_bin).def("distance_bin", distance_bin).def("decay_bin", decay_bin);
     module.def("context_bin", [](u64 low, u64 high) { return context_bin({low, high}, 0); });
 #define SHARE(name) module.attr(#name) = int(name)
     SHARE(POSITION), SHARE(POSITION_BY_LENGTH), SHARE(FROM_START), SHARE(FROM_END), SHARE(GC), SHARE(START_CONTEXT);
     SHARE(END_CONTEXT), SHARE(BIAS_TERMS), SHARE(BIAS_BINS), SHARE(POSITION_BINS), SHARE(GC_BINS);
+    SHARE(DECAY_FROM_START), SHARE(DECAY_FROM_END), SHARE(FARTHEST_DECAY);
 #undef SHARE
 }
 

@@ -11,15 +11,15 @@ namespace grayling {
 
 inline Reference reference_from(nb::handle owner) {
     Reference result;
-    BORROW(text), BORROW(sequences), BORROW(blocks), BORROW(buckets), BORROW(seeds), BORROW(spans);
-    BORROW(transcript_count), BORROW(span_count), BORROW(bucket_shift), BORROW(seed_length), BORROW(minimizer_length);
+    BORROW(text), BORROW(sequences), BORROW(blocks), BORROW(buckets), BORROW(seeds), BORROW(ends);
+    BORROW(transcript_count), BORROW(end_count), BORROW(bucket_shift), BORROW(seed_length), BORROW(minimizer_length);
     return result;
 }
 
 inline Rules rules_from(nb::handle owner) {
     Rules result;
     BORROW(whole_reads), BORROW(genome_use), BORROW(margin);
-    BORROW(pair_percent), BORROW(single_percent), BORROW(lone_mate_percent);
+    BORROW(pair_percent), BORROW(single_percent), BORROW(lone_mate_percent), BORROW(least_overlap);
     return result;
 }
 
@@ -29,8 +29,17 @@ inline Placed placed_from(nb::handle owner) {
     return result;
 }
 
+inline Patches patches_from(nb::handle owner) {
+    Patches result;
+    BORROW(firsts), BORROW(ends), BORROW(count), BORROW(first_target), BORROW(stranded);
+    return result;
+}
+
 inline Model model_from(nb::handle owner) {
     Model result;
+    result.patches = patches_from(owner.attr("patches"));
+    BORROW(doubts_partial), BORROW(paired);
+    BORROW(allowances), BORROW(transcript_count), BORROW(leak_term), BORROW(overhang_terms), BORROW(off_center_term);
     BORROW(text), BORROW(targets), BORROW(target_terms), BORROW(edit_terms), BORROW(length_terms), BORROW(room_terms);
     BORROW(bias_terms), BORROW(coverage_terms), BORROW(log_table), BORROW(sum_table), BORROW(rounding), BORROW(level);
     BORROW(strands), BORROW(active_bias), BORROW(typical_length), BORROW(read_is_fragment), BORROW(noise_per_base);
@@ -44,6 +53,7 @@ inline View<const Fragment> fragments_of(nb::handle placed) { return view<const 
 void bind_indexing(nb::module_& module);
 void bind_placing(nb::module_& module);
 void bind_fitting(nb::module_& module);
+void bind_surveying(nb::module_& module);
 void bind_bias(nb::module_& module);
 void bind_classes(nb::module_& module);
 

@@ -88,13 +88,13 @@ public:
 
     explicit ClassTable(i64 target_count) : target_count_(target_count) {}
 
-    // Returns how many fragments lie on the wrong strand alone, and how many others are lone reads.
+    // Returns how many fragments lie on the wrong strand alone, how many others are lone reads, and how many are foreign.
     nb::tuple weigh(nb::handle model_owner, nb::handle owner) {
         const Model model = model_from(model_owner);
         const Placed placed = placed_from(owner);
         const auto fragments = fragments_of(owner);
         const i64 placement_count = view<const Placement>(owner.attr("placements")).size;
-        i64 wrong_strand = 0, lone = 0;
+        i64 wrong_strand = 0, lone = 0, foreign = 0;
         {
             nb::gil_scoped_release unlocked;
             std::vector<u32> entries(placement_count + fragments.size);
@@ -109,7 +109,7 @@ public:
                     if (fragment.outcome != ASSIGNED) continue;
                     if (scratch.size() < fragment.placement_count) scratch.resize(fragment.placement_count);
                     const u32 size = weigh_fragment(model, placed, fragment, scratch.data(), next);
-                    wrong_strand += !size;
+                    if (!size) ++(is_foreign(model, placed, fragment) ? foreign : wrong_strand);
                     if (!size) continue;
                     lone += bool(placed.placements[fragment.first_placement].flags & LONE);
                     rows.push_back({next, size, hash_of(next, size), 1});
@@ -118,7 +118,7 @@ public:
             });
             merge(rows);
         }
-        return nb::make_tuple(wrong_strand, lone);
+        return nb::make_tuple(wrong_strand, lone, foreign);
     }
 
     // Takes rows that another device has weighed, as a CSR matrix with a count for each row.
@@ -164,6 +164,7 @@ private:
         if (!(model.active_bias & ~POSITION_TERMS)) return;
         for (int at = 0; at < fragment.placement_count; ++at) {
             const Placement& placement = placed.placements[fragment.first_placement + at];
+            if (placement.target >= model.transcript_count) continue;
             const Planes* text = model.text + ((model.targets[placement.target].start + placement.start) >> 6);
             prefetch(text), prefetch(text + 4);
         }

@@ -40,7 +40,7 @@ nb::tuple thin(nb::handle owner, int lowest_level) {
     return nb::make_tuple(give(std::move(fragments)), give(std::move(placements)), give(std::move(edits)));
 }
 
-// Each placement's weight against the fragment's best; 0 on the wrong strand.
+// Each placement's weight against the fragment's best.
 void weigh_placements(nb::handle model_owner, nb::handle owner, nb::handle weight_array) {
     const Model model = model_from(model_owner);
     const Placed placed = placed_from(owner);
@@ -52,7 +52,7 @@ void weigh_placements(nb::handle model_owner, nb::handle owner, nb::handle weigh
         float best = -1e30f;
         for (i64 at = 0; at < own.size; ++at) {
             const Placement& placement = placed.placements[fragment.first_placement + at];
-            own[at] = on_allowed_strand(model, placement) ? float(log_weight(model, placement, placed.edits)) : -INFINITY;
+            own[at] = float(log_weight(model, placement, placed.edits));
             best = std::max(best, own[at]);
         }
         for (float& weight : own) weight = std::exp((weight - best) / NAT);
@@ -108,21 +108,6 @@ nb::object count_events(nb::handle model_owner, nb::handle owner, nb::handle wei
     return give(std::move(drawn));
 }
 
-// Counts the fragments that lie on transcripts in one orientation alone: sense, then antisense.
-void count_orientations(nb::handle owner, i64 transcript_count, nb::handle count_array) {
-    const Placed placed = placed_from(owner);
-    const auto fragments = fragments_of(owner);
-    i64* counts = view<i64>(count_array).data;
-    nb::gil_scoped_release unlocked;
-    for (const Fragment& fragment : fragments) {
-        int seen = 0;
-        for (const Placement& placement : View<const Placement>{placed.placements + fragment.first_placement, fragment.placement_count})
-            seen |= (placement.target < transcript_count) << (placement.flags & ANTISENSE);
-        counts[0] += seen == 1;
-        counts[1] += seen == 2;
-    }
-}
-
 }  // namespace
 
 void bind_fitting(nb::module_& module) {
@@ -132,7 +117,6 @@ void bind_fitting(nb::module_& module) {
     module.def("weigh_placements", weigh_placements);
     module.def("count_targets", count_targets);
     module.def("count_events", count_events);
-    module.def("count_orientations", count_orientations);
 }
 
 }  // namespace grayling

@@ -50,7 +50,8 @@ public:
     void add_fragment(const Placement* placements, const MateAlignment* alignments, int count) {
         order_.clear();
         for (int at = 0; at < count; ++at)
-            if (placements[at].target < transcripts_.reference.transcript_count) order_.push_back(at);
+            if (placements[at].target < transcripts_.reference.transcript_count && !(placements[at].flags & OVERHANG))
+                order_.push_back(at);
         const auto score = [&](int at) { return alignments[at * mates_].score + (mates_ == 2 ? alignments[at * 2 + 1].score : 0); };
         std::stable_sort(order_.begin(), order_.end(), [&](int one, int other) { return score(one) > score(other); });
         if (order_.empty())

@@ -1,0 +1,203 @@
+"""What gives fragments under exons apart from transcripts: unspliced RNA and genomic DNA.
+
+Their level is read where no transcript interferes: DNA between genes, and unspliced RNA in the introns next to each
+exon. Each patch of exons then is a target with a Gamma prior around that level. So an exon's own reads can raise
+the level only as far as introns are seen to differ, and where introns are empty, not at all.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grayling._align import CHANNEL_SHIFT
+from grayling.align.model import MOST_TARGETS, TARGET
+from grayling.align.strand import Strand
+from grayling.align.survey import Survey
+from grayling.align.windows import (
+    WINDOW,
+    Floats,
+    Indices,
+    covered,
+    even_level,
+    merged,
+    most_by_chance,
+    running,
+    without_piles,
+)
+from grayling.index import Index
+
+PATCH = np.dtype(
+    [
+        ("key", "i8"),  # of its first window
+        ("windows", "i8"),
+        ("reverse", "?"),  # the strand of its RNA, where the library tells
+        ("expected", "f8"),  # fragments, before its own are seen
+        ("shape", "f8"),  # of the Gamma prior
+        ("seen", "f8"),  # its fragments that fit no transcript
+        ("span", "i8"),  # the gene whose unspliced RNA it mostly is
+        ("unspliced", "f8"),  # the share that is not DNA
+    ]
+)
+
+_PATCH_WINDOWS = 2
+_LEAST_EXPOSURE = 0.25
+_GENE_MARGIN = 1000  # bases beside genes, where RNA is more common than DNA
+_ENOUGH = 10  # fragments on one side of a patch
+_REACHES = [4, 8, 16, 32, 64, 128, 256]  # windows that are searched for those
+_LEAST_SPREAD = 0.02
+_LEAST_EXPECTED = 1e-3
+
+
+@dataclass(frozen=True)
+class Background:
+    patches: NDArray[Any] = field(default_factory=lambda: np.zeros(0, PATCH))
+    unspliced: Indices = field(default_factory=lambda: np.zeros(0, np.int64))  # by span: fragments on no transcript
+    learned: dict[str, float] = field(default_factory=dict)
+
+
+def learn_background(index: Index, survey: Survey, strand: Strand, reach: int) -> Background:
+    """A fragment's middle lies `reach` bases from its ends."""
+    if not survey.windows.size:
+        return Background()
+    spans, windows = index.tables.spans, survey.windows.shape[2]
+    stranded = strand.strandedness != "unstranded"
+    alone, shared = survey.windows if stranded else survey.windows.sum(axis=1, keepdims=True, dtype=np.uint32)
+    known, exonic, far = _layout(index, shared.any(axis=0), reach)
+    dna = min(even_level(counts[far]) for counts in alone)
+
+    # Overlapping genes make one region, whose introns are listed end to end.
+    starts, ends = merged(spans["start"] // WINDOW, -(-spans["end"] // WINDOW))
+    exposures = known * (1 - exonic) * covered(spans["start"], spans["end"], windows)
+    intronic = np.flatnonzero(exposures >= _LEAST_EXPOSURE)
+    exposures = exposures[intronic]
+    bounds = np.r_[np.searchsorted(intronic, starts), len(intronic)]
+
+    firsts, sizes = _cut((exonic > 0) | shared.any(axis=0))
+    region = np.searchsorted(ends, firsts, "right")
+    genic = np.r_[starts, windows][region] < firsts + sizes
+    low, high = bounds[region], bounds[region + genic]
+    left, right = (np.searchsorted(intronic, edge).clip(low, high) for edge in (firsts, firsts + sizes))
+
+    parts, unspliced, piles = [], np.zeros(len(spans)), 0.0
+    for channel, counts in enumerate(alone):
+        typical = counts.astype(np.float64)
+        typical[intronic] = without_piles(counts[intronic], exposures, bounds)
+        piles += counts.sum() - typical.sum()
+        sums = running(typical[intronic]), running(exposures)
+        level, shape = _levels(_flank(*sums, left, low, -1), _flank(*sums, right, high, 1), dna)
+        reverse = stranded and channel == (strand.strandedness == "forward")
+        affinities = np.where((spans["reverse"] == reverse) | (not stranded), 1, max(strand.leak, 1e-3))
+        fragments, owners = _share_among_spans(spans, affinities, running(typical), dna, firsts + sizes // 2)
+        unspliced += fragments
+
+        patches = np.zeros(len(firsts), PATCH)
+        patches["key"], patches["windows"], patches["reverse"] = channel << CHANNEL_SHIFT | firsts, sizes, reverse
+        patches["expected"], patches["shape"], patches["span"] = level * sizes, shape, owners
+        patches["seen"] = np.minimum(_totals(counts, firsts, sizes), most_by_chance(level * sizes))
+        patches["unspliced"] = (owners >= 0) * (1 - dna / np.maximum(level, 1e-300))
+        parts.append(patches[(_totals(shared[channel], firsts, sizes) > 0) & (level * sizes > _LEAST_EXPECTED)])
+
+    patches = np.concatenate(parts)
+    # Should there be more than a class can name, the faintest go.
+    room = MOST_TARGETS - index.tables.transcript_count - len(spans)
+    patches = patches[np.sort(np.argsort(-patches["expected"], kind="stable")[:room])]
+    total = max(int(survey.outcomes.sum()), 1)
+    learned = {"dna": min(dna * len(alone) * float(known.sum(dtype=np.float64)) / total, 1), "piles": piles / total}
+    whole = np.diff(np.floor(running(unspliced) + 0.5)).astype(np.int64)
+    return Background(patches, whole, {name: round(float(share), 4) for name, share in learned.items()})
+
+
+def patch_targets(patches: NDArray[Any], margin: int) -> NDArray[Any]:
+    """Each with `margin` more bases on both sides, since it has the fragments whose middles lie in it."""
+    targets = np.zeros(len(patches), TARGET)
+    targets["start"] = (patches["key"] & (1 << CHANNEL_SHIFT) - 1) * WINDOW - margin
+    targets["length"] = patches["windows"] * WINDOW + 2 * margin
+    targets["reverse"], targets["unspliced"] = patches["reverse"], True
+    return targets
+
+
+def _layout(
+    index: Index, shared: NDArray[np.bool_], reach: int
+) -> tuple[NDArray[np.float32], NDArray[np.float32], Indices]:
+    """The share of each window that has known bases, and that where a fragment would fit a transcript; and the
+    windows far from any gene."""
+    tables, windows = index.tables, len(shared)
+    chromosomes, exons, ends = tables.sequences[tables.transcript_count :], tables.exons, tables.ends["position"]
+    gaps = index.ambiguous["start"]
+    known = covered(chromosomes["start"], chromosomes["end"], windows)
+    known = np.maximum(known - covered(gaps, gaps + index.ambiguous["length"], windows), 0)
+    exonic = covered(np.r_[exons["start"] + reach, ends - reach], np.r_[exons["end"] - reach, ends + reach], windows)
+    if not len(exons):  # without an annotation, the reads show where the exons are
+        exonic = shared.astype(np.float32)
+    read = np.flatnonzero(shared) * WINDOW
+    starts = np.r_[tables.spans["start"], exons["start"], read] - _GENE_MARGIN
+    near = covered(starts, np.r_[tables.spans["end"], exons["end"], read + WINDOW] + _GENE_MARGIN, windows)
+    return known, exonic, np.flatnonzero((near == 0) & (known == 1))
+
+
+def _cut(exonic: NDArray[np.bool_]) -> tuple[Indices, Indices]:
+    """The first window and the size of each patch."""
+    numbers = np.flatnonzero(exonic)
+    starts, ends = merged(numbers, numbers + 1)
+    heads = (numbers - np.repeat(starts, ends - starts)) % _PATCH_WINDOWS == 0
+    return numbers[heads], np.diff(np.flatnonzero(heads), append=len(numbers))
+
+
+def _totals(counts: NDArray[Any], firsts: Indices, sizes: Indices) -> Floats:
+    sums = running(counts)
+    return sums[firsts + sizes] - sums[firsts]
+
+
+def _flank(counts: Floats, exposures: Floats, edges: Indices, limits: Indices, step: int) -> tuple[Floats, Floats]:
+    """The fragments and windows on one side of each patch, from as near as there are enough."""
+    far = edges.copy()
+    for reach in _REACHES:
+        further = edges + step * np.minimum(reach, np.abs(limits - edges))
+        far = np.where(np.abs(counts[far] - counts[edges]) < _ENOUGH, further, far)
+    return np.abs(counts[far] - counts[edges]), np.abs(exposures[far] - exposures[edges])
+
+
+def _levels(left: tuple[Floats, Floats], right: tuple[Floats, Floats], dna: float) -> tuple[Floats, Floats]:
+    """Each patch's fragments a window, and the shape of its prior. Unspliced RNA that covers an exon goes on to both
+    sides. So where they disagree, the higher one has something of its own, and the lower one counts."""
+    counts, exposures = np.array([left[0], right[0]]), np.array([left[1], right[1]])
+    rates = counts / np.maximum(exposures, 1e-9)
+    pooled = counts.sum(axis=0) / np.maximum(exposures.sum(axis=0), 1e-9)
+    chance = pooled * (1 / np.maximum(exposures, 1e-9)).sum(axis=0)
+    differ = (rates[0] - rates[1]) ** 2 > 4 * chance
+    level = np.where(differ, rates.min(axis=0), pooled)
+    evidence = np.where(differ, np.choose(rates.argmin(axis=0), counts), counts.sum(axis=0))
+
+    # How much two introns differ, as the variance of a log level, from the median so that few cannot sway it.
+    solid = counts.min(axis=0) >= _ENOUGH
+    spread = _LEAST_SPREAD
+    if solid.any():
+        variance = (np.median(np.abs(np.log(rates[0, solid] / rates[1, solid]))) / 0.6745) ** 2
+        spread = max((variance - np.median((1 / counts[:, solid]).sum(axis=0))) / 2, spread)
+    rna = np.maximum(level - dna, 0)
+    level = np.maximum(level, dna)
+    doubt = (rna / np.maximum(level, 1e-300)) ** 2 * (spread + 1 / np.maximum(evidence, 1))
+    return level, 1 / np.maximum(doubt, _LEAST_SPREAD)
+
+
+def _share_among_spans(
+    spans: NDArray[Any], affinities: Floats, sums: Floats, dna: float, windows: Indices
+) -> tuple[Floats, Indices]:
+    """By EM, each span's share of the fragments that fit no transcript; and the span that gives most at `windows`."""
+    firsts, lasts = spans["start"] // WINDOW, -(-spans["end"] // WINDOW)
+    edges = np.unique(np.r_[0, firsts, lasts, len(sums) - 1])
+    counts, widths = np.diff(sums[edges]), np.diff(edges)
+    low, high = np.searchsorted(edges, firsts), np.searchsorted(edges, lasts)
+    members = np.repeat(np.arange(len(spans)), high - low)
+    parts = np.arange(len(members)) - (np.cumsum(high - low) - high)[members]
+    fragments = np.ones(len(spans))
+    for _ in range(30):
+        rates = (fragments * affinities / (lasts - firsts))[members] * widths[parts]
+        totals = np.bincount(parts, rates, len(counts)) + dna * widths + 1e-300
+        fragments = np.bincount(members, rates / totals[parts] * counts[parts], len(spans)).astype(np.float64)
+    owners, order = np.full(len(counts), -1), np.lexsort((rates, parts))
+    strongest = order[np.diff(parts[order], append=-1) != 0]
+    owners[parts[strongest]] = members[strongest]
+    return fragments, owners[np.searchsorted(edges, windows, "right") - 1]
