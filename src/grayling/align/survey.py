@@ -15,6 +15,9 @@ from grayling.align.spool import Spool
 from grayling.index import SeedTables
 
 SUBSET_LIMIT = 400_000
+# Where fragments have many placements, fewer are kept: for time while enough are left to learn from, then for memory.
+_TIMELY_PLACEMENTS, _ENOUGH_TO_HALVE = 3_000_000, 45_000
+_MOST_PLACEMENTS = 16_000_000
 
 
 def new_base_counts() -> NDArray[np.int64]:
@@ -33,7 +36,7 @@ class Survey:
         # Fragments on the genome: by whether a transcript has them too, by the first mate's strand, and by window.
         windows = (64 * len(tables.text) >> _align.WINDOW_BITS) + 1
         self.windows = np.zeros((2, 2, windows * (len(tables.sequences) > tables.transcript_count)), np.uint32)
-        self._tier_sizes = np.zeros(TIERS, np.int64)
+        self._tier_sizes = np.zeros((TIERS, 2), np.int64)  # fragments and placements
         self._base_counts = new_base_counts()
         self._parts: list[Placed] = []
         self._lock = threading.Lock()
@@ -53,9 +56,9 @@ class Survey:
             self._base_counts += base_counts
             _align.count_tiers(part, self._tier_sizes)
             self._parts.append(part)
-            while self._tier_sizes[self.lowest_tier :].sum() > SUBSET_LIMIT:
+            while _is_too_large(*self._tier_sizes[self.lowest_tier :].sum(axis=0)):
                 self.lowest_tier += 1
-                self._parts = [_thinned(Placed.joined(self._parts), self.lowest_tier)]
+                self._parts = [Placed.joined([_thinned(part, self.lowest_tier) for part in self._parts])]
 
     def subset(self) -> Placed:
         return _thinned(Placed.joined(self._parts), self.lowest_tier)
@@ -64,6 +67,12 @@ class Survey:
         """The subset's bases, by quality and base code."""
         counts: NDArray[np.int64] = self._base_counts[self.lowest_tier :].sum(axis=0)
         return counts
+
+
+def _is_too_large(fragments: int, placements: int) -> bool:
+    return fragments > SUBSET_LIMIT or placements > (
+        _TIMELY_PLACEMENTS if fragments > _ENOUGH_TO_HALVE else _MOST_PLACEMENTS
+    )
 
 
 def _thinned(placed: Placed, lowest_tier: int) -> Placed:

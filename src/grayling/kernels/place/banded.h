@@ -46,7 +46,7 @@ KERNEL_FN Candidate align_banded(const Planes* text, Extent sequence, const Stra
 
     candidate.score = i16(greater(best, NO_SCORE));
     candidate.end = u16(best_row + 1);
-    candidate.mismatches = 0;
+    candidate.mismatches = candidate.text = 0;
     Gap gaps[MAX_GAPS] = {};  // from the last one backward
     int row = best_row, lane = best_lane, gap_count = 0;
     for (bool done = best <= NO_SCORE; !done && row >= 0;) {

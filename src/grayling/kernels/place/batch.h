@@ -67,6 +67,7 @@ struct Seed {
     u64 hash;
     u32 first, count;  // its bucket, and then its hits
     u16 offset, flipped;
+    u32 cost;  // against the budget
 };
 
 struct Candidate {
@@ -78,6 +79,7 @@ struct Candidate {
     u16 core_begin, core_end;  // the part that would align if clipping were free
     i16 shift;                 // deleted minus inserted bases
     u16 mismatches;
+    u16 text;  // the same for a read's candidates that align alike to the same bases, as on isoforms; 0 if not known
     u8 reverse, gap_count;
     u8 wanted;  // worth the next phase; after selection, the number of targets that it is placed on
     Gap gaps[MAX_GAPS];

@@ -47,16 +47,21 @@ KERNEL_FN void record_placements(const Work& work, i64 slot) {
     const i64 first_read = slot * batch.mates, first_number = round.members[slot] * batch.mates;
     const Candidates mates[2] = {candidates_of(work, first_read), candidates_of(work, first_read + batch.mates - 1)};
     u32 next = fragment.first_placement = round.placement_offsets[slot], first_edit = round.edit_offsets[slot];
+    int room = 0, edit_count = 0;
+    EditRuns runs;
     for_each_wanted(work, slot, mates, [&](const Explanation& explanation) {
-        const int room = most_edits(explanation, mates);
-        int edit_count = 0;
-        for (int side = 0; side < 2 && room; ++side)
-            if (const Candidate* part = explanation.parts[side])
-                for_each_edit(work.reference.text, strand_of(batch, first_number + (explanation.forward_mate ^ side), side),
-                              *part, explanation.joint, [&](Edit edit) {
-                                  if (edit_count < room) round.edits[first_edit + edit_count++] = edit;
-                              });
-        for (int spare = edit_count; spare < room; ++spare) round.edits[first_edit + spare] = 0;
+        if (!runs.repeats(explanation)) {
+            first_edit += room;
+            room = most_edits(explanation, mates);
+            edit_count = 0;
+            for (int side = 0; side < 2 && room; ++side)
+                if (const Candidate* part = explanation.parts[side])
+                    for_each_edit(work.reference.text, strand_of(batch, first_number + (explanation.forward_mate ^ side), side),
+                                  *part, explanation.joint, [&](Edit edit) {
+                                      if (edit_count < room) round.edits[first_edit + edit_count++] = edit;
+                                  });
+            for (int spare = edit_count; spare < room; ++spare) round.edits[first_edit + spare] = 0;
+        }
 
         const u32 end = next + explanation.leader().wanted;
         for_each_target(work, explanation, explanation.leader().wanted > 1, [&](u32 target, i64 start, i64 length, int given) {
@@ -71,7 +76,6 @@ KERNEL_FN void record_placements(const Work& work, i64 slot) {
             }
             round.placements[next++] = {target, u32(start), first_edit, u16(length), u8(edit_count), u8(flags)};
         });
-        first_edit += room;
     });
 }
 

@@ -9,6 +9,7 @@ namespace grayling {
 
 constexpr int RESCUE_WORD = 12;
 constexpr int RESCUE_WORDS = 4;
+constexpr u32 MAX_RESCUES = 128;  // anchors, of which those on the same text count once
 constexpr int RESCUE_TRIES = 8;   // diagonals verified beside one partner
 constexpr int RESCUE_SCORE = 32;  // chance reaches this about once in a million windows
 
@@ -57,18 +58,22 @@ KERNEL_FN void rescue_mates(const Work& work, i64 slot) {
         const int sure_edits = search.skipped_seeds ? 0 : lesser(2, missing.length / int(work.reference.seed_length));
         int needed = best.joint.score() - (MATCH * missing.length - sure_edits * MISMATCH_LOSS);
         for (const Candidate& anchor : anchors) needed = greater(needed, anchor.score - int(work.rules.margin));
-        u32 anchor_count = 0;
+        u32 anchor_count = 0, text_count = 0;
+        u16 text = 0;
         for (Candidate& anchor : anchors) {
             anchor.wanted &= anchor.score >= needed && is_good_alone(work, anchor_read, anchor);
-            anchor_count += anchor.wanted;
+            if (!anchor.wanted) continue;
+            ++anchor_count;
+            text_count += !anchor.text || anchor.text != text;
+            text = anchor.text;
         }
-        if (anchor_count > MAX_RESCUES) continue;
+        if (text_count > MAX_RESCUES || anchor_count > MAX_HITS) continue;
         for (const Candidate& anchor : anchors) {
             if (!anchor.wanted) continue;
             const Strand read = strand_of(work.batch, batch_read(work, 2 * slot + 1 - mate), !anchor.reverse);
             const Candidate found = search_beside(work, anchor, anchors.length, read);
             bool known = found.score < RESCUE_SCORE;
-            for (u32 at = 0; at < search.candidate_count && !known; ++at)
+            for (u32 at = search.candidate_count; !known && at-- > 0;)
                 known = missing.items[at].start == found.start && missing.items[at].reverse == found.reverse;
             if (!known) missing.items[search.candidate_count++] = found;
         }

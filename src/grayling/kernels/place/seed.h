@@ -2,16 +2,11 @@
 #pragma once
 
 #include "batch.h"
+#include "budget.h"
 #include "minimizers.h"
 #include "kernels/sort.h"
 
 namespace grayling {
-
-// These bound the time that a repeat can take. A seed is followed to all of its hits or to none, so identical
-// transcripts always share a fate.
-constexpr u32 HIT_BUDGET = 256;  // a read's rarest seeds are followed until they have this many hits together
-constexpr u32 MAX_HITS = 4096;   // its rarest seed alone may have this many
-constexpr u32 MAX_RESCUES = 128;
 
 // The quick round takes disjoint seeds from the read's ends; the thorough round takes every minimizer.
 KERNEL_FN void choose_seeds(const Work& work, i64 read) {
@@ -23,7 +18,7 @@ KERNEL_FN void choose_seeds(const Work& work, i64 read) {
         if (count == strand.length / 3 + QUICK_SEEDS) return;  // only ties, in low complexity, give so many
         const Key key = key_of(planes_at(strand.planes, offset), int(reference.minimizer_length));
         prefetch(reference.buckets + (key.hash >> reference.bucket_shift));
-        seeds[count++] = {key.hash, 0, 0, u16(offset), key.flipped};
+        seeds[count++] = {key.hash, 0, 0, u16(offset), key.flipped, 0};
     };
     const int span = int(reference.seed_length);
     if (work.round.thorough) {
@@ -48,18 +43,6 @@ KERNEL_FN void open_buckets(const Work& work, i64 read) {
     }
 }
 
-KERNEL_FN u32 count_below(const u64* sorted, u32 count, u64 limit) {
-    u32 below = 0;
-    while (count > 16) {
-        const u32 half = count / 2;
-        below += sorted[below + half - 1] < limit ? half : 0;
-        count -= half;
-    }
-    const u64* rest = sorted + below;
-    for (u32 at = 0; at < count; ++at) below += rest[at] < limit;
-    return below;
-}
-
 KERNEL_FN void count_hits(const Work& work, i64 read) {
     const Reference& reference = work.reference;
     Search& search = work.round.searches[read];
@@ -77,24 +60,13 @@ KERNEL_FN void count_hits(const Work& work, i64 read) {
         total += seed.count;
         if (seed.count) prefetch(reference.blocks + ((reference.seeds[seed.first] >> 1 & low_bits(POSITION_BITS)) >> BLOCK_BITS));
     }
-    // Give up the most frequent seeds until the rest fit the budget.
-    while (total > HIT_BUDGET) {
-        int worst = 0;
-        for (int at = 1; at < search.seed_count; ++at)
-            if (seeds[at].count > seeds[worst].count ||
-                (seeds[at].count == seeds[worst].count && seeds[at].hash > seeds[worst].hash))
-                worst = at;
-        if (work.round.thorough && total == seeds[worst].count && total <= MAX_HITS) break;
-        total -= seeds[worst].count;
-        seeds[worst].count = 0;
-        ++search.skipped_seeds;
-    }
     search.hit_count = u32(total);
+    if (total > HIT_BUDGET) keep_to_budget(work, seeds, search);
 }
 
 KERNEL_FN void reserve_candidates(const Work& work, i64 read) {
     const bool rescues = work.round.thorough && work.batch.mates == 2;
-    const u32 spare = rescues ? lesser(work.round.searches[read ^ 1].hit_count, MAX_RESCUES) : 0;
+    const u32 spare = rescues ? lesser(work.round.searches[read ^ 1].hit_count, MAX_HITS) : 0;
     work.round.candidate_offsets[read] = work.round.searches[read].hit_count + spare;
 }
 
@@ -108,6 +80,20 @@ KERNEL_FN Candidate candidate_at(i64 start, u32 sequence, bool reverse) {
     return candidate;
 }
 
+// Sorts `hits`, whose first `known` are in order. Until they are listed, the candidates serve as scratch space.
+KERNEL_FN void merge_hits(u64* hits, int known, int count, Candidate* scratch) {
+    bool sorted = true;
+    for (int at = known + 1; at < count; ++at) sorted &= hits[at - 1] <= hits[at];
+    if (!sorted) sort_list(hits + known, count - known);
+    if (!known) return;
+    int added = count - known;
+    for (int at = 0; at < added; ++at) scratch[at].start = i64(hits[known + at]);
+    while (added) {
+        const bool old = known && hits[known - 1] > u64(scratch[added - 1].start);
+        hits[--count] = old ? hits[--known] : u64(scratch[--added].start);
+    }
+}
+
 // One candidate for each diagonal and strand, in the text's order.
 KERNEL_FN void list_candidates(const Work& work, i64 read) {
     constexpr int OFFSET_BITS = 10;
@@ -116,6 +102,7 @@ KERNEL_FN void list_candidates(const Work& work, i64 read) {
     const Seed* seeds = work.round.seeds + read * work.round.seed_stride;
     const int last_offset = work.batch.reads[batch_read(work, read)].length - int(reference.minimizer_length);
     u64* hits = work.round.hits + work.round.candidate_offsets[read];  // start | reverse | the seed's offset
+    Candidate* candidates = work.round.candidates + work.round.candidate_offsets[read];
     int count = 0;
     for (int at = 0; at < search.seed_count; ++at) {
         const Seed seed = seeds[at];
@@ -129,10 +116,8 @@ KERNEL_FN void list_candidates(const Work& work, i64 read) {
             if (twin < known && hits[twin] >> OFFSET_BITS == diagonal) continue;
             hits[count++] = diagonal << OFFSET_BITS | offset;
         }
-        if (known && count > known && count < 64) sort_list(hits, count);
+        if (count > known) merge_hits(hits, known, count, candidates);
     }
-    sort_list(hits, count);
-    Candidate* candidates = work.round.candidates + work.round.candidate_offsets[read];
     u32 kept = 0;
     for (int at = 0; at < count; ++at) {
         if (at && hits[at] >> OFFSET_BITS == hits[at - 1] >> OFFSET_BITS) continue;

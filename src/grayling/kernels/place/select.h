@@ -106,6 +106,24 @@ KERNEL_FN int most_edits(const Explanation& explanation, const Candidates* mates
     return lesser(count, 255);
 }
 
+// Tells whether each of a run of explanations has the edits of the one before, which are then stored once.
+struct EditRuns {
+    u64 last = 0;
+
+    KERNEL_FN bool repeats(const Explanation& explanation) {
+        u64 key = explanation.forward_mate;
+        bool known = true;
+        for (int side = 0; side < 2; ++side) {
+            const Candidate* part = explanation.parts[side];
+            known &= !part || part->text;
+            key = key << 30 | (part ? u64(part->text) << 14 | u64(explanation.joint.bases[side]) : 0);
+        }
+        const bool same = known && key == last;
+        last = known ? key : 0;
+        return same;
+    }
+};
+
 template <class Visit>
 KERNEL_FN void for_each_wanted(const Work& work, i64 slot, const Candidates* mates, Visit visit) {
     for (int mate = 0; mate < work.batch.mates; ++mate)
@@ -148,11 +166,12 @@ KERNEL_FN void select_placements(const Work& work, i64 slot) {
     // The genome has to win by more than one mismatch, or a donor's variant could send reads to a pseudogene.
     const bool genomic = best_decoy > best + MISMATCH_LOSS;
     u32 placements = 0, edits = 0;
+    EditRuns runs;
     for_each_wanted(work, slot, mates, [&](const Explanation& explanation) {
         u8& targets = explanation.leader().wanted;
         if (genomic ? &explanation.leader() != decoy : explanation.joint.score() < best - work.rules.margin) targets = 0;
         placements += targets;
-        edits += targets ? most_edits(explanation, mates) : 0;
+        edits += targets && !runs.repeats(explanation) ? most_edits(explanation, mates) : 0;
     });
     if (placements > 0xFFFF) {
         fragment.outcome = REPETITIVE;

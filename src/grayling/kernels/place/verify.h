@@ -93,25 +93,33 @@ KERNEL_FN bool same_text(const Planes* text, i64 one, i64 other, int length) {
     return !different;
 }
 
+// Isoforms mostly share the text under a read, so each text is verified once. The best one and the latest are remembered.
 KERNEL_FN void verify_candidates(const Work& work, i64 read) {
     const Candidates candidates = candidates_of(work, read);
     const i64 number = batch_read(work, read);
-    const Candidate* previous = nullptr;  // isoforms mostly share the text under a read, and so the result
+    const Candidate *best = nullptr, *latest = nullptr;
+    u16 texts = 0;
     for (Candidate& candidate : candidates) {
         if (!candidate.wanted) continue;
         const bool inside = lies_inside(work, candidate, candidates.length);
-        if (inside && previous && previous->reverse == candidate.reverse &&
-            same_text(work.reference.text, previous->start, candidate.start, candidates.length)) {
-            candidate.score = previous->score;
-            candidate.begin = previous->begin;
-            candidate.end = previous->end;
-            candidate.core_begin = previous->core_begin;
-            candidate.core_end = previous->core_end;
-            candidate.mismatches = previous->mismatches;
+        auto repeats = [&](const Candidate* known) {
+            return inside && known && known->reverse == candidate.reverse &&
+                   same_text(work.reference.text, known->start, candidate.start, candidates.length);
+        };
+        if (const Candidate* known = repeats(best) ? best : repeats(latest) ? latest : nullptr) {
+            candidate.score = known->score;
+            candidate.begin = known->begin;
+            candidate.end = known->end;
+            candidate.core_begin = known->core_begin;
+            candidate.core_end = known->core_end;
+            candidate.mismatches = known->mismatches;
+            candidate.text = known->text;
             continue;
         }
         verify(work, strand_of(work.batch, number, candidate.reverse), candidate);
-        previous = inside ? &candidate : nullptr;
+        if (!inside || texts == 0xFFFF) continue;
+        candidate.text = ++texts;
+        (!best || candidate.score > best->score ? best : latest) = &candidate;
     }
 }
 

@@ -9,15 +9,17 @@ namespace {
 
 constexpr double WHOLE = 1 << 24;  // one fragment
 
-// How many placed fragments each sample level holds.
+// How many placed fragments each sample level holds, and how many placements.
 void count_levels(nb::handle placed, nb::handle count_array) {
     const auto counts = view<i64>(count_array);
-    for (const Fragment& fragment : fragments_of(placed)) counts[sample_level(fragment.hash)] += fragment.outcome == ASSIGNED;
+    for (const Fragment& fragment : fragments_of(placed)) {
+        counts[2 * sample_level(fragment.hash)] += fragment.outcome == ASSIGNED;
+        counts[2 * sample_level(fragment.hash) + 1] += fragment.placement_count;
+    }
 }
 
-// A copy of the placed fragments from `lowest_level` up, without those in repeats, which would fill memory and say little.
+// A copy of the placed fragments from `lowest_level` up.
 nb::tuple thin(nb::handle owner, int lowest_level) {
-    constexpr int MOST_PLACEMENTS = 200;
     const Placed placed = placed_from(owner);
     const auto all = fragments_of(owner);
     std::vector<Fragment> fragments;
@@ -25,14 +27,20 @@ nb::tuple thin(nb::handle owner, int lowest_level) {
     std::vector<Edit> edits;
     {
         nb::gil_scoped_release unlocked;
+        auto is_kept = [&](const Fragment& fragment) { return fragment.outcome == ASSIGNED && sample_level(fragment.hash) >= lowest_level; };
+        size_t placement_count = 0;
+        for (const Fragment& fragment : all) placement_count += is_kept(fragment) ? fragment.placement_count : 0;
+        placements.reserve(placement_count);
         for (Fragment fragment : all) {
-            if (fragment.outcome != ASSIGNED || sample_level(fragment.hash) < lowest_level) continue;
-            if (fragment.placement_count > MOST_PLACEMENTS) continue;
+            if (!is_kept(fragment)) continue;
             const Placement* first = placed.placements + std::exchange(fragment.first_placement, u32(placements.size()));
             fragments.push_back(fragment);
+            View<const Edit> copied = {};  // isoforms share their edits
             for (Placement placement : View<const Placement>{first, fragment.placement_count}) {
-                const Edit* own = placed.edits + std::exchange(placement.first_edit, u32(edits.size()));
-                edits.insert(edits.end(), own, own + placement.edit_count);
+                const View<const Edit> own = {placed.edits + placement.first_edit, placement.edit_count};
+                if (own.data != copied.data || own.size != copied.size) edits.insert(edits.end(), own.begin(), own.end());
+                copied = own;
+                placement.first_edit = u32(edits.size() - own.size);
                 placements.push_back(placement);
             }
         }
