@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from grayling.align import placed
+from grayling.align import placed, rules
 from grayling.estimate.solver import Method
 from grayling.gpu import layouts
 from grayling.gpu.sources import solve_module, source_of
@@ -43,6 +43,8 @@ CASES = {
         [
             f"QUICK_SEEDS == {layouts.QUICK_SEEDS} && MAX_BAND == {layouts.MAX_BAND}",
             f"SAMPLE_LEVELS == {placed.TIERS} && QUALITIES == {placed.QUALITIES}",
+            f"HELD == {placed.HELD} && MATCH == {rules.MATCH} && WORST_MISMATCH == {rules.WORST_MISMATCH}",
+            f"QUICK == {layouts.QUICK} && THOROUGH == {layouts.THOROUGH} && DEEP == {layouts.DEEP}",
             "sizeof(Record) == 20 && sizeof(Planes) == 16 && sizeof(Edit) == 2",
         ],
     ),

@@ -1,17 +1,22 @@
 """The two steps that a device runs, and the CPU's way of running them."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _align
+from grayling.align.held import HeldReads, rows_of
 from grayling.align.model import Model
-from grayling.align.placed import MATE_ALIGNMENT, Placed
+from grayling.align.placed import HELD, MATE_ALIGNMENT, Placed
+from grayling.align.probe import Probe
 from grayling.align.rules import Rules
 from grayling.align.spool import Spool
 from grayling.align.survey import Survey, new_base_counts
+from grayling.align.traits import Traits, learn_traits
 from grayling.index import SeedTables
 from grayling.reads import BatchSource, Lane, ReadBatch, ReadSource
 from grayling.threads import map_threads, repeat_on_threads
@@ -20,6 +25,7 @@ from grayling.threads import map_threads, repeat_on_threads
 Progress = Callable[[int, float | None], None]
 # Called from any thread, with a batch, its placements and their MATE_ALIGNMENT array, by placement and mate.
 AlignmentSink = Callable[[ReadBatch, Placed, NDArray[Any]], None]
+Aligned = tuple[Placed, NDArray[Any]]
 
 
 def no_progress(fragments: int, share: float | None) -> None:
@@ -38,8 +44,8 @@ class Aligner(Protocol):
 
     def place(
         self, tables: SeedTables, lanes: Sequence[Lane], rules: Rules, survey: Survey, progress: Progress
-    ) -> None:
-        """Place every fragment, and hand the batches to `survey`."""
+    ) -> Traits:
+        """Place every fragment, and hand the batches to `survey`. Returns what the reads told about the library."""
 
     def weigh(self, model: Model, spool: Spool, table: _align.ClassTable) -> Weighed:
         """Weigh every spooled fragment, and merge the rows into `table`."""
@@ -54,30 +60,57 @@ class CpuAligner:
 
     def place(
         self, tables: SeedTables, lanes: Sequence[Lane], rules: Rules, survey: Survey, progress: Progress
-    ) -> None:
+    ) -> Traits:
         with ReadSource(lanes, self.batch_size, self.threads) as source:
-            self.place_from(tables, source, rules, survey, progress)
+            return self.place_from(tables, source, rules, survey, progress)
 
     def place_from(
         self, tables: SeedTables, source: BatchSource, rules: Rules, survey: Survey, progress: Progress
-    ) -> None:
-        placers = [_align.Placer(tables, rules, self.alignment_sink is not None) for _ in range(self.threads)]
+    ) -> Traits:
+        """A sink takes whole batches in the order of the reads, so with one, all reads wait for the second pass."""
+        sink, probe = self.alignment_sink, Probe()
         survey.paired = source.paired
 
-        def step(thread: int) -> bool:
-            batch = source.next_batch()
-            if batch is None:
+        def run(placer: _align.Placer, batch: ReadBatch, base_counts: NDArray[np.int64]) -> Aligned:
+            *parts, alignments = placer.place(batch.mates, survey.lowest_tier, base_counts, batch.hits)
+            return Placed.from_bytes(*parts), alignments.view(MATE_ALIGNMENT).reshape(-1, len(batch.mates))
+
+        def first_pass(thread: int) -> bool:
+            if (batch := source.next_batch()) is None:
                 return False
             base_counts = new_base_counts()
-            *parts, alignments = placers[thread].place(batch.mates, survey.lowest_tier, base_counts, batch.hits)
-            placed = Placed.from_bytes(*parts)
-            survey.add(batch.number, placed, base_counts)
-            if self.alignment_sink:
-                self.alignment_sink(batch, placed, alignments.view(MATE_ALIGNMENT).reshape(-1, len(batch.mates)))
+            placed, _ = run(first[thread], batch, base_counts)
+            probe.add(batch, placed.fragments["hash"])
+            waits = placed.fragments["outcome"] == HELD
+            if sink:
+                held.add(batch, np.arange(len(batch)), with_names=True)
+            else:
+                held.add(batch, np.flatnonzero(waits))
+                survey.add(next(numbers), placed.only(np.flatnonzero(~waits)), base_counts)
             progress(len(batch), source.progress())
             return True
 
-        repeat_on_threads(step, self.threads)
+        def second_pass(thread: int) -> bool:
+            if (batch := held.next_batch()) is None:
+                return False
+            base_counts = new_base_counts()
+            placed, alignments = run((first if sink else second)[thread], batch, base_counts)
+            if sink:
+                rows = np.flatnonzero(placed.fragments["outcome"] == HELD)
+                late, late_alignments = run(second[thread], rows_of(batch, rows), base_counts)
+                placed = placed.replacing(rows, late)
+                sink(batch, placed, np.concatenate([alignments, late_alignments]))
+            survey.add(next(numbers), placed, base_counts)
+            return True
+
+        numbers = itertools.count()
+        with HeldReads() as held:
+            first = [_align.Placer(tables, rules.for_first_pass(), bool(sink)) for _ in range(self.threads)]
+            repeat_on_threads(first_pass, self.threads)
+            traits = learn_traits(tables, probe.mates(), rules)
+            second = [_align.Placer(tables, traits.rules, bool(sink)) for _ in range(self.threads)]
+            repeat_on_threads(second_pass, self.threads)
+        return traits
 
     def weigh(self, model: Model, spool: Spool, table: _align.ClassTable) -> Weighed:
         counts = map_threads(

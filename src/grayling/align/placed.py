@@ -1,6 +1,6 @@
 """Placed fragments, in the layouts of kernels/placed.h."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ QUALITIES = 64
 TIERS = 33
 EDIT_VALUES = 1024
 OUTCOMES = ["assigned", "too_short", "no_seed", "repetitive", "low_score", "genome", "wrong_strand"]
+HELD = len(OUTCOMES) + 2  # the outcome, after the first pass, of a fragment that waits for the second
 MISMATCH, INSERTION, DELETION, CLIP = range(4)
 ANTISENSE, LONE, LONE_REVERSE, OVERHANG, OFF_CENTER = 1, 2, 4, 8, 16
 
@@ -46,6 +47,15 @@ class Placed:
         cls, fragments: NDArray[np.uint8], placements: NDArray[np.uint8], edits: NDArray[np.uint8]
     ) -> "Placed":
         return cls(fragments.view(FRAGMENT), placements.view(PLACEMENT), edits.view(np.uint16))
+
+    def only(self, rows: NDArray[np.intp]) -> "Placed":
+        return replace(self, fragments=self.fragments.take(rows))
+
+    def replacing(self, rows: NDArray[np.intp], others: "Placed") -> "Placed":
+        """With the fragments of `others` in these rows. Their placements come last."""
+        both, count = Placed.joined([self, others]), len(self.fragments)
+        both.fragments[rows] = both.fragments[count:]
+        return replace(self, fragments=both.fragments[:count], placements=both.placements, edits=both.edits)
 
     @classmethod
     def joined(cls, parts: list["Placed"]) -> "Placed":

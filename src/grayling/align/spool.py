@@ -44,7 +44,7 @@ class Spool(AbstractContextManager["Spool"]):
         except OSError as error:
             raise GraylingError(
                 f"Cannot write to the temporary folder {tempfile.gettempdir()}: {error.strerror}. "
-                "Set TMPDIR to a folder with about 100 bytes free for each fragment."
+                "Set TMPDIR to a folder with about 300 bytes free for each fragment."
             ) from error
 
     def read(self, number: int) -> list[NDArray[np.uint8]]:

@@ -15,6 +15,7 @@ from grayling.align.rules import RULES
 from grayling.align.spool import Spool
 from grayling.align.strand import learn_strand
 from grayling.align.survey import Survey
+from grayling.align.traits import with_traits
 from grayling.align.windows import WINDOW
 from grayling.clock import Clock
 from grayling.evidence import Evidence, Kind, Library, Targets
@@ -36,8 +37,8 @@ def align_reads(
     with Spool() as spool:
         survey = Survey(spool, index.tables)
         with clock.phase("read and place"):
-            aligner.place(index.tables, lanes, RULES[options.evidence], survey, progress)
-        return evidence_from(index, survey, options, threads, aligner, clock)
+            traits = aligner.place(index.tables, lanes, RULES[options.evidence], survey, progress)
+        return with_traits(evidence_from(index, survey, options, threads, aligner, clock), traits)
 
 
 def evidence_from(

@@ -8,6 +8,7 @@ from grayling.align.rules import RULES
 from grayling.align.spool import Spool
 from grayling.align.stage import evidence_from
 from grayling.align.survey import Survey
+from grayling.align.traits import with_traits
 from grayling.bam.source import BamSource
 from grayling.clock import Clock
 from grayling.evidence import Evidence, Kind
@@ -29,8 +30,8 @@ def align_bam(
     with Spool() as spool:
         survey = Survey(spool, index.tables)
         with clock.phase("read and place"), BamSource(path, index, BATCH_SIZE) as source:
-            aligner.place_from(index.tables, source, RULES[options.evidence], survey, progress)
-        evidence = evidence_from(index, survey, options, threads, aligner, clock)
+            traits = aligner.place_from(index.tables, source, RULES[options.evidence], survey, progress)
+        evidence = with_traits(evidence_from(index, survey, options, threads, aligner, clock), traits)
     warnings = list(source.warnings)
     if (evidence.targets.kinds == Kind.UNSPLICED).any():
         warnings.append("A transcriptome BAM has no alignments to the genome, so unspliced RNA gets no reads.")

@@ -12,6 +12,7 @@ import click
 
 from grayling import pipeline
 from grayling.align.aligner import Progress, no_progress
+from grayling.align.traits import unusual_traits
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE, device_option, flags, threads_option, warn
 from grayling.devices import device_note
 from grayling.evidence import Library
@@ -81,6 +82,7 @@ def summary(library: Library) -> list[str]:
         f"{library.fragments:,} {kind} on {library.device}: {', '.join(outcomes) or 'none assigned'}",
         f"strandedness {library.strandedness}, mean fragment length {mean:.0f}",
         *_unusual(library.learned),
+        *unusual_traits(library),
     ]
 
 

@@ -7,11 +7,14 @@ import numpy as np
 
 from grayling import _align
 from grayling.align.aligner import CpuAligner, Progress, Weighed
+from grayling.align.held import HeldReads
 from grayling.align.model import Model
-from grayling.align.placed import Placed
+from grayling.align.placed import HELD, Placed
+from grayling.align.probe import Probe
 from grayling.align.rules import Rules
 from grayling.align.spool import Spool
 from grayling.align.survey import Survey, new_base_counts
+from grayling.align.traits import Traits, learn_traits
 from grayling.errors import GraylingError
 from grayling.gpu import device
 from grayling.gpu.layouts import MODEL, PATCHES, REFERENCE, Struct, fields_of
@@ -19,7 +22,7 @@ from grayling.gpu.place import COUNTER_COPIES, BatchPlacer
 from grayling.gpu.source import RECORD_BYTES, DeviceReads, DeviceSource
 from grayling.gpu.weigh import Weigher
 from grayling.index import SeedTables
-from grayling.reads import Lane, ReadSource
+from grayling.reads import Lane, ReadBatch, ReadSource
 from grayling.threads import repeat_on_threads
 
 WORKERS = 4  # two inflate a mate each, while one waits for kernels and one spools
@@ -50,39 +53,58 @@ class GpuAligner:
 
     def place(
         self, tables: SeedTables, lanes: Sequence[Lane], rules: Rules, survey: Survey, progress: Progress
-    ) -> None:
+    ) -> Traits:
         """`tables` must be those that the aligner was made for."""
         with device.explained():
             try:
-                self._place(lanes, rules, survey, progress)
+                return self._place(tables, lanes, rules, survey, progress)
             except _ReadFault as fault:
                 raise _as_on_cpu(lanes, self.threads) or fault.error from None
 
-    def _place(self, lanes: Sequence[Lane], rules: Rules, survey: Survey, progress: Progress) -> None:
+    def _place(
+        self, tables: SeedTables, lanes: Sequence[Lane], rules: Rules, survey: Survey, progress: Progress
+    ) -> Traits:
         no_bases = new_base_counts()
         base_counts = device.zeros(COUNTER_COPIES * no_bases.size, np.uint64)
-        numbers = itertools.count()
-        with DeviceSource(lanes, self.batch_size, self.threads) as source:
-            survey.paired = source.paired
+        numbers, probe = itertools.count(), Probe()
 
-            def step(_: int) -> bool:
-                try:
-                    batch = source.next_batch()
-                except GraylingError as error:
-                    raise _ReadFault(error) from error
-                if batch is None:
-                    return False
-                mates = [DeviceReads.of(reads) for reads in batch.mates]
-                placer = BatchPlacer(self._reference, self._sizes, rules, mates, self.share)
-                for placed in placer.place():
-                    survey.add(next(numbers), placed, no_bases)
-                placer.count_bases(survey.lowest_tier, base_counts)
-                progress(len(batch), source.progress())
-                return True
+        def run(batch: ReadBatch, chosen: Rules) -> BatchPlacer:
+            mates = [DeviceReads.of(reads) for reads in batch.mates]
+            placer = BatchPlacer(self._reference, self._sizes, chosen, mates, self.share)
+            for placed in placer.place():
+                survey.add(next(numbers), placed, no_bases)
+            placer.count_bases(survey.lowest_tier, base_counts)
+            return placer
 
-            device.on_streams(step, self.workers)
+        def first_pass(_: int) -> bool:
+            try:
+                batch = source.next_batch()
+            except GraylingError as error:
+                raise _ReadFault(error) from error
+            if batch is None:
+                return False
+            fragments = run(batch, rules.for_first_pass()).fragments()
+            probe.add(batch, fragments["hash"])
+            held.add(batch, np.flatnonzero(fragments["outcome"] == HELD))
+            progress(len(batch), source.progress())
+            return True
+
+        def second_pass(_: int) -> bool:
+            if (batch := held.next_batch()) is None:
+                return False
+            run(batch, traits.rules)
+            return True
+
+        with HeldReads() as held:
+            with DeviceSource(lanes, self.batch_size, self.threads) as source:
+                survey.paired = source.paired
+                device.on_streams(first_pass, self.workers)
+            traits = learn_traits(tables, probe.mates(), rules)
+            device.free_memory()  # the first pass's blocks belong to its own streams
+            device.on_streams(second_pass, self.workers)
         bases = device.download(base_counts).view(np.int64).reshape(-1, *no_bases.shape).sum(axis=0)
         survey.add(next(numbers), Placed.joined([]), bases)
+        return traits
 
     def weigh(self, model: Model, spool: Spool, table: _align.ClassTable) -> Weighed:
         numbers = iter(spool.numbers)

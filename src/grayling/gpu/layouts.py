@@ -5,6 +5,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from grayling.align.rules import MAX_ADAPTERS
+
+QUICK, THOROUGH, DEEP = range(3)
 QUICK_SEEDS = 4
 MAX_BAND = 40
 ROW_BYTES = 16
@@ -22,7 +25,11 @@ REFERENCE = _layout(
     ("text sequences blocks buckets seeds ends", POINTER),
     ("transcript_count end_count bucket_shift seed_length minimizer_length", NUMBER),
 )
-RULES = _layout(("whole_reads genome_use margin pair_percent single_percent lone_mate_percent least_overlap", NUMBER))
+RULES = _layout(
+    ("whole_reads genome_use margin pair_percent single_percent lone_mate_percent least_overlap", NUMBER),
+    ("worst_mismatch rescue_words deep_percent holding_loss turned_mates quick_round", NUMBER),
+    ("adapters", (NUMBER, MAX_ADAPTERS)),
+)
 BATCH = _layout(("texts records", (POINTER, 2)), ("reads planes unknown fragments", POINTER), ("mates words", NUMBER))
 ROUND = _layout(
     ("members searches seeds candidate_offsets hits candidates traceback", POINTER),

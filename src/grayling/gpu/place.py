@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grayling.align.placed import FRAGMENT, PLACEMENT, Placed
 from grayling.align.rules import Rules
 from grayling.gpu import device
 from grayling.gpu.device import Array
-from grayling.gpu.layouts import MAX_BAND, QUICK_SEEDS, RULES, WORK, Struct, fields_of
+from grayling.gpu.layouts import DEEP, MAX_BAND, QUICK, QUICK_SEEDS, RULES, THOROUGH, WORK, Struct, fields_of
 from grayling.gpu.source import DeviceReads
 from grayling.reads.batch import LENGTH
 
@@ -28,6 +29,8 @@ class BatchPlacer:
     ) -> None:
         self._launch = device.kernels_of("place").launch
         self._sizes, self._share = sizes, share
+        self._rounds = [QUICK] * rules.quick_round + [THOROUGH] + [DEEP] * bool(rules.deep_percent)
+        self._fragments = device.empty(len(mates[0]) * FRAGMENT.itemsize)
         self._mates, self._count = len(mates), len(mates[0])
         self._longest = max(int(reads.records[:, LENGTH].max(initial=0)) for reads in mates)
         reads, words = self._count * self._mates, self._longest // 64 + 3
@@ -37,19 +40,19 @@ class BatchPlacer:
             "reads": device.empty(reads * sizes["read"]),
             "planes": device.empty(4 * reads * words, np.uint64),
             "unknown": device.empty(2 * reads * words, np.uint64),
-            "fragments": device.empty(self._count * FRAGMENT.itemsize),
+            "fragments": self._fragments,
             "mates": self._mates,
             "words": words,
         }
         self._work = Struct(WORK).set(reference=reference, rules=fields_of(rules, RULES), batch=batch)
 
     def place(self) -> Iterator[Placed]:
-        """Each fragment is in one of the parts, in no particular order."""
+        """Each fragment that is not held is in one of the parts, in no particular order."""
         if not self._count:
             return
         self._run("pack_read", self._count * self._mates)
         self._run("start_fragment", self._count)
-        for thorough in False, True:
+        for thorough in self._rounds:
             retries = device.empty(self._count, np.bool_)
             self._run("flag_retries", self._count, retries)
             members = device.positions_of(retries, True).astype(np.uint32)
@@ -59,6 +62,10 @@ class BatchPlacer:
                 for order in self._seed(group, thorough, stride):
                     yield from self._finish(order, thorough)
 
+    def fragments(self) -> NDArray[Any]:
+        """After `place`: every FRAGMENT, in the batch's order."""
+        return device.download(self._fragments).view(FRAGMENT)
+
     def count_bases(self, lowest_tier: int, counts: Array) -> None:
         """After `place`. `counts` holds COUNTER_COPIES of the survey's table."""
         self._run("count_bases", self._count * self._mates, lowest_tier, COUNTER_COPIES, counts)
@@ -66,7 +73,7 @@ class BatchPlacer:
     def _run(self, phase: str, count: int, *arguments: Any) -> None:
         self._launch(phase, count, self._work, *arguments)
 
-    def _seed(self, members: Array, thorough: bool, stride: int) -> list[Array]:
+    def _seed(self, members: Array, thorough: int, stride: int) -> list[Array]:
         """Returns the slots of repeats, and those of the other fragments, each by falling number of candidates."""
         count, reads = members.size, members.size * self._mates
         self._work.set(round=dict.fromkeys(["searches", "seeds"]))  # the last group's go before these come
@@ -90,7 +97,7 @@ class BatchPlacer:
         split = int(device.download(repeats)[0])
         return [part for part in (order[:split], order[split:]) if part.size]
 
-    def _finish(self, slots: Array, thorough: bool) -> Iterator[Placed]:
+    def _finish(self, slots: Array, thorough: int) -> Iterator[Placed]:
         def measure(order: Array) -> Array:
             sizes = device.empty(order.size * self._mates, np.int64)
             self._run("measure_candidates", sizes.size, order, sizes)

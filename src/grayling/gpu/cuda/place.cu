@@ -87,7 +87,7 @@ ENTRY measure_output(i64 count, WORK, const i64* order, i64* sizes) {
     const i64 item = thread_number();
     if (item >= count) return;
     const i64 slot = order[item];
-    sizes[item] = work.batch.fragments[work.round.members[slot]].outcome != RETRY;
+    sizes[item] = work.batch.fragments[work.round.members[slot]].outcome < RETRY;
     sizes[count + item] = work.round.placement_offsets[slot];
     sizes[2 * count + item] = work.round.edit_offsets[slot];
 }
@@ -100,7 +100,7 @@ ENTRY record_placements(i64 count, WORK, const i64* order, const i64* ends, Frag
     work.round.edit_offsets[slot] = u32(ends[2 * count + item - 1] - ends[2 * count - 1]);
     grayling::record_placements(work, slot);
     const Fragment& fragment = work.batch.fragments[work.round.members[slot]];
-    if (fragment.outcome != RETRY) finished[start_of(ends, item)] = fragment;
+    if (fragment.outcome < RETRY) finished[start_of(ends, item)] = fragment;
 }
 
 // Most bases have one of a few qualities, so neighboring threads add to different copies of the counters.

@@ -1,6 +1,6 @@
 // The work space of the place step. A driver fills these structs and runs each phase over all reads or fragments:
 //
-//   pack_read, start_fragment                        once; then for the quick round, and again for the thorough one:
+//   pack_read, start_fragment                        once; then for each round:
 //   choose_seeds, open_buckets, count_hits           for each read
 //   reserve_candidates                               for each read, then a prefix sum
 //   list_candidates                                  for each read
@@ -11,7 +11,9 @@
 //   select_placements                                for each fragment, then two prefix sums
 //   record_placements                                for each fragment
 //
-// The quick round takes every fragment. The thorough round takes those that it left with the outcome RETRY.
+// The quick round takes every fragment. The thorough round takes those that it left with the outcome RETRY, and the deep
+// round, a thorough one with more seeds, those that are still left. In the first of two passes, the quick round gives the
+// outcome HELD to fragments that are better placed once the library is known.
 #pragma once
 
 #include "kernels/placed.h"
@@ -27,8 +29,10 @@ constexpr int GAP_OPEN = 14;
 constexpr int GAP_EXTEND = 1;
 constexpr int CLIP_OPEN = 10;
 constexpr int NO_SCORE = -8000;
+constexpr int MIN_FRAGMENT = 18;
+constexpr int MAX_ADAPTERS = 6;
 
-KERNEL_FN int mismatch_penalty(int quality) { return clamped((quality * 5 + 2) / 16, 1, WORST_MISMATCH); }
+KERNEL_FN int mismatch_penalty(int quality, int worst) { return clamped((quality * 5 + 2) / 16, 1, worst); }
 
 enum GenomeUse : u8 { IGNORE_GENOME, GENOME_AS_DECOY, GENOME_AS_SOURCE };
 
@@ -38,6 +42,13 @@ struct Rules {
     i64 margin;  // placements that score this far below the best are kept
     i64 pair_percent, single_percent, lone_mate_percent;  // of a perfect score, as each of these needs
     i64 least_overlap;  // bases that a fragment must have inside a transcript that it hangs over
+    i64 worst_mismatch;  // WORST_MISMATCH, or less in a diverged sample
+    i64 rescue_words;    // how many parts of a missing mate are looked for
+    i64 deep_percent;    // a fragment with less of a perfect score goes on to the deep round; 0 if there is none
+    i64 holding_loss;    // in a first pass, a fragment that loses this much is held; otherwise 0
+    i64 turned_mates;    // a bit for each mate whose reverse complement faces inward
+    i64 quick_round;     // 0 where the fragments have failed it already
+    i64 adapters[MAX_ADAPTERS];  // see trim.h
 };
 
 struct Record {  // offsets into a file's text
@@ -47,9 +58,10 @@ struct Record {  // offsets into a file's text
 struct Read {
     u32 quality;
     u32 hash;
-    u16 length;                       // without its tails
-    u16 trimmed_front, trimmed_back;  // the tails
-    u16 insert;                       // for a single read, the bases before an adapter
+    u16 length;                       // without its tails and adapters
+    u16 trimmed_front, trimmed_back;  // those
+    u8 turned;                        // whether the kernels see its reverse complement in its place
+    u8 worst_mismatch;
 };
 
 struct Batch {
@@ -95,6 +107,8 @@ struct Search {  // one read's progress in a round
     u16 skipped_seeds;  // too frequent to follow
 };
 
+enum Depth : u8 { QUICK, THOROUGH, DEEP };
+
 constexpr int QUICK_SEEDS = 4;
 constexpr int MAX_BAND = 40;
 
@@ -112,7 +126,7 @@ struct Round {
     Placement* placements;
     Edit* edits;
     MateAlignment* alignments;  // [placement][mate], or null
-    i64 thorough;
+    i64 thorough;          // a Depth
     i64 seed_stride;       // QUICK_SEEDS, or longest read / 3 + 4
     i64 traceback_stride;  // (longest read + 1) * MAX_BAND
 };
@@ -130,13 +144,14 @@ struct Strand {
     const u64* unknown;
     const u8* qualities;
     int length;
-    bool reverse;
+    bool reverse;  // against the read as it was sequenced
+    int worst_mismatch;
 
     KERNEL_FN bool is_unknown(int at) const { return unknown[at >> 6] >> (at & 63) & 1; }
     KERNEL_FN int quality(int at) const {
         return clamped(qualities[reverse ? length - 1 - at : at] - 33, 0, QUALITIES - 1);
     }
-    KERNEL_FN int penalty(int at) const { return is_unknown(at) ? 1 : mismatch_penalty(quality(at)); }
+    KERNEL_FN int penalty(int at) const { return is_unknown(at) ? 1 : mismatch_penalty(quality(at), worst_mismatch); }
 };
 
 // `mates` is 1 or 2, so these divide by shifting.
@@ -150,9 +165,10 @@ KERNEL_FN i64 batch_read(const Work& work, i64 read) {
 
 KERNEL_FN Strand strand_of(const Batch& batch, i64 number, bool reverse) {
     const Read& read = batch.reads[number];
+    reverse ^= read.turned;
     const i64 first = (2 * number + reverse) * batch.words;
     return {batch.planes + first, batch.unknown + first, batch.texts[mate_of(batch, number)] + read.quality,
-            read.length, reverse};
+            read.length, reverse, read.worst_mismatch};
 }
 
 struct Candidates {

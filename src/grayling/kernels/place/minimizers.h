@@ -8,6 +8,9 @@ namespace grayling {
 
 constexpr int MAX_WINDOW = 16;  // k-mers in one seed length
 
+// From the sums of a k-mer's planes and its reverse complement's.
+KERNEL_FN u32 rank_of(u32 lows, u32 highs) { return ((lows + 0x3C6EF372u) * 0x9E3779B1u ^ highs * 0x85EBCA6Bu) & ~15u; }
+
 // Ranks 16 neighboring k-mers, the same on either strand. The low four bits are left free for a lane number.
 KERNEL_FN void rank_kmers(Planes bases, int length, u32* ranks) {
     const Planes back = flipped(bases, 64);
@@ -20,7 +23,7 @@ KERNEL_FN void rank_kmers(Planes bases, int length, u32* ranks) {
         for (int lane = 0; lane < 8; ++lane) {
             const u32 lows = (low >> lane & mask) + (back_low >> (7 - lane) & mask);
             const u32 highs = (high >> lane & mask) + (back_high >> (7 - lane) & mask);
-            ranks[half + lane] = ((lows + 0x3C6EF372u) * 0x9E3779B1u ^ highs * 0x85EBCA6Bu) & ~15u;
+            ranks[half + lane] = rank_of(lows, highs);
         }
     }
 }

@@ -1,12 +1,10 @@
-// From letters to bit planes, on both strands, without poly-A and poly-G tails.
+// From letters to bit planes, on both strands, without tails and adapters.
 #pragma once
 
 #include "batch.h"
+#include "trim.h"
 
 namespace grayling {
-
-constexpr int SHORTEST_TAIL = 10;
-constexpr int ADAPTER_LENGTH = 12;
 
 struct Letters {
     Planes planes;
@@ -43,31 +41,9 @@ KERNEL_FN int tail_length(const u8* from, int step, int length, u8 letter) {
     return run;
 }
 
-// Where Illumina's TruSeq or Nextera adapter starts. Pairs need no list: their insert ends where the mate starts.
-KERNEL_FN int adapter_start(const Planes* planes, int length) {
-    const Planes adapters[2] = {{0xA72, 0xA6A}, {0x055, 0x5AE}};  // AGATCGGAAGAG, CTGTCTCTTATA
-    for (int at = 0; at + ADAPTER_LENGTH <= length; at += 64) {
-        u64 found = occurrences(planes, at, adapters[0], ADAPTER_LENGTH);
-        found |= occurrences(planes, at, adapters[1], ADAPTER_LENGTH);
-        found &= low_bits(length - ADAPTER_LENGTH + 1 - at);
-        if (found) return at + lowest_one(found);
-    }
-    return length;
-}
-
-KERNEL_FN void pack_read(const Work& work, i64 number) {
+KERNEL_FN void pack_strands(const Work& work, i64 number, const Record& record, int front, int length) {
     const Batch& batch = work.batch;
-    const Record& record = batch.records[mate_of(batch, number)][fragment_of(batch, number)];
     const u8* letters = batch.texts[mate_of(batch, number)] + record.sequence;
-    int length = int(record.length), front = 0;
-    for (int at = 0; at < length + 64; at += 64) prefetch(batch.texts[mate_of(batch, number)] + record.quality + lesser(at, length));
-    if (!work.rules.whole_reads) {
-        length -= tail_length(letters + length - 1, -1, length, 'G');
-        length -= tail_length(letters + length - 1, -1, length, 'A');
-        front = tail_length(letters, 1, length, 'T');
-        length -= front;
-    }
-
     Planes *forward = batch.planes + 2 * number * batch.words, *backward = forward + batch.words;
     u64 *unknown = batch.unknown + 2 * number * batch.words, *back_unknown = unknown + batch.words;
     const int words = (length + 63) / 64;
@@ -91,10 +67,32 @@ KERNEL_FN void pack_read(const Work& work, i64 number) {
         hashes[0] = mix(hashes[0] + forward[word].low + forward[word].high * 0x9E3779B97F4A7C15ull);
         hashes[1] = mix(hashes[1] + backward[word].low + backward[word].high * 0x9E3779B97F4A7C15ull);
     }
-    const bool find_adapter = batch.mates == 1 && !work.rules.whole_reads;
     batch.reads[number] = {record.quality + front, u32((hashes[0] + hashes[1]) >> 32), u16(length), u16(front),
-                           u16(record.length - length - front),
-                           u16(find_adapter ? adapter_start(forward, length) : length)};
+                           u16(record.length - length - front), false, u8(work.rules.worst_mismatch)};
+}
+
+// A first pass cuts only exact tails, which is quick, since it holds the reads that need more.
+KERNEL_FN void pack_read(const Work& work, i64 number) {
+    const Batch& batch = work.batch;
+    const Record& record = batch.records[mate_of(batch, number)][fragment_of(batch, number)];
+    const u8* letters = batch.texts[mate_of(batch, number)] + record.sequence;
+    int length = int(record.length), front = 0;
+    for (int at = 0; at < length + 64; at += 64) prefetch(batch.texts[mate_of(batch, number)] + record.quality + lesser(at, length));
+    if (!work.rules.whole_reads && work.rules.holding_loss) {
+        length -= tail_length(letters + length - 1, -1, length, 'G');
+        length -= tail_length(letters + length - 1, -1, length, 'A');
+        front = tail_length(letters, 1, length, 'T');
+        length -= front;
+    }
+    pack_strands(work, number, record, front, length);
+    if (work.rules.holding_loss) return;
+    if (!work.rules.whole_reads) {
+        const int back = foreign_bases(work, strand_of(batch, number, false));
+        front = lesser(foreign_bases(work, strand_of(batch, number, true)), length - back);
+        if (front || back) pack_strands(work, number, record, front, length - front - back);
+    }
+    if (Read& read = batch.reads[number]; work.rules.turned_mates >> mate_of(batch, number) & 1)
+        read = {read.quality, read.hash, read.length, read.trimmed_back, read.trimmed_front, true, read.worst_mismatch};
 }
 
 KERNEL_FN void start_fragment(const Work& work, i64 fragment) {
@@ -108,7 +106,7 @@ KERNEL_FN void count_bases(const Batch& batch, i64 number, i64 lowest_level, u64
     const Fragment& fragment = batch.fragments[fragment_of(batch, number)];
     const int level = sample_level(fragment.hash);
     if (level < lowest_level || fragment.outcome != ASSIGNED) return;
-    const Strand read = strand_of(batch, number, false);
+    const Strand read = strand_of(batch, number, batch.reads[number].turned);
     for (int at = fragment.hash >> 30; at < read.length; at += 4)  // every fourth base stands for four
         if (!read.is_unknown(at)) tally(counts[(level * QUALITIES + read.quality(at)) * 4 + base_at(read.planes, at)], 4);
 }

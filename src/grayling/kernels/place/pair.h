@@ -5,8 +5,6 @@
 
 namespace grayling {
 
-constexpr int MIN_FRAGMENT = 18;
-
 // A fragment runs from the 5' end of one mate to the 5' end of the other. What lies past that in a read is adapter
 // or dovetail, and neither counts for nor against it.
 struct Joint {
@@ -72,22 +70,21 @@ KERNEL_FN bool is_good(const Work& work, const Joint& joint) {
            joint.score() >= MATCH * work.reference.seed_length;
 }
 
-// A read on its own needs its share of a perfect score for the bases before its adapter.
+// A read on its own needs its share of a perfect score.
 KERNEL_FN bool is_good_alone(const Work& work, const Read& read, const Candidate& candidate) {
-    const int bases = greater<int>(read.insert, candidate.end - candidate.begin);
-    const int score = candidate.score + (read.insert < read.length ? CLIP_OPEN : 0);
-    return 100 * score >= work.rules.single_percent * MATCH * bases &&
-           score + MISMATCH_LOSS >= MATCH * work.reference.seed_length;
+    return 100 * candidate.score >= work.rules.single_percent * MATCH * read.length &&
+           candidate.score + MISMATCH_LOSS >= MATCH * work.reference.seed_length;
 }
 
 struct BestPair {
     Joint joint;
     int forward_mate;  // -1 if there is no good pair
+    int overrun;       // bases that the forward mate aligns past the fragment's end
 };
 
 // Gives each forward candidate its best partner, the nearest among equals.
 KERNEL_FN BestPair join_mates(const Work& work, const Candidates* mates) {
-    BestPair best = {{0, 0, {NO_SCORE, 0}, {}}, -1};
+    BestPair best = {{0, 0, {NO_SCORE, 0}, {}}, -1, 0};
     for (int mate = 0; mate < 2; ++mate) {
         const Candidates &own = mates[mate], &others = mates[1 - mate];
         for (Candidate& candidate : own) candidate.partner = -1;
@@ -98,7 +95,7 @@ KERNEL_FN BestPair join_mates(const Work& work, const Candidates* mates) {
             if (work.rules.whole_reads && joint.bases[0] + joint.bases[1] < own.length + others.length) return;
             forward.partner = i32(&reverse - others.items);
             partner_score = joint.score();
-            if (joint.score() > best.joint.score()) best = {joint, mate};
+            if (joint.score() > best.joint.score()) best = {joint, mate, forward.end - joint.bases[0]};
         });
     }
     return best;

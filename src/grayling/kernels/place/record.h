@@ -33,7 +33,7 @@ KERNEL_FN MateAlignment alignment_of(const Reference& reference, const Read& rea
     const int trimmed = candidate.reverse ? read.trimmed_back : read.trimmed_front;
     MateAlignment alignment = {u32(candidate.start + candidate.begin - reference.sequences[candidate.sequence].start),
                                candidate.score, u16(candidate.begin + trimmed), u16(candidate.end + trimmed),
-                               candidate.reverse, candidate.gap_count, {}};
+                               u8(candidate.reverse ^ read.turned), candidate.gap_count, {}};
     for (int gap = 0; gap < candidate.gap_count; ++gap)
         alignment.gaps[gap] = {u16(candidate.gaps[gap].at + trimmed), candidate.gaps[gap].size};
     return alignment;
@@ -66,7 +66,7 @@ KERNEL_FN void record_placements(const Work& work, i64 slot) {
         const u32 end = next + explanation.leader().wanted;
         for_each_target(work, explanation, explanation.leader().wanted > 1, [&](u32 target, i64 start, i64 length, int given) {
             if (next == end) return;
-            u8 flags = explanation.forward_mate ? ANTISENSE : 0;
+            u8 flags = explanation.forward_mate != batch.reads[first_number].turned ? ANTISENSE : 0;
             if (explanation.is_lone()) flags |= LONE | (explanation.parts[0] ? 0 : LONE_REVERSE);
             flags = (given & ANTISENSE ? turned(flags) : flags) | (given & ~ANTISENSE);
             for (int mate = 0; round.alignments && mate < batch.mates; ++mate) {

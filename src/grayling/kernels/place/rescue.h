@@ -8,7 +8,6 @@
 namespace grayling {
 
 constexpr int RESCUE_WORD = 12;
-constexpr int RESCUE_WORDS = 4;
 constexpr u32 MAX_RESCUES = 128;  // anchors, of which those on the same text count once
 constexpr int RESCUE_TRIES = 8;   // diagonals verified beside one partner
 constexpr int RESCUE_SCORE = 32;  // chance reaches this about once in a million windows
@@ -19,16 +18,16 @@ KERNEL_FN Candidate search_beside(const Work& work, const Candidate& anchor, int
     // The starts that would make a fragment of an allowed length.
     const i64 lowest = anchor.reverse ? anchor_end - MAX_FRAGMENT : anchor.start + MIN_FRAGMENT - read.length;
     const i64 highest = anchor.reverse ? anchor_end - MIN_FRAGMENT : anchor.start + MAX_FRAGMENT - read.length;
-    Candidate best = candidate_at(0, anchor.sequence, read.reverse);
+    Candidate best = candidate_at(0, anchor.sequence, !anchor.reverse);
     int tries = 0;
-    for (int number = 0; number < RESCUE_WORDS; ++number) {
-        const int offset = (read.length - RESCUE_WORD) * number / (RESCUE_WORDS - 1);
+    for (int number = 0; number < work.rules.rescue_words; ++number) {
+        const int offset = (read.length - RESCUE_WORD) * number / int(work.rules.rescue_words - 1);
         const Planes word = planes_at(read.planes, offset);
         const i64 end = lesser(highest + offset, sequence.end - RESCUE_WORD) + 1;
         for (i64 at = greater(lowest + offset, sequence.start); at < end; at += 64) {
             u64 found = occurrences(work.reference.text, at, word, RESCUE_WORD) & low_bits(int(end - at));
             for (; found && tries < RESCUE_TRIES; found &= found - 1) {
-                Candidate candidate = candidate_at(at + lowest_one(found) - offset, anchor.sequence, read.reverse);
+                Candidate candidate = candidate_at(at + lowest_one(found) - offset, anchor.sequence, !anchor.reverse);
                 if (candidate.start == best.start) continue;
                 verify(work, read, candidate);
                 if (candidate.score > best.score) best = candidate;
@@ -56,7 +55,7 @@ KERNEL_FN void rescue_mates(const Work& work, i64 slot) {
         const Read& anchor_read = work.batch.reads[batch_read(work, 2 * slot + mate)];
         // Unless seeds were given up, a place that none of them hit has an edit in each seed length of the mate.
         const int sure_edits = search.skipped_seeds ? 0 : lesser(2, missing.length / int(work.reference.seed_length));
-        int needed = best.joint.score() - (MATCH * missing.length - sure_edits * MISMATCH_LOSS);
+        int needed = best.joint.score() - (MATCH * missing.length - sure_edits * (MATCH + int(work.rules.worst_mismatch)));
         for (const Candidate& anchor : anchors) needed = greater(needed, anchor.score - int(work.rules.margin));
         u32 anchor_count = 0, text_count = 0;
         u16 text = 0;

@@ -4,24 +4,29 @@
 #include "batch.h"
 #include "budget.h"
 #include "minimizers.h"
+#include "neighbors.h"
 #include "kernels/sort.h"
 
 namespace grayling {
 
-// The quick round takes disjoint seeds from the read's ends; the thorough round takes every minimizer.
+// The quick round takes disjoint seeds from the read's ends; the thorough round takes every minimizer, and the deep
+// round every k-mer of the index that nearly matches.
 KERNEL_FN void choose_seeds(const Work& work, i64 read) {
     const Reference& reference = work.reference;
     const Strand strand = strand_of(work.batch, batch_read(work, read), false);
     Seed* seeds = work.round.seeds + read * work.round.seed_stride;
     int count = 0;
-    auto add = [&](i64 offset) {
+    auto add_key = [&](Key key, i64 offset) {
         if (count == strand.length / 3 + QUICK_SEEDS) return;  // only ties, in low complexity, give so many
-        const Key key = key_of(planes_at(strand.planes, offset), int(reference.minimizer_length));
         prefetch(reference.buckets + (key.hash >> reference.bucket_shift));
         seeds[count++] = {key.hash, 0, 0, u16(offset), key.flipped, 0};
     };
+    auto add = [&](i64 offset) { add_key(key_of(planes_at(strand.planes, offset), int(reference.minimizer_length)), offset); };
     const int span = int(reference.seed_length);
-    if (work.round.thorough) {
+    if (work.round.thorough == DEEP && strand.length >= span) {
+        for_each_neighbor(reference, strand, add_key);
+        if (!count) add(0);  // a read with no seed at all would count as too short
+    } else if (work.round.thorough) {
         for_each_minimizer(reference, strand.planes, {0, strand.length}, {0, strand.length}, add);
     } else if (strand.length >= span) {
         for (int seed = 0; seed < (strand.length >= QUICK_SEEDS * span ? QUICK_SEEDS : 2); ++seed) {

@@ -16,17 +16,15 @@ struct Explanation {
     KERNEL_FN Candidate& leader() const { return *(parts[0] ? parts[0] : parts[1]); }
 };
 
-KERNEL_FN Explanation explanation_of(const Work& work, i64 slot, const Candidates* mates, int mate, Candidate& candidate) {
+KERNEL_FN Explanation explanation_of(const Candidates* mates, int mate, Candidate& candidate) {
     const int length = mates[mate].length;
     if (candidate.partner >= 0) {
         Candidate& partner = mates[1 - mate].items[candidate.partner];
         return {{&candidate, &partner}, mate, joint_of(candidate, length, partner, mates[1 - mate].length)};
     }
-    const int insert = work.batch.reads[batch_read(work, slot * work.batch.mates + mate)].insert;
-    const int bases = greater<int>(insert, candidate.end - candidate.begin);
     const i64 left = candidate.start, right = left + length + candidate.shift;
-    if (candidate.reverse) return {{nullptr, &candidate}, 1 - mate, {left + length - bases, right, {0, candidate.score}, {0, bases}}};
-    return {{&candidate, nullptr}, mate, {left, right - (length - bases), {candidate.score, 0}, {bases, 0}}};
+    if (candidate.reverse) return {{nullptr, &candidate}, 1 - mate, {left, right, {0, candidate.score}, {0, length}}};
+    return {{&candidate, nullptr}, mate, {left, right, {candidate.score, 0}, {length, 0}}};
 }
 
 KERNEL_FN bool is_on_genome(const Work& work, const Explanation& explanation) {
@@ -54,7 +52,7 @@ KERNEL_FN void for_each_target(const Work& work, const Explanation& explanation,
 KERNEL_FN bool is_settled(const Work& work, i64 read, int loss, int bases) {
     const Search& search = work.round.searches[read];
     const int disjoint = lesser<int>(search.seed_count, bases / int(work.reference.seed_length)) - search.skipped_seeds;
-    return loss < MISMATCH_LOSS * lesser(disjoint, 2);
+    return loss < (MATCH + work.rules.worst_mismatch) * lesser(disjoint, 2);
 }
 
 KERNEL_FN Outcome reason_for_failure(const Work& work, i64 slot) {
@@ -67,20 +65,34 @@ KERNEL_FN Outcome reason_for_failure(const Work& work, i64 slot) {
     return !seeded ? TOO_SHORT : hit ? LOW_SCORE : skipped ? REPETITIVE : NO_SEED;
 }
 
-// Marks as wanted the leader of each good explanation. False if the quick round has to leave the fragment.
+// Leaves a fragment to the next round or, if it loses enough to suggest an unusual library, to the second pass.
+KERNEL_FN bool leave(const Work& work, i64 slot, int loss) {
+    if (work.rules.holding_loss && loss >= work.rules.holding_loss) work.batch.fragments[work.round.members[slot]].outcome = HELD;
+    return false;
+}
+
+KERNEL_FN bool needs_deep_round(const Work& work, int score, int bases) {
+    return work.rules.deep_percent && work.round.thorough == THOROUGH && 100 * score < work.rules.deep_percent * MATCH * bases;
+}
+
+// Marks as wanted the leader of each good explanation. False if this round has to leave the fragment.
 KERNEL_FN bool mark_good(const Work& work, i64 slot, const Candidates* mates) {
     const i64 first_read = slot * work.batch.mates;
     if (work.batch.mates == 2) {
         const BestPair best = join_mates(work, mates);
         if (best.forward_mate >= 0) {
+            // Mates that overlap and face outward look like a short fragment, but go on matching where its adapter would be.
+            constexpr int CHANCE_OVERRUN = 4;
+            if (!work.round.thorough && work.rules.holding_loss && best.overrun > CHANCE_OVERRUN) return leave(work, slot, -NO_SCORE);
+            if (needs_deep_round(work, best.joint.score(), best.joint.bases[0] + best.joint.bases[1])) return false;
             for (int side = 0; side < 2 && !work.round.thorough; ++side)
                 if (!is_settled(work, first_read + (best.forward_mate ^ side), best.joint.loss(side), best.joint.bases[side]))
-                    return false;
+                    return leave(work, slot, greater(best.joint.loss(0), best.joint.loss(1)));
             for (int mate = 0; mate < 2; ++mate)
                 for (Candidate& candidate : mates[mate]) candidate.wanted = candidate.partner >= 0;
             return true;
         }
-        if (!work.round.thorough) return false;
+        if (!work.round.thorough) return leave(work, slot, -NO_SCORE);
     }
     int best = NO_SCORE;
     for (int mate = 0; mate < work.batch.mates; ++mate) {
@@ -94,7 +106,9 @@ KERNEL_FN bool mark_good(const Work& work, i64 slot, const Candidates* mates) {
             best = greater<int>(best, candidate.score);
         }
     }
-    return work.round.thorough || is_settled(work, first_read, MATCH * mates[0].length - best, mates[0].length);
+    if (work.round.thorough) return !needs_deep_round(work, work.batch.mates == 2 ? NO_SCORE : best, mates[0].length);
+    const int loss = MATCH * mates[0].length - best;
+    return is_settled(work, first_read, loss, mates[0].length) || leave(work, slot, loss);
 }
 
 KERNEL_FN int most_edits(const Explanation& explanation, const Candidates* mates) {
@@ -125,10 +139,10 @@ struct EditRuns {
 };
 
 template <class Visit>
-KERNEL_FN void for_each_wanted(const Work& work, i64 slot, const Candidates* mates, Visit visit) {
+KERNEL_FN void for_each_wanted(const Work& work, i64, const Candidates* mates, Visit visit) {
     for (int mate = 0; mate < work.batch.mates; ++mate)
         for (Candidate& candidate : mates[mate])
-            if (candidate.wanted) visit(explanation_of(work, slot, mates, mate, candidate));
+            if (candidate.wanted) visit(explanation_of(mates, mate, candidate));
 }
 
 KERNEL_FN void select_placements(const Work& work, i64 slot) {

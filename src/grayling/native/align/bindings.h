@@ -20,6 +20,8 @@ inline Rules rules_from(nb::handle owner) {
     Rules result;
     BORROW(whole_reads), BORROW(genome_use), BORROW(margin);
     BORROW(pair_percent), BORROW(single_percent), BORROW(lone_mate_percent), BORROW(least_overlap);
+    BORROW(worst_mismatch), BORROW(rescue_words), BORROW(deep_percent), BORROW(holding_loss), BORROW(turned_mates), BORROW(quick_round);
+    for (int at = 0; at < MAX_ADAPTERS; ++at) result.adapters[at] = nb::cast<i64>(owner.attr("adapters")[at]);
     return result;
 }
 
@@ -52,6 +54,7 @@ inline View<const Fragment> fragments_of(nb::handle placed) { return view<const 
 
 void bind_indexing(nb::module_& module);
 void bind_placing(nb::module_& module);
+void bind_holding(nb::module_& module);
 void bind_fitting(nb::module_& module);
 void bind_surveying(nb::module_& module);
 void bind_bias(nb::module_& module);

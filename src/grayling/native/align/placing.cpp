@@ -14,6 +14,7 @@ namespace {
 
 // In fragments. A part's packed reads fit the second-level cache, and a group's prefetches the first.
 constexpr i64 PART = 384, QUICK_GROUP = 48, THOROUGH_GROUP = 12;
+constexpr u32 GROUP_HITS = 768;  // a group with more is verified in pieces
 
 template <class T>
 T* at_least(std::vector<T>& items, i64 size) {
@@ -28,10 +29,10 @@ u32 prefix_sum(u32* sizes, i64 count, u32 total) {
 }
 
 template <void (*phase)(const Work&, i64)>
-void run(const Work& work, i64 count) {
-    dispatch([&work, count] {
+void run(const Work& work, i64 count, i64 first = 0) {
+    dispatch([&work, count, first] {
         const Work local = work;  // a copy that no store can alias stays in registers
-        for (i64 at = 0; at < count; ++at) phase(local, at);
+        for (i64 at = first; at < first + count; ++at) phase(local, at);
     });
 }
 
@@ -90,8 +91,8 @@ private:
         work_.round.traceback_stride = 0;
         run<pack_read>(work_, count * batch.mates);
         run<start_fragment>(work_, count);
-        for (const bool thorough : {false, true}) {
-            if (given_.offsets && !thorough) continue;
+        for (const Depth thorough : {QUICK, THOROUGH, DEEP}) {
+            if (!thorough && (given_.offsets || !work_.rules.quick_round)) continue;
             members_.clear();
             for (i64 fragment = 0; fragment < count; ++fragment)
                 if (batch.fragments[fragment].outcome == RETRY) members_.push_back(u32(fragment));
@@ -120,26 +121,37 @@ private:
             run<count_hits>(work_, reads);
             run<reserve_candidates>(work_, reads);
         }
-        const u32 candidates = prefix_sum(round.candidate_offsets, reads, 0);
+        const i64 mates = work_.batch.mates;
+        for (i64 first = 0, end = 0; first < count; first = end) {
+            for (u32 hits = 0; end < count && hits < GROUP_HITS; ++end)
+                for (i64 mate = 0; mate < mates; ++mate) hits += round.searches[end * mates + mate].hit_count;
+            finish_slots(first, end - first);
+        }
+    }
+
+    void finish_slots(i64 first, i64 count) {
+        Round& round = work_.round;
+        const i64 reads = count * work_.batch.mates, first_read = first * work_.batch.mates;
+        const u32 candidates = prefix_sum(round.candidate_offsets + first_read, reads, 0);
         round.hits = at_least(hits_, candidates);
         round.candidates = at_least(candidates_, candidates);
         if (given_.offsets)
-            for (i64 read = 0; read < reads; ++read) list_given_hits(work_, given_, read);
+            for (i64 read = 0; read < reads; ++read) list_given_hits(work_, given_, first_read + read);
         else
-            run<list_candidates>(work_, reads);
-        run<screen_pairs>(work_, count);
-        run<verify_candidates>(work_, reads);
+            run<list_candidates>(work_, reads, first_read);
+        run<screen_pairs>(work_, count, first);
+        run<verify_candidates>(work_, reads, first_read);
         if (round.thorough) {
-            if (!given_.offsets) run<rescue_mates>(work_, count);
-            run<open_gaps>(work_, reads);
+            if (!given_.offsets) run<rescue_mates>(work_, count, first);
+            run<open_gaps>(work_, reads, first_read);
         }
-        run<select_placements>(work_, count);
-        placement_count_ = prefix_sum(round.placement_offsets, count, placement_count_);
-        edit_count_ = prefix_sum(round.edit_offsets, count, edit_count_);
+        run<select_placements>(work_, count, first);
+        placement_count_ = prefix_sum(round.placement_offsets + first, count, placement_count_);
+        edit_count_ = prefix_sum(round.edit_offsets + first, count, edit_count_);
         round.placements = at_least(placements_, placement_count_);
         round.edits = at_least(edits_, edit_count_);
         round.alignments = keep_alignments_ ? at_least(alignments_, placement_count_ * work_.batch.mates) : nullptr;
-        run<record_placements>(work_, count);
+        run<record_placements>(work_, count, first);
     }
 
     nb::object tables_;  // keeps the mapped index alive
@@ -167,6 +179,7 @@ int banded_score(nb::handle tables, nb::handle reads, int lowest, int width, int
     u64 unknown[2 * 20];
     Work work = {reference_from(tables), {}, {}, {}};
     work.rules.whole_reads = true;
+    work.rules.worst_mismatch = WORST_MISMATCH;
     work.batch = {{view<const u8>(reads.attr("text")).data}, {view<const Record, u32>(reads.attr("records")).data},
                   &read, planes, unknown, nullptr, 1, 20};
     pack_read(work, 0);
