@@ -32,6 +32,9 @@ align:
   # write_bam: false
   # A file of first mates alone holds both mates, one after the other.
   # interleaved: false
+  # Count molecules by UMI. NNNNNNXXXX: the first mate starts with the UMI (N) and bases to skip (X). +NNNNNN: the
+  # second mate does. NNNXX+NNNXX: both do. name: the UMI ends the read's name.
+  # umi:
   # pseudo: kallisto's model. rsem: RSEM's. full: also gaps, clips, biases and unspliced RNA. Values: pseudo, rsem,
   # full.
   # evidence: full

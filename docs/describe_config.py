@@ -103,7 +103,7 @@ def _form(form: dict[str, Any]) -> str:
         return "name: settings"
     if "maximum" in form:
         return f"{form['minimum']} to {form['maximum']:,}" if "minimum" in form else f"up to {form['maximum']:,}"
-    return str(_TYPES.get(form["type"], form["type"]))
+    return str(form.get("format", _TYPES.get(form["type"], form["type"])))
 
 
 if __name__ == "__main__":

@@ -84,7 +84,7 @@ def build_index(call: _BuildIndex) -> Path:
 @_takes(_Quantify)
 def quantify(call: _Quantify) -> pa.Table:
     """Do what `grayling quant` does, and return `load_transcripts(output)`. A list of files is one for each lane."""
-    lanes = lanes_of(_paths(call.fastq_1), _paths(call.fastq_2 or ()), call.interleaved)
+    lanes = lanes_of(_paths(call.fastq_1), _paths(call.fastq_2 or ()), call.interleaved, call.umi)
     alignment = pipeline.Alignment(Path(call.index), lanes, AlignOptions.of(vars(call)))
     run = pipeline.Run(call.threads or available_cores(), call.device, _warn)
     pipeline.quantify(alignment, EstimateOptions.of(vars(call)), Path(call.output), run)

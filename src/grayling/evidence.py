@@ -71,7 +71,8 @@ class Library:
     level: Level
     paired: bool
     strandedness: Strandedness  # as stated, or else as detected
-    # Every fragment has one outcome: assigned, too_short, no_seed, repetitive, low_score, genome, wrong_strand.
+    # Every fragment has one outcome: assigned, too_short, no_seed, repetitive, low_score, genome, wrong_strand;
+    # and with UMIs duplicate, for each copy of a placed molecule but one.
     outcomes: dict[str, int]
     # Fragments whose first mate aligns only in the transcript's sense (forward) or only against it (reverse).
     orientations: dict[str, int]
@@ -93,6 +94,12 @@ class Library:
     @property
     def assigned(self) -> int:
         return self.outcomes["assigned"]
+
+    def share_of(self, outcome: str) -> float:
+        """Of all fragments, with the duplicates shared out among the outcomes that their molecules can have."""
+        placed = ("assigned", "genome", "wrong_strand")
+        copies = self.outcomes.get("duplicate", 0) / max(sum(self.outcomes.get(name, 0) for name in placed), 1)
+        return self.outcomes.get(outcome, 0) * (1 + copies * (outcome in placed)) / max(self.fragments, 1)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ Snakemake's own environment imports this, so it needs only the standard library.
 """
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -21,6 +22,8 @@ Value = TypeVar("Value")
 MAX_FRAGMENT = 1000
 DEFAULT_FRAGMENT_MEAN = 200.0
 DEFAULT_FRAGMENT_SD = 80.0
+MAX_UMI_BASES = 32
+UMI_IN_NAME = "name"
 
 
 def option(default: Value, help: str, **limits: float) -> Value:
@@ -97,6 +100,25 @@ class IndexOptions(Options):
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions(Options):
     interleaved: bool = option(False, "A file of first mates alone holds both mates, one after the other.")
+    umi: str | None = option(
+        None,
+        "Count molecules by UMI. NNNNNNXXXX: the first mate starts with the UMI (N) and bases to skip (X). "
+        "+NNNNNN: the second mate does. NNNXX+NNNXX: both do. name: the UMI ends the read's name.",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.umi is not None and (need := unmet_by_umi(self.umi)):
+            raise GraylingError(f"umi is {self.umi!r}, but must be {need}.")
+
+
+def unmet_by_umi(umi: object) -> str | None:
+    """What the value of `umi` must be, if it is not."""
+    if str(umi).lower() == UMI_IN_NAME:
+        return None
+    if not isinstance(umi, str) or not re.fullmatch(r"[NX]{0,1000}(\+[NX]{0,1000})?", umi.upper()):
+        return f"{UMI_IN_NAME}, or a pattern of N and X such as NNNNNNXXXX, with a + before the second mate's"
+    return None if 0 < umi.upper().count("N") <= MAX_UMI_BASES else f"a pattern with 1 to {MAX_UMI_BASES} N"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -90,6 +90,11 @@ def test_a_tilde_is_home_and_a_mistyped_one_is_a_missing_file(load, monkeypatch,
         (MINIMAL + "compare: {truth: {other: t.fa}}", "compare.truth.other: the sheet has no such sample"),
         (MINIMAL + "align: {evidense: full}", "align.evidense: is not a known key; did you mean evidence?"),
         (MINIMAL + "align: {fragment_sd: .nan}", "align.fragment_sd: should be a finite number, not nan"),
+        (MINIMAL + "align: {umi: XXXX}", "align.umi: must be a pattern with 1 to 32 N"),
+        (
+            MINIMAL + "align: {umi: name, write_bam: true}",
+            "align.umi: excludes `write_bam`, whose file is written before any copy is known as one",
+        ),
     ],
 )
 def test_a_lone_mistake(load, text, mistake):
@@ -131,6 +136,10 @@ def test_fragment_lengths_go_to_single_end_samples_alone(load):
     common = {"--no-length-correction"}
     assert set(arguments.align_options(study, "pair")) == common
     assert set(arguments.align_options(study, "single")) == common | {"--fragment-mean=180.0"}
+
+
+def test_a_umi_pattern_reaches_the_command(load):
+    assert arguments.align_options(load(MINIMAL + "align:\n  umi: +NNNNXX"), "pair") == ["--umi=+NNNNXX"]
 
 
 def test_resources_grow_with_a_samples_reads_and_double_on_retry(load):

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -15,7 +15,7 @@ from grayling.align.placed import HELD, MATE_ALIGNMENT, Placed
 from grayling.align.probe import Probe
 from grayling.align.rules import Rules
 from grayling.align.spool import Spool
-from grayling.align.survey import Survey, new_base_counts
+from grayling.align.survey import Intake, new_base_counts
 from grayling.align.traits import Traits, learn_traits
 from grayling.index import SeedTables
 from grayling.reads import BatchSource, Lane, ReadBatch, ReadSource
@@ -43,7 +43,7 @@ class Aligner(Protocol):
     name: str
 
     def place(
-        self, tables: SeedTables, lanes: Sequence[Lane], rules: Rules, survey: Survey, progress: Progress
+        self, tables: SeedTables, lanes: Sequence[Lane], rules: Rules, survey: Intake, progress: Progress
     ) -> Traits:
         """Place every fragment, and hand the batches to `survey`. Returns what the reads told about the library."""
 
@@ -59,13 +59,13 @@ class CpuAligner:
     name: str = "cpu"
 
     def place(
-        self, tables: SeedTables, lanes: Sequence[Lane], rules: Rules, survey: Survey, progress: Progress
+        self, tables: SeedTables, lanes: Sequence[Lane], rules: Rules, survey: Intake, progress: Progress
     ) -> Traits:
         with ReadSource(lanes, self.batch_size, self.threads) as source:
             return self.place_from(tables, source, rules, survey, progress)
 
     def place_from(
-        self, tables: SeedTables, source: BatchSource, rules: Rules, survey: Survey, progress: Progress
+        self, tables: SeedTables, source: BatchSource, rules: Rules, survey: Intake, progress: Progress
     ) -> Traits:
         """A sink takes whole batches in the order of the reads, so with one, all reads wait for the second pass."""
         sink, probe = self.alignment_sink, Probe()
@@ -73,7 +73,8 @@ class CpuAligner:
 
         def run(placer: _align.Placer, batch: ReadBatch, base_counts: NDArray[np.int64]) -> Aligned:
             *parts, alignments = placer.place(batch.mates, survey.lowest_tier, base_counts, batch.hits)
-            return Placed.from_bytes(*parts), alignments.view(MATE_ALIGNMENT).reshape(-1, len(batch.mates))
+            placed = replace(Placed.from_bytes(*parts), umis=batch.umis)
+            return placed, alignments.view(MATE_ALIGNMENT).reshape(-1, len(batch.mates))
 
         def first_pass(thread: int) -> bool:
             if (batch := source.next_batch()) is None:

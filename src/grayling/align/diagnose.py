@@ -55,16 +55,16 @@ def short_transcript_warnings(library: Library, targets: Targets, classes: Class
 
 
 def _assignment_warning(library: Library) -> str | None:
-    if library.assigned >= LOW_ASSIGNMENT * library.fragments:
+    if library.share_of("assigned") >= LOW_ASSIGNMENT:
         return None
-    largest = max(_CAUSES, key=lambda outcome: library.outcomes[outcome])
+    largest = max(_CAUSES, key=library.share_of)
     opening = (
-        f"Only {library.assigned / library.fragments:.1%} of {library.fragments:,} fragments were assigned."
+        f"Only {library.share_of('assigned'):.1%} of {library.fragments:,} fragments were assigned."
         if library.assigned
         else f"None of {library.fragments:,} fragments was assigned, so every count is 0."
     )
     cause = _CAUSES[largest] if _CAUSES[largest].endswith("?") else f"{_CAUSES[largest]}."
-    return f"{opening} {library.outcomes[largest] / library.fragments:.1%} ({largest}) {cause}"
+    return f"{opening} {library.share_of(largest):.1%} ({largest}) {cause}"
 
 
 def _strand_warning(library: Library, strand: Strand) -> str | None:

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from heapq import heappop, heappush
 from threading import Lock
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from grayling import _align
 from grayling.align.spool import Spool
 from grayling.reads import ReadBatch, Reads
-from grayling.reads.batch import LENGTH, NAME, QUALITY, SEQUENCE
+from grayling.reads.batch import LENGTH, NAME, QUALITY, SEQUENCE, Umis
 
 
 class HeldReads(AbstractContextManager["HeldReads"]):
@@ -22,6 +23,7 @@ class HeldReads(AbstractContextManager["HeldReads"]):
         self._spool = Spool()
         self._lock = Lock()
         self._numbers: list[int] = []
+        self._umis: Umis | None = None  # of any batch, since only their codes differ
 
     def __exit__(self, *error: object) -> None:
         self._spool.__exit__(*error)
@@ -30,8 +32,10 @@ class HeldReads(AbstractContextManager["HeldReads"]):
         if not len(rows):
             return
         mates = [copied(reads, rows, with_names) for reads in batch.mates]
-        self._spool.write(batch.number, [array for reads in mates for array in (reads.text, reads.records)])
+        arrays: list[NDArray[Any]] = [array for reads in mates for array in (reads.text, reads.records)]
+        self._spool.write(batch.number, arrays + ([batch.umis.codes[rows]] if batch.umis else []))
         with self._lock:
+            self._umis = batch.umis
             heappush(self._numbers, batch.number)
 
     def next_batch(self) -> ReadBatch | None:
@@ -40,12 +44,14 @@ class HeldReads(AbstractContextManager["HeldReads"]):
                 return None
             number = heappop(self._numbers)
         arrays = self._spool.read(number)
-        return ReadBatch(number, tuple(map(_reads_from, arrays[0::2], arrays[1::2])))
+        umis = self._umis and replace(self._umis, codes=arrays.pop().reshape(-1, len(self._umis.origins)))
+        return ReadBatch(number, tuple(map(_reads_from, arrays[0::2], arrays[1::2])), umis=umis)
 
 
 def rows_of(batch: ReadBatch, rows: NDArray[np.intp]) -> ReadBatch:
     """Shares the batch's text."""
-    return replace(batch, mates=tuple(Reads(reads.text, reads.records[rows]) for reads in batch.mates))
+    mates = tuple(Reads(reads.text, reads.records[rows]) for reads in batch.mates)
+    return replace(batch, mates=mates, umis=batch.umis and batch.umis.only(rows))
 
 
 def copied(reads: Reads, rows: NDArray[np.intp], with_names: bool = False) -> Reads:

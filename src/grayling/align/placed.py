@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling.reads.batch import Umis
+
 QUALITIES = 64
 TIERS = 33
 EDIT_VALUES = 1024
@@ -41,6 +43,7 @@ class Placed:
     fragments: NDArray[Any]  # FRAGMENT
     placements: NDArray[Any]  # PLACEMENT
     edits: NDArray[np.uint16]
+    umis: Umis | None = None  # of each fragment, until its copies are dropped
 
     @classmethod
     def from_bytes(
@@ -49,7 +52,7 @@ class Placed:
         return cls(fragments.view(FRAGMENT), placements.view(PLACEMENT), edits.view(np.uint16))
 
     def only(self, rows: NDArray[np.intp]) -> "Placed":
-        return replace(self, fragments=self.fragments.take(rows))
+        return replace(self, fragments=self.fragments.take(rows), umis=self.umis and self.umis.only(rows))
 
     def replacing(self, rows: NDArray[np.intp], others: "Placed") -> "Placed":
         """With the fragments of `others` in these rows. Their placements come last."""

@@ -51,3 +51,7 @@ class Spool(AbstractContextManager["Spool"]):
         """The arrays that were written under this number, as bytes."""
         descriptor = self._file.fileno()
         return [np.frombuffer(os.pread(descriptor, size, offset), np.uint8) for offset, size in self._entries[number]]
+
+    def read_part(self, number: int, start: int, end: int) -> NDArray[np.uint8]:
+        """These bytes of the first array that was written under this number."""
+        return np.frombuffer(os.pread(self._file.fileno(), end - start, self._entries[number][0][0] + start), np.uint8)

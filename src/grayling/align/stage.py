@@ -1,6 +1,7 @@
 """Reads in, evidence out: place, fit, weigh."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from grayling.align.spool import Spool
 from grayling.align.strand import learn_strand
 from grayling.align.survey import Survey
 from grayling.align.traits import with_traits
+from grayling.align.umi import Molecules, holding_copies
 from grayling.align.windows import WINDOW
 from grayling.clock import Clock
 from grayling.evidence import Evidence, Kind, Library, Targets
@@ -35,14 +37,27 @@ def align_reads(
 ) -> Evidence:
     aligner, clock = aligner or CpuAligner(threads), clock or Clock()
     with Spool() as spool:
-        survey = Survey(spool, index.tables)
-        with clock.phase("read and place"):
-            traits = aligner.place(index.tables, lanes, RULES[options.evidence], survey, progress)
-        return with_traits(evidence_from(index, survey, options, threads, aligner, clock), traits)
+        survey, rules, molecules = Survey(spool, index.tables), RULES[options.evidence], None
+        umi = lanes[0].umi if lanes else None
+        with holding_copies(index) if umi else nullcontext() as holder:
+            with clock.phase("read and place"):
+                traits = aligner.place(index.tables, lanes, rules, holder or survey, progress)
+            if holder:
+                with clock.phase("drop copies"):
+                    molecules = holder.release(survey, threads)
+        evidence = with_traits(evidence_from(index, survey, options, threads, aligner, clock, molecules), traits)
+    stated = evidence.library.options | ({"umi": umi} if umi else {})
+    return replace(evidence, library=replace(evidence.library, options=stated))
 
 
 def evidence_from(
-    index: Index, survey: Survey, options: AlignOptions, threads: int, aligner: Aligner, clock: Clock
+    index: Index,
+    survey: Survey,
+    options: AlignOptions,
+    threads: int,
+    aligner: Aligner,
+    clock: Clock,
+    molecules: Molecules | None = None,
 ) -> Evidence:
     """The fit and weigh steps, on fragments placed by any means."""
     strand = learn_strand(survey.transcripts.sum(axis=1), options.strandedness)
@@ -63,6 +78,9 @@ def evidence_from(
     outcomes["assigned"] += int(unspliced.sum()) - weighed.wrong_strand - weighed.foreign
     outcomes["low_score"] += weighed.foreign
     outcomes["wrong_strand"] += weighed.wrong_strand
+    if molecules:
+        outcomes["duplicate"] = molecules.copies
+    duplication = molecules.duplication if molecules else survey.repeats.share()
     library = Library(
         level=options.evidence,
         paired=survey.paired,
@@ -72,7 +90,7 @@ def evidence_from(
         fragment_lengths=fitted.fragment_lengths.tolist(),
         lone_mates=weighed.lone if survey.paired else 0,
         model=fitted.curves,
-        learned=fitted.learned | {"strand_leak": round(strand.leak, 4)},
+        learned=fitted.learned | {"strand_leak": round(strand.leak, 4), "duplication": round(duplication, 4)},
         reference=index.hashes,
         options=asdict(replace(options, strandedness=strandedness)) | {"k": index.tables.seed_length},
         device=aligner.name,
@@ -81,6 +99,7 @@ def evidence_from(
     with clock.phase("sort classes"):
         classes = take_classes(table, threads)
     warnings = warnings_for(library, options, strand) + short_transcript_warnings(library, targets, classes)
+    warnings += molecules.warnings if molecules else []
     return Evidence(targets, classes, replace(library, warnings=warnings))
 
 

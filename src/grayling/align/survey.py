@@ -5,12 +5,14 @@ keeps it within its limit. So it depends on the set of reads alone, not on their
 """
 
 import threading
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _align
 from grayling.align.placed import OUTCOMES, QUALITIES, TIERS, Placed
+from grayling.align.repeats import Repeats
 from grayling.align.spool import Spool
 from grayling.index import SeedTables
 
@@ -25,12 +27,22 @@ def new_base_counts() -> NDArray[np.int64]:
     return np.zeros((TIERS, QUALITIES, 4), np.int64)
 
 
+class Intake(Protocol):
+    """Where the place step leaves its batches: a survey, or what holds them back from one."""
+
+    paired: bool
+    lowest_tier: int
+
+    def add(self, number: int, placed: Placed, base_counts: NDArray[np.int64]) -> None: ...
+
+
 class Survey:
     def __init__(self, spool: Spool, tables: SeedTables) -> None:
         self.spool = spool
         self.paired = False
         self.lowest_tier = 0  # only rises; bases need counting from here up
         self.outcomes = np.zeros(len(OUTCOMES), np.int64)
+        self.repeats = Repeats()
         # Fragments that lie in one orientation alone: by first transcript, whole or partial, and sense or antisense.
         self.transcripts = np.zeros((tables.transcript_count, 2, 2), np.int64)
         # Fragments on the genome: by whether a transcript has them too, by the first mate's strand, and by window.
@@ -48,6 +60,7 @@ class Survey:
         transcripts, windows = (each.view(np.int64) for each in keys)
         windows = (windows & 3) * self.windows.shape[2] + (windows >> 2)
         outcomes = np.bincount(placed.fragments["outcome"], minlength=len(OUTCOMES))
+        self.repeats.add(placed)
         part = _thinned(placed, self.lowest_tier)
         with self._lock:
             self.outcomes += outcomes

@@ -45,11 +45,15 @@ def asked_for(given: Mapping[str, Any]) -> tuple[pipeline.Alignment, pipeline.Ru
         raise click.UsageError("Give the reads with -1, and their mates with -2; or alignments with --bam.")
     if bam and (first or second or reads.interleaved or write_bam):
         raise click.UsageError("--bam takes the place of -1 and -2, and excludes --interleaved and --write-bam.")
+    if reads.umi and bam:
+        raise click.UsageError("--umi needs the reads, not --bam. Give them with -1 and -2.")
+    if reads.umi and write_bam:
+        raise click.UsageError("--umi excludes --write-bam, whose file is written before any copy is known as one.")
     if write_bam and write_bam.exists() and (not write_bam.is_file() or any(map(write_bam.samefile, first + second))):
         raise click.UsageError(f"--write-bam would replace {write_bam}, which is an input, a pipe or a device.")
     if (bam or write_bam) and given["device"] == "gpu":
         raise click.UsageError("--bam and --write-bam work on the CPU. Use --device cpu or auto.")
-    lanes = lanes_of(first, second, reads.interleaved)
+    lanes = lanes_of(first, second, reads.interleaved, reads.umi)
     alignment = pipeline.Alignment(given["index"], lanes, AlignOptions.of(given), bam, write_bam)
     return alignment, pipeline.Run(given["threads"], given["device"], warn, _progress_bar)
 

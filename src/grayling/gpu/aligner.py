@@ -13,7 +13,7 @@ from grayling.align.placed import HELD, Placed
 from grayling.align.probe import Probe
 from grayling.align.rules import Rules
 from grayling.align.spool import Spool
-from grayling.align.survey import Survey, new_base_counts
+from grayling.align.survey import Intake, new_base_counts
 from grayling.align.traits import Traits, learn_traits
 from grayling.errors import GraylingError
 from grayling.gpu import device
@@ -52,7 +52,7 @@ class GpuAligner:
         self.share = min(room // 8, _LARGEST_SHARE)
 
     def place(
-        self, tables: SeedTables, lanes: Sequence[Lane], rules: Rules, survey: Survey, progress: Progress
+        self, tables: SeedTables, lanes: Sequence[Lane], rules: Rules, survey: Intake, progress: Progress
     ) -> Traits:
         """`tables` must be those that the aligner was made for."""
         with device.explained():
@@ -62,7 +62,7 @@ class GpuAligner:
                 raise _as_on_cpu(lanes, self.threads) or fault.error from None
 
     def _place(
-        self, tables: SeedTables, lanes: Sequence[Lane], rules: Rules, survey: Survey, progress: Progress
+        self, tables: SeedTables, lanes: Sequence[Lane], rules: Rules, survey: Intake, progress: Progress
     ) -> Traits:
         no_bases = new_base_counts()
         base_counts = device.zeros(COUNTER_COPIES * no_bases.size, np.uint64)
@@ -71,7 +71,7 @@ class GpuAligner:
         def run(batch: ReadBatch, chosen: Rules) -> BatchPlacer:
             mates = [DeviceReads.of(reads) for reads in batch.mates]
             placer = BatchPlacer(self._reference, self._sizes, chosen, mates, self.share)
-            for placed in placer.place():
+            for placed in placer.place(batch.umis):
                 survey.add(next(numbers), placed, no_bases)
             placer.count_bases(survey.lowest_tier, base_counts)
             return placer

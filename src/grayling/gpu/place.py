@@ -1,18 +1,19 @@
 """The place step for one batch: the phases of kernels/place/batch.h, in parts that fit the memory."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.align.placed import FRAGMENT, PLACEMENT, Placed
+from grayling.align.placed import FRAGMENT, OUTCOMES, PLACEMENT, Placed
 from grayling.align.rules import Rules
 from grayling.gpu import device
 from grayling.gpu.device import Array
 from grayling.gpu.layouts import DEEP, MAX_BAND, QUICK, QUICK_SEEDS, RULES, THOROUGH, WORK, Struct, fields_of
 from grayling.gpu.source import DeviceReads
-from grayling.reads.batch import LENGTH
+from grayling.reads.batch import LENGTH, Umis
 
 COUNTER_COPIES = 32
 
@@ -46,7 +47,7 @@ class BatchPlacer:
         }
         self._work = Struct(WORK).set(reference=reference, rules=fields_of(rules, RULES), batch=batch)
 
-    def place(self) -> Iterator[Placed]:
+    def place(self, umis: Umis | None = None) -> Iterator[Placed]:
         """Each fragment that is not held is in one of the parts, in no particular order."""
         if not self._count:
             return
@@ -60,10 +61,11 @@ class BatchPlacer:
             slot_bytes = self._mates * (self._sizes["search"] + stride * self._sizes["seed"]) + _SLOT_BYTES
             for group in _slices(members, self._share // slot_bytes):
                 for order in self._seed(group, thorough, stride):
-                    yield from self._finish(order, thorough)
+                    for slots, placed in self._finish(order, thorough):
+                        yield replace(placed, umis=self._umis_of(group, slots, umis)) if umis else placed
 
     def fragments(self) -> NDArray[Any]:
-        """After `place`: every FRAGMENT, in the batch's order."""
+        """Every FRAGMENT as it stands, in the batch's order."""
         return device.download(self._fragments).view(FRAGMENT)
 
     def count_bases(self, lowest_tier: int, counts: Array) -> None:
@@ -72,6 +74,11 @@ class BatchPlacer:
 
     def _run(self, phase: str, count: int, *arguments: Any) -> None:
         self._launch(phase, count, self._work, *arguments)
+
+    def _umis_of(self, members: Array, slots: Array, umis: Umis) -> Umis:
+        """Those of the fragments that were just recorded: the ones in `slots` that are left to no later round."""
+        rows = device.download(members)[device.download(slots)]
+        return umis.only(rows[self.fragments()["outcome"][rows] < len(OUTCOMES)])
 
     def _seed(self, members: Array, thorough: int, stride: int) -> list[Array]:
         """Returns the slots of repeats, and those of the other fragments, each by falling number of candidates."""
@@ -97,7 +104,7 @@ class BatchPlacer:
         split = int(device.download(repeats)[0])
         return [part for part in (order[:split], order[split:]) if part.size]
 
-    def _finish(self, slots: Array, thorough: int) -> Iterator[Placed]:
+    def _finish(self, slots: Array, thorough: int) -> Iterator[tuple[Array, Placed]]:
         def measure(order: Array) -> Array:
             sizes = device.empty(order.size * self._mates, np.int64)
             self._run("measure_candidates", sizes.size, order, sizes)
@@ -128,7 +135,7 @@ class BatchPlacer:
             self._run("open_gaps", items.size, order, items)
         self._work.set(round={"traceback": None})
 
-    def _record(self, slots: Array) -> Iterator[Placed]:
+    def _record(self, slots: Array) -> Iterator[tuple[Array, Placed]]:
         def measure(order: Array) -> Array:
             sizes = device.empty(3 * order.size, np.int64)
             self._run("measure_output", order.size, order, sizes)
@@ -144,7 +151,7 @@ class BatchPlacer:
             self._work.set(round=dict.fromkeys(["placements", "edits"]))
             placed = Placed.from_bytes(*map(device.download, parts))
             del parts
-            yield placed
+            yield order, placed
 
 
 def _slices(items: Array, size: int) -> list[Array]:

@@ -46,6 +46,10 @@ class DeviceReads(Reads):
         )
         return first, second
 
+    def without_first(self, counts: NDArray[np.uint32]) -> Reads:
+        records = super().without_first(counts).records
+        return DeviceReads(self.text, records, self.device_text, device.upload(records))
+
 
 class _PinnedPool(TextPool):
     def take(self, size: int) -> NDArray[np.uint8]:

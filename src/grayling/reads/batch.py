@@ -2,7 +2,7 @@
 
 import weakref
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -39,6 +39,14 @@ class Reads:
     def deinterleave(self) -> tuple["Reads", "Reads"]:
         return Reads(self.text, self.records[0::2].copy()), Reads(self.text, self.records[1::2].copy())
 
+    def without_first(self, counts: NDArray[np.uint32]) -> "Reads":
+        """Each read loses this many bases from its start."""
+        records = self.records.copy()
+        records[:, SEQUENCE] += counts
+        records[:, QUALITY] += counts
+        records[:, LENGTH] -= counts
+        return Reads(self.text, records)
+
     def _field(self, row: int, offset: int, length: int) -> bytes:
         record = self.records[row]
         return self.text[record[offset] : record[offset] + record[length]].tobytes()
@@ -53,10 +61,24 @@ class Hits:
 
 
 @dataclass(frozen=True)
+class Umis:
+    """Each fragment's UMI, with the parts from its two mates joined."""
+
+    codes: NDArray[np.uint8]  # a row a fragment: A 0, C 1, T 2, G 3, and 4 for an unknown base
+    # For each column: the aligned mate that it was cut from, or -1; and how far before that read's start it was.
+    origins: NDArray[np.int32]
+    paired: bool  # not if one mate held nothing else
+
+    def only(self, rows: NDArray[np.integer]) -> "Umis":
+        return replace(self, codes=self.codes[rows])
+
+
+@dataclass(frozen=True)
 class ReadBatch:
     number: int  # 0, 1, ... in file order
     mates: tuple[Reads, ...]
     hits: Hits | None = None  # only from a BAM file
+    umis: Umis | None = None
 
     def __len__(self) -> int:
         return len(self.mates[0])

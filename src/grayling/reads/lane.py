@@ -19,6 +19,7 @@ class Lane:
     first: Path
     second: Path | None = None
     interleaved: bool = False
+    umi: str | None = None  # as the option, and the same for all lanes of a sample
 
     @property
     def paired(self) -> bool:
@@ -29,12 +30,12 @@ class Lane:
         return (self.first,) if self.second is None else (self.first, self.second)
 
 
-def lanes_of(first: Sequence[Path], second: Sequence[Path], interleaved: bool) -> list[Lane]:
+def lanes_of(first: Sequence[Path], second: Sequence[Path], interleaved: bool, umi: str | None = None) -> list[Lane]:
     if second and len(second) != len(first):
         raise GraylingError(
             f"the files of first and second mates number {len(first)} and {len(second)}, but each lane needs both."
         )
-    return [Lane(one, other, interleaved) for one, other in zip_longest(first, second)]
+    return [Lane(one, other, interleaved, umi) for one, other in zip_longest(first, second)]
 
 
 def check_lanes(lanes: Sequence[Lane]) -> None:

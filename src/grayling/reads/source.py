@@ -18,6 +18,7 @@ from grayling.reads.lane import (
     refuse_unannounced_pairs,
 )
 from grayling.reads.stream import PIPE_READ_AHEAD, ByteStream
+from grayling.reads.umi import UmiReader
 
 # Inflating one gzip stream in parallel is nearly four times the work, which pays only above this many threads.
 SERIAL_INFLATE_THREADS = 16
@@ -34,6 +35,7 @@ class ReadSource:
         check_lanes(lanes)
         self.paired = lanes[0].paired
         self._lanes = list(lanes)
+        self._umis = UmiReader(lanes[0].umi, lanes[0]) if lanes[0].umi else None
         self._batch_size = batch_size
         self._threads = threads
         paths = [path for lane in lanes for path in lane.paths]
@@ -99,6 +101,8 @@ class ReadSource:
         """Called with the first lock in `held`, which is closed as soon as the next thread can go on."""
         lane = self._lanes[self._lane_number]
         files = self._files = self._files or self._open(lane)
+        if self._umis and not files[0].taken:
+            self._umis.judge(lane, files)
         wanted = self._batch_size * (2 if lane.interleaved else 1)
         before, number = files[0].taken, self._batches
         mates: tuple[Reads, ...] = (files[0].take(wanted),)
@@ -119,10 +123,13 @@ class ReadSource:
             mates = pair_files(files, mates[0], mates[1], before)
         elif lane.interleaved:
             mates = pair_interleaved(files[0], mates[0], before)
+        umis = None
+        if self._umis and len(mates[0]):
+            mates, umis = self._umis.take(lane, mates, before)
         if last:
             for file in files:
                 file.stream.close()
-        return ReadBatch(number, mates)
+        return ReadBatch(number, mates, umis=umis)
 
     def _open(self, lane: Lane) -> list[ReadFile]:
         inflaters = self._threads // (2 * len(lane.paths)) if self._threads > SERIAL_INFLATE_THREADS else 1

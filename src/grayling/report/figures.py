@@ -36,6 +36,7 @@ _MOST_LINES = 6
 
 OUTCOMES = {
     "assigned": (BLUE, "aligned to a transcript or to a gene's unspliced RNA"),
+    "duplicate": (GRAY, "is a copy of a molecule that is counted once, by its ends and its UMI"),
     "genome": (SKY, "fits the genome better than any transcript"),
     "no_seed": (ORANGE, "shares no seed with the reference: another organism, or RNA that the reference lacks"),
     "low_score": (VERMILION, "has a seed, but aligns too poorly"),
@@ -66,7 +67,7 @@ def outcomes(samples: Sequence[Summary]) -> Figure:
     else:
         axes.set(xlim=(0, len(samples)), ylim=(0, 1), ylabel="share of fragments", xlabel="samples, by assigned share")
     (axes.xaxis if named else axes.yaxis).set_major_formatter(PercentFormatter(1))
-    figure.legend(loc="outside upper left", ncols=7)
+    figure.legend(loc="outside upper left", ncols=len(OUTCOMES))
     return figure
 
 

@@ -39,7 +39,7 @@ class Summary:
 
     @property
     def assigned_share(self) -> float:
-        return self.library.assigned / max(self.library.fragments, 1)
+        return self.library.share_of("assigned")
 
     @property
     def forward_share(self) -> float | None:

@@ -31,6 +31,7 @@ def align_options(study: Study, name: str) -> list[str]:
     sample = study.samples[name]
     values: dict[str, Any] = dict(study.config.align, strandedness=sample.strandedness)
     values["interleaved"] &= not sample.second
-    if sample.second or values["interleaved"]:
+    # Where one mate is only a UMI, the other is a single read, and needs these.
+    if (sample.second or values["interleaved"]) and not values["umi"]:
         values |= {"fragment_mean": None, "fragment_sd": None}
     return flags(ReadOptions, values) + flags(AlignOptions, values)

@@ -27,6 +27,7 @@ from grayling.options import (
     ReadOptions,
     ReferenceOptions,
     TrainOptions,
+    unmet_by_umi,
 )
 from grayling.workflow.paths import file_problem
 
@@ -87,6 +88,8 @@ def _with_keys(*groups: type[Options], without: str = "") -> Callable[[type[Exte
         elif each.kind in (int, float):
             limits: dict[str, Any] = each.limits
             kind = Annotated[kind, Field(**limits), Number]
+        elif each.kind is str:
+            kind = Annotated[str, Field(json_schema_extra={"format": "text"})]
         keys[each.name] = kind | None if each.default is None else kind, Field(each.default, description=each.help)
     return lambda section: create_model(section.__name__, __base__=section, **keys)
 
@@ -128,6 +131,15 @@ class Index(Declared):
 class Align(Declared):
     write_bam: bool = False
     """Also write results/align/SAMPLE/alignments.bam."""
+
+    @field_validator("umi", check_fields=False)
+    @classmethod
+    def _a_pattern(cls, umi: str, info: ValidationInfo) -> str:
+        if need := unmet_by_umi(umi):
+            raise ValueError(f"must be {need}")
+        if info.data.get("write_bam"):
+            raise ValueError("excludes `write_bam`, whose file is written before any copy is known as one")
+        return umi
 
 
 @_with_keys(EstimateOptions)

@@ -13,7 +13,8 @@ constexpr double WHOLE = 1 << 24;  // one fragment
 void count_levels(nb::handle placed, nb::handle count_array) {
     const auto counts = view<i64>(count_array);
     for (const Fragment& fragment : fragments_of(placed)) {
-        counts[2 * sample_level(fragment.hash)] += fragment.outcome == ASSIGNED;
+        if (fragment.outcome != ASSIGNED) continue;
+        ++counts[2 * sample_level(fragment.hash)];
         counts[2 * sample_level(fragment.hash) + 1] += fragment.placement_count;
     }
 }

@@ -70,6 +70,7 @@ nb::object lay_out(nb::handle model_owner, nb::handle owner, nb::handle drawn_ar
 }  // namespace
 
 void bind_surveying(nb::module_& module) {
+    module.attr("PIECE_BITS") = PIECE_BITS;
     module.attr("WINDOW_BITS") = WINDOW_BITS;
     module.attr("CHANNEL_SHIFT") = CHANNEL_SHIFT;
     module.def("list_tallies", list_tallies);
