@@ -52,7 +52,7 @@ def main() -> None:
                 for read in fragment[:LENGTH], reverse_complement(fragment)[:LENGTH]:
                     file.write(b">%d\n%s\n" % (number, read))
             file.flush()
-            survey, start = Survey(spool, len(sequences)), time.process_time()
+            survey, start = Survey(spool, index.tables), time.process_time()
             lanes = [Lane(Path(file.name), interleaved=True)]
             CpuAligner().place(index.tables, lanes, RULES["full"], survey, lambda *_: None)
             show(name, microseconds=(time.process_time() - start) / PAIRS * 1e6, assigned=survey.outcomes[0] / PAIRS)

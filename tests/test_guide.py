@@ -61,7 +61,7 @@ def package_placements(tables, read, folder):
     )
     table = _align.ClassTable(len(targets))
     with Spool() as spool:
-        survey = Survey(spool, len(targets))
+        survey = Survey(spool, tables)
         aligner.place(tables, [Lane(folder / "read.fq")], RULES["full"], survey, lambda *_: None)
         aligner.weigh(model, spool, table)
     scores = dict(zip(survey.subset().placements["target"].tolist(), alignments, strict=True))

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from grayling.estimate.problem import Problem
 from grayling.estimate.solver import Settings, Solution
 
+COUNT_STEPS: int
 TILE_WIDTH: int
 
 def arrange(
@@ -24,6 +25,7 @@ def plain_em(
     counts: NDArray[np.float64],
     start: NDArray[np.float64],
     background: NDArray[np.float64],
+    inverse_lengths: NDArray[np.float64],
     solution: Solution,
     threads: int,
     /,

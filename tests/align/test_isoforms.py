@@ -44,7 +44,7 @@ def test_the_fit_keeps_fragments_with_many_placements_within_a_bound_and_in_any_
     subsets = []
     for order in batches, batches[::-1], [Placed.joined(batches)]:
         with Spool() as spool:
-            gathered = survey.Survey(spool, 250)
+            gathered = survey.Survey(spool, index.tables)
             for number, placed in enumerate(order):
                 gathered.add(number, placed, survey.new_base_counts())
             subset = gathered.subset()

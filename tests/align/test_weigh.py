@@ -42,7 +42,7 @@ def weights_of(index, model, *reads):
 
 def classes_of(index, model, fragments):
     table = _align.ClassTable(len(model.targets))
-    wrong_strand, _ = table.weigh(model, place_raw(index, fragments)[0])
+    wrong_strand, *_ = table.weigh(model, place_raw(index, fragments)[0])
     return take_classes(table, 1), wrong_strand
 
 

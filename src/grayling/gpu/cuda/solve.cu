@@ -29,7 +29,7 @@ struct Partial {
 
 // Each array has a row for each replicate.
 struct Replicates {
-    const double *counts, *background;
+    const double *counts, *background, *inverse_lengths;
     double* rates;
     Lanes* ratios;  // for each tile, those of the first derivative and of the second
     double* log_likelihoods;
@@ -62,13 +62,17 @@ KERNEL_FN const double* lane_counts(const Solve& solve) {
 
 KERNEL_FN double unique_count(const Solve& solve, i64 target) { return lane_counts(solve)[solve.tree.tile_count * LANES + target]; }
 
+KERNEL_FN double inverse_length(const Solve& solve, i64 target) {
+    return own(solve.replicates.inverse_lengths, solve.tree.targets.size)[target];
+}
+
 KERNEL_FN MethodTarget& target_at(const Solve& solve, i64 number) {
     return own(solve.replicates.targets, solve.tree.targets.size)[number];
 }
 
 KERNEL_FN void spread_rate(const Solve& solve, i64 target) {
     const Problem& problem = solve.problem;
-    const double rate = target_at(solve, target).abundance * problem.inverse_lengths[target];
+    const double rate = target_at(solve, target).abundance * inverse_length(solve, target);
     for (i64 entry = problem.target_slot_offsets[target]; entry < problem.target_slot_offsets[target + 1]; ++entry)
         own(solve.replicates.rates, solve.tree.slots.size)[problem.target_slots[entry]] = rate;
 }
@@ -90,21 +94,21 @@ ENTRY report_sizes(i64, i64* sizes) {
     sizes[0] = sizeof(Partial), sizes[1] = sizeof(MethodTarget), sizes[2] = sizeof(Sums), sizes[3] = sizeof(State);
 }
 
-// Counts are whole numbers, so these two kernels can add them as integers, in any order.
+// Counts are whole numbers of steps, so these two kernels can add them as integers, in any order.
 ENTRY count_chunks(i64 count, SOLVE, u64* fragments) {
     const i64 chunk = thread_number();
     if (chunk >= count) return;
     const Tier& chunks = solve.tree.chunks;
     double sum = 0;
     for (i64 lane = chunks.offsets[chunk] * LANES; lane < chunks.offsets[chunk + 1] * LANES; ++lane) sum += lane_counts(solve)[lane];
-    tally(own(fragments, solve.tree.components.size)[chunks.components[chunk]], u64(sum));
+    tally(own(fragments, solve.tree.components.size)[chunks.components[chunk]], u64(sum * COUNT_STEPS));
 }
 
 ENTRY start_targets(i64 count, SOLVE, const double* start, u64* fragments) {
     const i64 number = thread_number();
     if (number >= count) return;
     const Tier& targets = solve.tree.targets;
-    tally(own(fragments, solve.tree.components.size)[targets.components[number]], u64(unique_count(solve, number)));
+    tally(own(fragments, solve.tree.components.size)[targets.components[number]], u64(unique_count(solve, number) * COUNT_STEPS));
     MethodTarget target{};
     Method::start(solve.settings, own(start, targets.size)[number], target);
     target_at(solve, number) = target;
@@ -115,7 +119,7 @@ ENTRY start_components(i64 count, SOLVE, const u64* fragments) {
     const i64 component = thread_number();
     if (component >= count) return;
     State state{};
-    state.fragments = double(own(fragments, count)[component]);
+    state.fragments = double(own(fragments, count)[component]) / COUNT_STEPS;
     state_of(solve, solve.tree.components, component) = state;
 }
 
@@ -181,7 +185,7 @@ ENTRY observe_targets(i64 count, SOLVE) {
     for (i64 entry = targets.offsets[number]; entry < targets.offsets[number + 1]; ++entry)
         add(sum, own(solve.replicates.slots, solve.tree.slots.size)[solve.problem.target_slots[entry]]);
     Sums sums{};
-    const Reading reading{sum.slope, sum.curvature, unique_count(solve, number), solve.problem.inverse_lengths[number]};
+    const Reading reading{sum.slope, sum.curvature, unique_count(solve, number), inverse_length(solve, number)};
     Method::observe(solve.settings, state, reading, target_at(solve, number), sums);
     sums.objective += sum.log_likelihood;
     own(solve.replicates.target_sums, targets.size)[number] = sums;

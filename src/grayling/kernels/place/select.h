@@ -156,7 +156,7 @@ KERNEL_FN void select_placements(const Work& work, i64 slot) {
     for_each_wanted(work, slot, mates, [&](const Explanation& explanation) {
         if (!is_on_genome(work, explanation)) best_whole = greater(best_whole, explanation.joint.score());
     });
-    int best = NO_SCORE, best_decoy = NO_SCORE, bases = 0;
+    int best = NO_SCORE, best_decoy = NO_SCORE, bases = 0, decoy_bases = 0;
     const Candidate* decoy = nullptr;  // one of the best, by lot
     u64 lot = 0;
     for_each_wanted(work, slot, mates, [&](const Explanation& explanation) {
@@ -166,8 +166,10 @@ KERNEL_FN void select_placements(const Work& work, i64 slot) {
         explanation.leader().wanted = u8(lesser(targets, 255));
         if (targets <= int(is_on_genome(work, explanation))) {
             const u64 own = mix(u64(joint.left) ^ u64(fragment.hash) << 32);
-            if (joint.score() > best_decoy || (joint.score() == best_decoy && own > lot))
-                best_decoy = joint.score(), decoy = &explanation.leader(), lot = own;
+            if (joint.score() > best_decoy || (joint.score() == best_decoy && own > lot)) {
+                best_decoy = joint.score(), decoy_bases = joint.bases[0] + joint.bases[1];
+                decoy = &explanation.leader(), lot = own;
+            }
         } else if (joint.score() >= best) {
             bases = greater(joint.score() > best ? 0 : bases, joint.bases[0] + joint.bases[1]);
             best = joint.score();
@@ -192,7 +194,7 @@ KERNEL_FN void select_placements(const Work& work, i64 slot) {
         return;
     }
     fragment.outcome = genomic ? GENOME : ASSIGNED;
-    fragment.bases = u16(bases);
+    fragment.bases = u16(genomic ? decoy_bases : bases);
     fragment.placement_count = u16(placements);
     work.round.placement_offsets[slot] = placements;
     work.round.edit_offsets[slot] = edits;

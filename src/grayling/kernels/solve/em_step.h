@@ -52,6 +52,9 @@ struct Progress {
     i32 passes, done, converged;
 };
 
+// Counts, with a prior's pseudo-counts among them, are multiples of 1 / COUNT_STEPS. So their sum is exact in any order.
+constexpr int COUNT_STEPS = 1024;
+
 // EM cannot revive a zero, and needs long to revive anything near it.
 constexpr double LEAST_COUNT = 1e-8;
 

@@ -67,7 +67,7 @@ class ComponentSolver {
         const i64* tiles = problem_.chunk_tiles + first_chunk_;
         const double *lanes = sample_.lane_counts, *unique = sample_.unique_counts + first_target_;
         return std::reduce(lanes + tiles[0] * LANES, lanes + tiles[log_likelihoods_.size()] * LANES) +
-               std::reduce(unique, unique + targets_.size());  // whole numbers, so their order does not matter
+               std::reduce(unique, unique + targets_.size());  // exact, so their order does not matter
     }
 
     template <class Work>
