@@ -4,10 +4,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling.align.classes import SiteCounts
 from grayling.align.model import Model
 from grayling.align.placed import Placed
 from grayling.align.rules import Rules
 from grayling.align.subset import Tallies
+from grayling.evidence import Classes
 from grayling.index import SeedTables
 from grayling.reads import Reads
 from grayling.reads.batch import Hits
@@ -31,6 +33,7 @@ GC_BINS: int
 DECAY_FROM_START: int
 DECAY_FROM_END: int
 FARTHEST_DECAY: int
+SITE_BASES: int
 PIECE_BITS: int
 WINDOW_BITS: int
 CHANNEL_SHIFT: int
@@ -75,9 +78,22 @@ def context_bin(low: int, high: int, /) -> int: ...
 def mean_bias(
     model: Model, factors: NDArray[np.float32], lengths: NDArray[np.float64], targets: NDArray[np.int64], /
 ) -> _Bytes: ...
+def site_shares(
+    model: Model, factors: NDArray[np.float32], lengths: NDArray[np.float64], targets: NDArray[np.int64], /
+) -> _Bytes: ...
+def sum_lumps(
+    classes: Classes,
+    site_counts: SiteCounts,
+    owners: NDArray[np.int64],
+    rates: NDArray[np.float64],
+    factors: NDArray[np.float64],
+    first: int,
+    last: int,
+    /,
+) -> _Bytes: ...
 
 class ClassTable:
     def __init__(self, target_count: int, /) -> None: ...
     def weigh(self, model: Model, placed: Placed, /) -> tuple[int, int, int]: ...
     def add(self, offsets: NDArray[np.int64], entries: NDArray[np.uint32], counts: NDArray[np.uint64], /) -> None: ...
-    def take(self, shard: int, /) -> tuple[_Bytes, _Bytes, _Bytes, _Bytes]: ...
+    def take(self, shard: int, /) -> tuple[_Bytes, ...]: ...

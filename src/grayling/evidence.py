@@ -35,6 +35,11 @@ class Targets:
     def __len__(self) -> int:
         return len(self.names)
 
+    @property
+    def all_priors(self) -> NDArray[np.float64]:
+        """For every target."""
+        return np.concatenate([np.zeros(len(self) - len(self.priors)), self.priors])
+
     def without_background(self) -> "Targets":
         kept = slice(len(self) - len(self.priors))
         columns = self.names, self.kinds, self.genes, self.categories, self.lengths, self.effective_lengths

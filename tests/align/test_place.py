@@ -113,18 +113,25 @@ class TestGenome:
     PSEUDOGENE = mutate(SHORT, 250, 260)
     GENOME = BETWEEN + flip(EXONS[0] + INTRON + EXONS[2]) + PSEUDOGENE
     INDEX = index_of(SHORT, genome=GENOME, spans=[GeneSpan("g", "chr", 600, 2000, True, None)])
+    START = int(INDEX.tables.sequences["start"][1])  # a placement on the genome counts from the start of the text
 
-    def test_an_intronic_pair_goes_to_the_unspliced_rna_in_its_own_sense(self):
+    def test_an_intronic_pair_keeps_its_place_on_the_genome(self):
         reads = mates(self.INTRON[100:300])
-        assert layouts(place(self.INDEX, *reads)) == [(1, 400, 200, 0, [])]
+        result = place(self.INDEX, *reads)
+        assert (result[0], layouts(result)) == ("genome", [(1, self.START + 1400, 200, ANTISENSE, [])])
         assert place(self.INDEX, *reads, level="pseudo") == ("genome", [])
         assert place(self.INDEX, *reads, level="rsem") == ("no_seed", [])
 
-    def test_an_exonic_pair_goes_to_both(self):
-        assert layouts(place(self.INDEX, *mates(SHORT[10:210]))) == [(0, 10, 200, 0, []), (1, 10, 200, 0, [])]
+    def test_an_exonic_pair_goes_to_the_transcript_and_each_copy_in_the_genome(self):
+        assert layouts(place(self.INDEX, *mates(SHORT[10:210]))) == [
+            (0, 10, 200, 0, []),
+            (1, self.START + 1790, 200, ANTISENSE, []),
+            (1, self.START + 2010, 200, 0, []),
+        ]
 
     def test_an_intergenic_pair_is_set_aside(self):
-        assert place(self.INDEX, *mates(self.BETWEEN[100:300])) == ("genome", [])
+        result = place(self.INDEX, *mates(self.BETWEEN[100:300]))
+        assert (result[0], layouts(result)) == ("genome", [(1, self.START + 100, 200, 0, [])])
 
     def test_one_variant_does_not_lose_a_pair_to_a_pseudogene_but_two_differences_do(self):
         assert place(self.INDEX, *mates(self.PSEUDOGENE[255:455]))[0] == "assigned"

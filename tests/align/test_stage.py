@@ -72,12 +72,16 @@ def test_strandedness_is_detected(study, strandedness, paired):
 
 @pytest.mark.parametrize(
     ("flaw", "curves"),
-    [("gc_bias", {"gc"}), ("sequence_bias", {"start_context", "end_context"}), ("three_prime_bias", {"position"})],
+    [
+        ("gc_bias", {"gc"}),
+        ("sequence_bias", {"start_context", "end_context"}),
+        ("three_prime_bias", {"decay_from_end"}),
+    ],
 )
 def test_each_bias_is_found_and_not_taken_for_another(study, flaw, curves):
     found = set(study.evidence(Protocol.plain(fragments=60_000, **{flaw: 1})).library.model)
     assert curves <= found
-    assert found & {"gc", "position"} <= curves
+    assert found & {"gc", "position", "decay_from_end"} <= curves
 
 
 @pytest.mark.parametrize("flaw", [{"three_prime_bias": 1}, {"unspliced": 0.3}], ids=str)
@@ -100,7 +104,7 @@ def test_the_unspliced_share_is_recovered(study):
 @pytest.mark.parametrize("level", ["pseudo", "rsem", "full"])
 def test_without_length_correction_all_targets_are_alike(study, level):
     evidence = study.evidence(EVERYTHING, evidence=level, length_correction=False)
-    assert set(evidence.targets.effective_lengths) == {100}
+    assert set(evidence.targets.without_background().effective_lengths) == {100}
 
 
 @pytest.mark.parametrize("level", ["pseudo", "rsem", "full"])

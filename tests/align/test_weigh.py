@@ -43,7 +43,7 @@ def weights_of(index, model, *reads):
 def classes_of(index, model, fragments):
     table = _align.ClassTable(len(model.targets))
     wrong_strand, *_ = table.weigh(model, place_raw(index, fragments)[0])
-    return take_classes(table, 1), wrong_strand
+    return take_classes(table, 1)[0], wrong_strand
 
 
 @pytest.mark.parametrize("quality", [10, 20, 30])
@@ -107,14 +107,16 @@ def plain_bias(bias, sequence, length_class, start, length):
     def word(letters):
         return sum(("ACTG".index(x) & 1) << at | ("ACTG".index(x) >> 1) << at + 4 for at, x in enumerate(letters))
 
-    def distance(count):
-        octave = int(np.log2(count + 16))
-        return 2 * (octave - 4) + (count + 16 >= 1.5 * 2**octave)
+    def distance(count, first, steps):
+        octave = int(np.log2(count / first + 1))
+        return steps * octave + int(((count / first + 1) / 2**octave - 1) * steps)
 
     padded, position = "AAA" + sequence + "AAA", start * 20 // len(sequence)
     around = padded[start : start + length + 6]
     gc = min(sum(map(around[3:-3].count, "GC")) * 25 // length, 24)
-    bins = [position, 20 * length_class + position, distance(start), distance(len(sequence) - start - length), gc]
+    bins = [position, 20 * length_class + position]
+    bins += [distance(count, *scale) for scale in [(16, 2), (64, 8)] for count in (start, len(sequence) - start - length)]
+    bins.append(gc)
     bins += [word(side[at : at + 4]) for side in (around, flip(around)) for at in (0, 4, 8)]
     return np.exp(bias[range(BIAS_TERMS), bins].sum())
 

@@ -4,12 +4,13 @@ import ast
 import functools
 import inspect
 import re
-from importlib.resources import files
 from pathlib import Path
 
 import pytest
 
-PACKAGE = Path(str(files("grayling")))
+import grayling
+
+PACKAGE = Path(grayling.__file__).parent
 DRIVER = ast.parse((PACKAGE / "gpu/device.py").read_text())
 EMULATION = Path(__file__).parent / "emulation"
 

@@ -13,6 +13,7 @@ from grayling.align.background import Background, learn_background, patch_target
 from grayling.align.bias import DECAY_TERMS, active_terms, bias_curves, mean_bias, refit_bias
 from grayling.align.decay import Decay, Positions
 from grayling.align.edits import VARIANT_RATE, edit_terms, mismatch_rates
+from grayling.align.lumps import Sites, find_sites
 from grayling.align.model import COVERAGE_STEPS, LEVELS, STRANDS, Model, Patches, fixed, target_table
 from grayling.align.overhang import OFF_CENTER_CHANCE, Overhang
 from grayling.align.placed import EDIT_VALUES, LONE, OVERHANG
@@ -41,6 +42,7 @@ class Fitted:
     curves: dict[str, list[float]]
     background: Background
     learned: dict[str, Any]
+    sites: Sites | None  # where coverage is lumpy
 
 
 def fit(index: Index, survey: Survey, strand: Strand, options: AlignOptions, threads: int) -> Fitted:
@@ -49,16 +51,18 @@ def fit(index: Index, survey: Survey, strand: Strand, options: AlignOptions, thr
         if options.evidence == "full" and turn == _USUAL_TURNS and not (terms.decay or terms.overhang.matters):
             break
         model, effective_lengths = terms.tabulate(terms.subset.targets)
-        terms.learn(model, terms.subset.expect(model, effective_lengths, passes))
+        expectation = terms.subset.expect(model, effective_lengths, passes)
+        terms.learn(model, expectation)
     model, effective_lengths = terms.tabulate(np.arange(len(terms.blank.targets)))
-    # With the genome, unspliced RNA has a place of its own. Tags and overhangs fit in part by their nature.
-    whole = (
-        options.length_correction
-        and not terms.overhang.matters
-        and not terms.learned.get("coverage", "").endswith("tags")
-    )
-    model = replace(model, doubts_partial=options.evidence == "full" and whole and not index.chromosomes)
-    return Fitted(model, effective_lengths, terms.lengths, terms.curves(), terms.background, terms.learned)
+    sites = None
+    # Tags and overhanging fragments fit in part, and lie unevenly, by their nature.
+    if options.evidence == "full" and options.length_correction and not terms.overhang.matters and not terms.has_tags:
+        # With the genome, unspliced RNA has a place of its own.
+        model = replace(model, doubts_partial=not index.chromosomes)
+        sites = find_sites(model, terms.subset, expectation, terms.bias, terms.lengths, survey.lowest_tier)
+        terms.learned["lumpiness"] = round(sites.lumpiness, 3)
+        model, sites = (sites.marked_in(model, effective_lengths), sites) if sites.matter else (model, None)
+    return Fitted(model, effective_lengths, terms.lengths, terms.curves(), terms.background, terms.learned, sites)
 
 
 class _Terms:
@@ -114,6 +118,10 @@ class _Terms:
         self.edit_terms = edit_terms(self.edits, np.zeros_like(self.bases), 0, self.floor)
         self.starts = np.ones(POSITION_BINS)  # RSEM's start density, with mean 1
         self.bias = np.zeros((BIAS_TERMS, BIAS_BINS))
+
+    @property
+    def has_tags(self) -> bool:
+        return self.decay is not None and self.decay.kind.endswith("tags")
 
     def learn(self, model: Model, expectation: Expectation) -> None:
         if self.learns_lengths and self.level == "full":

@@ -70,11 +70,14 @@ class Model:
     rounding: NDArray[np.uint8] = field(default_factory=_rounding)
     overhang_terms: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
     allowances: NDArray[np.uint8] = field(default_factory=lambda: np.zeros(0, np.uint8))
+    first_sites: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
+    rate_terms: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
     patches: Patches = field(default_factory=Patches)
     leak_term: int = 0
     off_center_term: int = 0
     doubts_partial: bool = False
     paired: bool = False
+    site_base: int = 0
     active_bias: int = 0
     typical_length: int = 1
     read_is_fragment: bool = False

@@ -11,6 +11,7 @@ from grayling.align.aligner import Aligner, CpuAligner, Progress, no_progress
 from grayling.align.classes import take_classes
 from grayling.align.diagnose import short_transcript_warnings, warnings_for
 from grayling.align.fit import Fitted, fit
+from grayling.align.lumps import lumpy_lengths
 from grayling.align.placed import OUTCOMES
 from grayling.align.rules import RULES
 from grayling.align.spool import Spool
@@ -97,7 +98,11 @@ def evidence_from(
     )
     targets = _targets(index, fitted)
     with clock.phase("sort classes"):
-        classes = take_classes(table, threads)
+        classes, site_counts = take_classes(table, threads)
+    if fitted.sites:
+        with clock.phase("fit lumps"):
+            lengths = lumpy_lengths(fitted.sites, classes, site_counts, targets, threads)
+        targets = replace(targets, effective_lengths=lengths)
     warnings = warnings_for(library, options, strand) + short_transcript_warnings(library, targets, classes)
     warnings += molecules.warnings if molecules else []
     return Evidence(targets, classes, replace(library, warnings=warnings))

@@ -31,6 +31,7 @@ class Expectation:
     edits: NDArray[np.float64]  # by kind and value
     starts: NDArray[np.float64]  # by twentieth of the target
     drawn: list[NDArray[np.int32]]  # for each slice, one placement of each fragment, drawn by its probability
+    rates: NDArray[np.float64]  # each target's fragments over its effective length
 
 
 class Subset:
@@ -62,6 +63,7 @@ class Subset:
             edits=np.sum([part.edits for part in tallies], axis=0).reshape(4, EDIT_VALUES) / _align.WHOLE,
             starts=np.sum([part.starts for part in tallies], axis=0) / _align.WHOLE,
             drawn=list(drawn),
+            rates=rates,
         )
 
     def drawn(self, model: Model, expectation: Expectation) -> NDArray[Any]:
@@ -69,6 +71,16 @@ class Subset:
         parts = [_align.lay_out(model, *pair) for pair in zip(self.slices, expectation.drawn, strict=True)]
         placements = np.concatenate(parts).view(PLACEMENT)
         return placements[placements["target"] < model.transcript_count]
+
+    def drawn_is_likeliest(self, model: Model, expectation: Expectation) -> NDArray[np.bool_]:
+        """For each placement of `drawn`, whether no other on a transcript is more likely."""
+        fragments, drawn = np.concatenate([part.fragments for part in self.slices]), np.concatenate(expectation.drawn)
+        targets = self.slices[0].placements["target"]
+        on_transcript = targets < model.transcript_count
+        chances = self._weights * expectation.rates.astype(np.float32)[targets] * on_transcript
+        placed = fragments["placement_count"] > 0
+        best, drawn = np.maximum.reduceat(chances, fragments["first_placement"][placed]), drawn[placed]
+        return np.asarray(chances[drawn] >= best)[(drawn >= 0) & on_transcript[drawn]]
 
     def _step(self, effective_lengths: NDArray[np.float64]) -> NDArray[np.float64]:
         rates = np.maximum(self.counts + self._priors, 1e-6) / effective_lengths

@@ -80,8 +80,8 @@ def arrange(evidence: Evidence, threads: int) -> Problem:
         classes.offsets, classes.targets, classes.weights, classes.counts, classes.noise, len(evidence.targets), threads
     )
     priors = np.zeros(len(arrays["counts"]))
-    by_target = np.r_[np.zeros(len(evidence.targets) - len(evidence.targets.priors)), evidence.targets.priors]
-    priors[len(priors) - len(arrays["targets"]) :] = by_target[arrays["targets"]]
+    steps = np.rint(evidence.targets.all_priors[arrays["targets"]] * _solve.COUNT_STEPS)
+    priors[len(priors) - len(steps) :] = steps / _solve.COUNT_STEPS
     arrays["counts"] = arrays["counts"] + priors
     return Problem(
         priors=priors,

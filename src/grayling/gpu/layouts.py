@@ -42,9 +42,9 @@ PLACED = _layout(("fragments placements edits", POINTER))
 PATCHES = _layout(("firsts ends", POINTER), ("count first_target stranded", NUMBER))
 MODEL = _layout(
     ("text targets target_terms edit_terms length_terms room_terms bias_terms coverage_terms", POINTER),
-    ("log_table sum_table rounding overhang_terms allowances", POINTER),
+    ("log_table sum_table rounding overhang_terms allowances first_sites rate_terms", POINTER),
     ("patches", PATCHES),
-    ("transcript_count level strands leak_term off_center_term doubts_partial paired", NUMBER),
+    ("transcript_count level strands leak_term off_center_term doubts_partial paired site_base", NUMBER),
     ("active_bias typical_length read_is_fragment noise_per_base", NUMBER),
 )
 

@@ -27,7 +27,7 @@ class Weigher:
         arrays = device.upload_fields(fields_of(placed, PLACED))
         sizes = device.empty(count, np.int64)
         self._launch("measure_rows", count, arrays["fragments"], sizes)
-        most_entries = len(placed.placements) + count
+        most_entries = len(placed.placements) + 2 * count
         scratch, entries = device.empty(most_entries, np.uint64), device.empty(most_entries, np.uint32)
         rows, keys = device.empty(count * ROW_BYTES), device.empty(count, np.uint64)
         given = self._model, Struct(PLACED).set(**arrays), device.prefix_sums(sizes)

@@ -14,7 +14,7 @@ struct Totals {
 
 ENTRY measure_rows(i64 count, const Fragment* fragments, i64* sizes) {
     if (const i64 number = thread_number(); number < count)
-        sizes[number] = fragments[number].outcome == ASSIGNED ? fragments[number].placement_count + 1 : 0;
+        sizes[number] = fragments[number].outcome == ASSIGNED ? fragments[number].placement_count + 2 : 0;
 }
 
 // A fragment without a row gets the one key that no row has, and so sorts last.

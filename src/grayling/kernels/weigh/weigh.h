@@ -14,6 +14,7 @@ constexpr int COVERAGE_STEPS = 256;
 constexpr int ROUNDING_SHIFT = 3;
 constexpr int ROUNDING_SIZE = 1024;
 constexpr int NEGLIGIBLE = 255;
+constexpr int SITE_BASES = 192;  // of a transcript, in which fragments share one factor of lumpy coverage
 constexpr u32 NOISE_TARGET = 0xFFFFFF;
 
 // Fragments that a transcript may have by accident, and that count unless it has more of them than accidents explain.
@@ -36,6 +37,8 @@ struct Model {
     const u8* rounding;         // a weight's code, by table_step(loss against the best)
     const i32* overhang_terms;  // by transcript, in place of its target term
     const u8* allowances;       // by transcript, for the fragments that have it first: Allowance bits
+    const i32* first_sites;     // by transcript; 0 if it has none
+    const i32* rate_terms;      // by transcript, to tell which is a fragment's likeliest source
     Patches patches;
     i64 transcript_count;
     i64 level;
@@ -43,6 +46,7 @@ struct Model {
     i64 leak_term;  // for the other strand, against that one; 0 if it never counts
     i64 off_center_term;
     i64 doubts_partial, paired;
+    i64 site_base;  // the number that stands for site 0 in a row; 0 if rows have no sites
     i64 active_bias;
     i64 typical_length;    // assumed for the fragment of a lone read
     i64 read_is_fragment;  // RSEM's model of single reads when no fragment length is stated
@@ -136,14 +140,27 @@ KERNEL_FN int log_weight(const Model& model, const Placement& placement, const E
     return sum;
 }
 
+KERNEL_FN u32 site_of(const Model& model, const Placement& placement) {
+    const i32 first = model.first_sites[placement.target];
+    if (!first || placement.flags & OVERHANG) return 0;
+    const Layout layout = layout_of(model, placement);
+    return first + (layout.start + layout.length / 2) / SITE_BASES;
+}
+
 // Writes a fragment's row, `target << 8 | code` in ascending order, and returns its size: 0 if none of its placements
 // counts. Noise, where it matters, comes last, and its code is whole nats below the best weight, plus 64.
-// `scratch` has room for the fragment's placements, and `row` for one more.
+// After that comes the site of its likeliest transcript. `scratch` has room for the fragment's placements, and `row`
+// for two more.
 KERNEL_FN int weigh_fragment(const Model& model, const Placed& placed, const Fragment& fragment, u64* scratch, u32* row) {
     constexpr int OFFSET = 1 << 30;
-    int count = 0;
+    int count = 0, likeliest = -OFFSET;
+    u32 site = 0;
     for_each_source(model, placed, fragment, [&](const Placement& placement) {
-        scratch[count++] = u64(placement.target) << 32 | u32(OFFSET - log_weight(model, placement, placed.edits));
+        const int weight = log_weight(model, placement, placed.edits);
+        scratch[count++] = u64(placement.target) << 32 | u32(OFFSET - weight);
+        if (!model.site_base || placement.target >= model.transcript_count) return;
+        if (const int chance = weight + model.rate_terms[placement.target]; chance > likeliest)
+            likeliest = chance, site = site_of(model, placement);
     });
     if (!count) return 0;
     sort_list(scratch, count);
@@ -168,6 +185,7 @@ KERNEL_FN int weigh_fragment(const Model& model, const Placed& placed, const Fra
     // Past 32 nats, noise loses even to one fragment in a billion on a target of 10,000 bases.
     const i64 noise_loss = (OFFSET - i64(least) + fragment.bases * model.noise_per_base + NAT / 2) / NAT;
     if (model.level != PSEUDO && noise_loss <= 32) row[size++] = NOISE_TARGET << 8 | u32(greater<i64>(noise_loss + 64, 0));
+    if (model.site_base) row[size++] = u32(model.site_base + site) << 8;
     return size;
 }
 

@@ -112,6 +112,21 @@ public:
         return total_ > 0 ? total_ / plain_ : 1;
     }
 
+    // Appends the share of the target's fragments whose middles lie in each of its sites.
+    void spread(const Target& target, std::vector<double>& shares) {
+        of(target);
+        const size_t first = shares.size();
+        shares.resize(first + target.length / SITE_BASES + 1);
+        const int blocks = (target.length + BLOCK - 1) / BLOCK;
+        for (int apart = 1; apart < std::min(blocks, FARTHEST) && total_ > 0; ++apart)
+            for (int at = 0; at + apart < blocks; ++at) {
+                const int bin = int((strong_[at + apart] - strong_[at]) / (middles_[at + apart] - middles_[at]));
+                const double share = starts_[at] * ends_[at + apart] * factor(GC, std::min(bin, GC_BINS - 1)) * apart_[apart] / total_;
+                const int middle = int(middles_[at] + middles_[at + apart]) / 2;
+                for (const int side : {-1, 1}) shares[first + (middle + side) / SITE_BASES] += share / 2;
+            }
+    }
+
 private:
     static constexpr int BLOCK = 32, FARTHEST = MAX_FRAGMENT / BLOCK + 2;
     static constexpr int STEP = 8;  // position terms change slowly
@@ -227,6 +242,18 @@ nb::object mean_bias(nb::handle model_owner, nb::handle factor_array, nb::handle
     return give(std::move(means));
 }
 
+nb::object site_shares(nb::handle model_owner, nb::handle factor_array, nb::handle length_array, nb::handle target_array) {
+    const Model model = model_from(model_owner);
+    MeanBias mean(model, view<const float>(factor_array).data, view<const double>(length_array).data);
+    const auto targets = view<const i64>(target_array);
+    std::vector<double> shares;
+    {
+        nb::gil_scoped_release unlocked;
+        for (const i64 target : targets) mean.spread(model.targets[target], shares);
+    }
+    return give(std::move(shares));
+}
+
 }  // namespace
 
 void bind_bias(nb::module_& module) {
@@ -235,7 +262,7 @@ void bind_bias(nb::module_& module) {
         .def("add", &Contrasts::add)
         .def("scale", &Contrasts::scale)
         .def("compare", &Contrasts::compare);
-    module.def("mean_bias", mean_bias);
+    module.def("mean_bias", mean_bias).def("site_shares", site_shares);
     module.def("position_bin", position_bin).def("distance_bin", distance_bin).def("decay_bin", decay_bin);
     module.def("context_bin", [](u64 low, u64 high) { return context_bin({low, high}, 0); });
 #define SHARE(name) module.attr(#name) = int(name)

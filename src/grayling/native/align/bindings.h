@@ -40,7 +40,7 @@ inline Patches patches_from(nb::handle owner) {
 inline Model model_from(nb::handle owner) {
     Model result;
     result.patches = patches_from(owner.attr("patches"));
-    BORROW(doubts_partial), BORROW(paired);
+    BORROW(doubts_partial), BORROW(paired), BORROW(first_sites), BORROW(rate_terms), BORROW(site_base);
     BORROW(allowances), BORROW(transcript_count), BORROW(leak_term), BORROW(overhang_terms), BORROW(off_center_term);
     BORROW(text), BORROW(targets), BORROW(target_terms), BORROW(edit_terms), BORROW(length_terms), BORROW(room_terms);
     BORROW(bias_terms), BORROW(coverage_terms), BORROW(log_table), BORROW(sum_table), BORROW(rounding), BORROW(level);
@@ -58,6 +58,7 @@ void bind_holding(nb::module_& module);
 void bind_fitting(nb::module_& module);
 void bind_surveying(nb::module_& module);
 void bind_bias(nb::module_& module);
+void bind_lumps(nb::module_& module);
 void bind_classes(nb::module_& module);
 
 }  // namespace grayling

@@ -8,4 +8,5 @@ NB_MODULE(_align, module) {
     grayling::bind_surveying(module);
     grayling::bind_bias(module);
     grayling::bind_classes(module);
+    grayling::bind_lumps(module);
 }
