@@ -25,7 +25,6 @@ def plain_em(
     counts: NDArray[np.float64],
     start: NDArray[np.float64],
     background: NDArray[np.float64],
-    inverse_lengths: NDArray[np.float64],
     solution: Solution,
     threads: int,
     /,

@@ -61,7 +61,7 @@ def fit(index: Index, survey: Survey, strand: Strand, options: AlignOptions, thr
         model = replace(model, doubts_partial=not index.chromosomes)
         sites = find_sites(model, terms.subset, expectation, terms.bias, terms.lengths, survey.lowest_tier)
         terms.learned["lumpiness"] = round(sites.lumpiness, 3)
-        model, sites = (sites.marked_in(model, effective_lengths), sites) if sites.matter else (model, None)
+        model, sites = (sites.marked_in(model, effective_lengths), sites) if sites.lumpiness else (model, None)
     return Fitted(model, effective_lengths, terms.lengths, terms.curves(), terms.background, terms.learned, sites)
 
 

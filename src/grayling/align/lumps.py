@@ -34,15 +34,11 @@ _SLICES = 8  # fixed, so that sums do not depend on threads
 class Sites:
     """Site 0 stands for none."""
 
-    lumpiness: float  # the standard deviation of a site's log factor
+    lumpiness: float  # the standard deviation of a site's log factor; 0 if too small to matter
     firsts: NDArray[np.int32]  # by transcript
     owners: NDArray[np.int64]  # each site's transcript
     shares: Floats  # of its transcript's effective length; 0 if the site is not used
     counts: Floats  # every target's fragments, as the subset tells
-
-    @property
-    def matter(self) -> bool:
-        return self.lumpiness >= _LEAST_LUMPINESS
 
     def marked_in(self, model: Model, effective_lengths: Floats) -> Model:
         """A model that ends each fragment's row with its site."""
@@ -76,7 +72,7 @@ def find_sites(model: Model, subset: Subset, expectation: Expectation, bias: Flo
     ranked = np.argsort(-leading, kind="stable")[: np.count_nonzero(leading >= _FEWEST_FRAGMENTS)]
     firsts, owners, shares, seen = lay_out(ranked[:_JUDGES])
     sites = Sites(_lumpiness(seen, owners, shares), firsts, owners, shares, subset.counts * 2**tier)
-    if sites.matter:
+    if sites.lumpiness:
         firsts, owners, shares, _ = lay_out(ranked)
     return replace(sites, firsts=firsts, owners=owners, shares=shares)
 
@@ -118,12 +114,13 @@ def _lumpiness(observed: Floats, owners: NDArray[np.int64], shares: Floats) -> f
         return 0.0
     logs = np.log((observed + 0.5) / (expected + 0.5))
     steps, chance = logs[left + 2] - logs[left], np.median(1 / expected[left] + 1 / expected[left + 2])
-    return float(np.sqrt(max((np.median(np.abs(steps)) / 0.6745) ** 2 - chance, 0) / 2))
+    variance = ((np.median(np.abs(steps)) / 0.6745) ** 2 - chance) / 2
+    return float(np.sqrt(variance)) if variance >= _LEAST_LUMPINESS**2 else 0.0
 
 
 def _factors(sites: Sites, observed: Floats) -> Floats:
     """On a scale that leaves each transcript as many fragments in its own sites as it had."""
-    shape = sites.lumpiness**-2
+    shape = 1 / (2 * sites.lumpiness**2)  # twice the variance, since neighbors rise and fall together
     factors = (shape + observed) / (shape + _expected(observed, sites.owners, sites.shares))
     factors = factors.clip(1 / _LARGEST_FACTOR, _LARGEST_FACTOR)
     evened, plain = (np.bincount(sites.owners, each) + 1e-9 for each in (observed / factors, observed))

@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from grayling.estimate.presence import ONE_ROUND, explained_by_background, undecided
 from grayling.estimate.solver import Floats, Method, Settings, Solution, Solver
 from grayling.formats.weights import LAYERS, Weights, flatten
 
 EM = Settings(Method.QUASI_NEWTON, max_passes=10_000, tolerance=1e-7)
 VB = Settings(Method.VARIATIONAL, max_passes=10_000, tolerance=1e-2, prior=0.01)
 VB_START = replace(EM, max_passes=100, tolerance=1e-5)
-VB_REFIT = Settings(Method.PLAIN_EM, max_passes=30, tolerance=1e-7)
+VB_REFIT = Settings(Method.PLAIN_EM, max_passes=15, tolerance=1e-7)
 ONE_PASS = Settings(Method.PLAIN_EM, max_passes=1)
 
 _ABSENT_BELOW = 1e-3  # the prior leaves an absent target far less than this, and a present one far more
@@ -83,8 +84,15 @@ def variational(solver: Solver, draws: Draws, passes: int = VB.max_passes) -> So
     start = solver.solve(VB_START, draws.counts, even_start(solver, draws), draws.first_noise())
     chosen = converge(solver, replace(VB, max_passes=passes), draws, start.counts)
     present = np.where(chosen.counts < _ABSENT_BELOW, 0, chosen.counts)
-    refit = solver.solve(VB_REFIT, draws.counts, present, draws.noise(chosen.counts))
-    return replace(refit, passes=start.passes + chosen.passes + refit.passes, converged=chosen.converged)
+    noise = draws.noise(chosen.counts)
+    sized = solver.solve(VB_REFIT, draws.counts, present, noise)
+    present = np.where(present > 0, sized.counts, 0)
+    kept = np.where(explained_by_background(solver, draws.counts, present, noise), 0, present)
+    if solver.problem.lumpy:
+        kept += undecided(solver, draws.counts, present, noise)
+    refit = solver.solve(VB_REFIT, draws.counts, kept, noise)
+    passes_in_all = start.passes + chosen.passes + sized.passes + refit.passes
+    return replace(refit, passes=passes_in_all, converged=chosen.converged)
 
 
 def measure(solver: Solver, draws: Draws, estimates: Floats, noise: Floats) -> Solution:
@@ -104,17 +112,15 @@ def _rsem_replicate(solver: Solver, counts: Floats, unaligned: float) -> Solutio
     fragments = counts.sum() + unaligned
     noise = max(unaligned, 1e-8 * fragments)
     estimates = np.full((1, len(problem.targets)), (fragments - noise) / max(len(problem.fingerprints), 1))
-    # Two passes are allowed, and the tolerance ends the first: a lone pass would also sum the likelihood.
-    one_round = Settings(Method.PLAIN_EM, max_passes=2, tolerance=np.inf)
     for rounds in range(1, 10_001):
         before = np.append(estimates, noise)
-        solution = solver.solve(one_round, counts[None], estimates, np.array([noise]))
+        solution = solver.solve(ONE_ROUND, counts[None], estimates, np.array([noise]))
         estimates = solution.counts
         noise = max(fragments - estimates.sum(), unaligned)
         moving = (before >= 1e-7 * fragments) & (np.abs(np.append(estimates, noise) - before) > 1e-3 * before)
         if rounds >= 20 and not moving.any():
             break
-    solution = solver.solve(one_round, counts[None], estimates, np.array([noise]))
+    solution = solver.solve(ONE_ROUND, counts[None], estimates, np.array([noise]))
     solution.passes[:] = rounds + 1
     solution.converged[:] = not moving.any()
     return solution

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _solve
-from grayling.evidence import Evidence
+from grayling.evidence import Evidence, Kind
 
 TILE_WIDTH = _solve.TILE_WIDTH
 
@@ -36,6 +36,8 @@ class Problem:
     counts: NDArray[np.float64]  # fragments in each class of a tile, then each target's fragments that are in no tile
     priors: NDArray[np.float64]  # the part of `counts` that is no fragments, but the background's prior
     unaligned: int  # fragments that only noise explains
+    transcripts: int  # in the evidence, where they come first
+    lumpy: bool  # whether coverage was found to be
     # For every target of the evidence:
     unique_fragments: NDArray[np.int64]
     fingerprints: NDArray[np.uint64]  # a hash of its classes and its weights in them
@@ -85,6 +87,8 @@ def arrange(evidence: Evidence, threads: int) -> Problem:
     arrays["counts"] = arrays["counts"] + priors
     return Problem(
         priors=priors,
+        transcripts=int(np.count_nonzero(evidence.targets.kinds == Kind.TRANSCRIPT)),
+        lumpy=bool(evidence.library.learned.get("lumpiness")),
         inverse_lengths=1 / evidence.targets.effective_lengths[arrays["targets"]],
         unaligned=outcomes.get("no_seed", 0) + outcomes.get("low_score", 0),
         **arrays,

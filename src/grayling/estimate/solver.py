@@ -12,8 +12,6 @@ from grayling.estimate.problem import Problem
 
 Floats = NDArray[np.float64]
 
-COUNT_STEP = 1 / _solve.COUNT_STEPS
-
 
 class Method(Enum):
     """Each value is the method's type in kernels/."""
@@ -53,19 +51,9 @@ class Solver(Protocol):
     device: str
     batch_size: int  # replicates that are best solved in one call
 
-    def solve(
-        self, settings: Settings, counts: Floats, start: Floats, background: Floats, scales: Floats | None = None
-    ) -> Solution:
-        """Each replicate has a row of `counts`, laid out as the problem's, a row of `start`, and its noise.
-
-        Counts are multiples of COUNT_STEP. A row of `scales` multiplies each target's weights.
-        """
+    def solve(self, settings: Settings, counts: Floats, start: Floats, background: Floats) -> Solution:
+        """Each replicate has a row of `counts`, laid out as the problem's, a row of `start`, and its noise."""
         ...
-
-
-def inverse_lengths(problem: Problem, replicates: int, scales: Floats | None) -> Floats:
-    """What turns each replicate's abundances into rates."""
-    return problem.inverse_lengths * (np.ones((replicates, 1)) if scales is None else scales)
 
 
 @dataclass
@@ -75,9 +63,7 @@ class CpuSolver:
     device: str = "cpu"
     batch_size: int = 4
 
-    def solve(
-        self, settings: Settings, counts: Floats, start: Floats, background: Floats, scales: Floats | None = None
-    ) -> Solution:
+    def solve(self, settings: Settings, counts: Floats, start: Floats, background: Floats) -> Solution:
         shape = len(start), self.problem.components
         solution = Solution(
             np.empty(start.shape),
@@ -86,8 +72,7 @@ class CpuSolver:
             np.empty(shape, np.int32),
             np.empty(shape, np.bool_),
         )
-        lengths = inverse_lengths(self.problem, len(start), scales)
         getattr(_solve, settings.method.name.lower())(
-            self.problem, settings, counts, start, background, lengths, solution, self.threads
+            self.problem, settings, counts, start, background, solution, self.threads
         )
         return solution

@@ -61,7 +61,7 @@ TREE = _layout(
     ("tile_count", NUMBER),
 )
 REPLICATES = _layout(
-    ("counts background inverse_lengths rates ratios log_likelihoods segments slots targets", POINTER),
+    ("counts background rates ratios log_likelihoods segments slots targets", POINTER),
     ("target_sums group_sums bundle_sums states done", POINTER),
 )
 SOLVE = _layout(("problem", PROBLEM), ("settings", SETTINGS), ("tree", TREE), ("replicates", REPLICATES))

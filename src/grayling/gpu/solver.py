@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling.estimate.problem import Problem
-from grayling.estimate.solver import Floats, Method, Settings, Solution, inverse_lengths
+from grayling.estimate.solver import Floats, Method, Settings, Solution
 from grayling.gpu import device
 from grayling.gpu.device import Array
 from grayling.gpu.layouts import PROBLEM, PROGRESS, RATIO_BYTES, SETTINGS, SOLVE, Struct, fields_of
@@ -73,12 +73,9 @@ class GpuSolver:
         self._starts = {name: tier.starts for name, tier in self._tiers.items()}
         self._starts["tiles"] = problem.chunk_tiles[problem.component_chunks]
 
-    def solve(
-        self, settings: Settings, counts: Floats, start: Floats, background: Floats, scales: Floats | None = None
-    ) -> Solution:
-        lengths = inverse_lengths(self.problem, len(start), scales)
+    def solve(self, settings: Settings, counts: Floats, start: Floats, background: Floats) -> Solution:
         with device.explained():
-            answers, progress = self._solve(settings, counts, start, background, lengths)
+            answers, progress = self._solve(settings, counts, start, background)
         progress = progress.view(PROGRESS).reshape(len(start), self.problem.components)
         return Solution(
             counts=answers.reshape(start.shape),
@@ -89,7 +86,7 @@ class GpuSolver:
         )
 
     def _solve(
-        self, settings: Settings, counts: Floats, start: Floats, background: Floats, lengths: Floats
+        self, settings: Settings, counts: Floats, start: Floats, background: Floats
     ) -> tuple[Floats, NDArray[Any]]:
         replicates, components = len(start), self.problem.components
         kernels = device.kernels_of(solve_module(settings.method))
@@ -99,8 +96,7 @@ class GpuSolver:
             settings=device.upload_fields(fields_of(settings, SETTINGS)),
             tree=self._tree,
             replicates=self._work_space(settings.method, replicates)
-            | {"counts": self._uploaded(counts), "background": device.upload(background), "done": done}
-            | {"inverse_lengths": device.upload(lengths)},
+            | {"counts": self._uploaded(counts), "background": device.upload(background), "done": done},
         )
 
         def launch(kernel: str, tier: str, *arguments: Array, first_components: int = components) -> None:

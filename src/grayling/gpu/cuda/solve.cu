@@ -29,7 +29,7 @@ struct Partial {
 
 // Each array has a row for each replicate.
 struct Replicates {
-    const double *counts, *background, *inverse_lengths;
+    const double *counts, *background;
     double* rates;
     Lanes* ratios;  // for each tile, those of the first derivative and of the second
     double* log_likelihoods;
@@ -62,17 +62,13 @@ KERNEL_FN const double* lane_counts(const Solve& solve) {
 
 KERNEL_FN double unique_count(const Solve& solve, i64 target) { return lane_counts(solve)[solve.tree.tile_count * LANES + target]; }
 
-KERNEL_FN double inverse_length(const Solve& solve, i64 target) {
-    return own(solve.replicates.inverse_lengths, solve.tree.targets.size)[target];
-}
-
 KERNEL_FN MethodTarget& target_at(const Solve& solve, i64 number) {
     return own(solve.replicates.targets, solve.tree.targets.size)[number];
 }
 
 KERNEL_FN void spread_rate(const Solve& solve, i64 target) {
     const Problem& problem = solve.problem;
-    const double rate = target_at(solve, target).abundance * inverse_length(solve, target);
+    const double rate = target_at(solve, target).abundance * problem.inverse_lengths[target];
     for (i64 entry = problem.target_slot_offsets[target]; entry < problem.target_slot_offsets[target + 1]; ++entry)
         own(solve.replicates.rates, solve.tree.slots.size)[problem.target_slots[entry]] = rate;
 }
@@ -185,7 +181,7 @@ ENTRY observe_targets(i64 count, SOLVE) {
     for (i64 entry = targets.offsets[number]; entry < targets.offsets[number + 1]; ++entry)
         add(sum, own(solve.replicates.slots, solve.tree.slots.size)[solve.problem.target_slots[entry]]);
     Sums sums{};
-    const Reading reading{sum.slope, sum.curvature, unique_count(solve, number), inverse_length(solve, number)};
+    const Reading reading{sum.slope, sum.curvature, unique_count(solve, number), solve.problem.inverse_lengths[number]};
     Method::observe(solve.settings, state, reading, target_at(solve, number), sums);
     sums.objective += sum.log_likelihood;
     own(solve.replicates.target_sums, targets.size)[number] = sums;

@@ -77,7 +77,7 @@ Problem view_problem(nb::handle problem) {
 
 template <class Method>
 void solve(nb::handle given_problem, nb::handle given_settings, Input<double> counts, Input<double> start,
-           Input<double> background, Input<double> inverse_lengths, nb::handle solution, int threads) {
+           Input<double> background, nb::handle solution, int threads) {
     const Problem problem = view_problem(given_problem);
     const Settings settings{nb::cast<i32>(given_settings.attr("max_passes")),
                             nb::cast<double>(given_settings.attr("tolerance")),
@@ -97,10 +97,8 @@ void solve(nb::handle given_problem, nb::handle given_settings, Input<double> co
         const double* lanes = counts.data() + replicate * width;
         const Sample sample{lanes, lanes + width - targets, start.data() + replicate * targets,
                             background.data()[replicate]};
-        Problem scaled = problem;
-        scaled.inverse_lengths = inverse_lengths.data() + replicate * targets;
         const Progress end =
-            ComponentSolver<Method>(scaled, component, settings, sample, team).solve(estimates + replicate * targets);
+            ComponentSolver<Method>(problem, component, settings, sample, team).solve(estimates + replicate * targets);
         bounds[at] = end.bound;
         objectives[at] = end.objective;
         passes[at] = end.passes;

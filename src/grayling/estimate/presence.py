@@ -1,0 +1,61 @@
+"""Second thoughts on which transcripts are present, where the sparse prior is known to judge badly.
+
+Every array has a row for each replicate.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grayling.estimate.problem import Problem
+from grayling.estimate.solver import Floats, Method, Settings, Solver
+
+ONE_ROUND = Settings(Method.PLAIN_EM, max_passes=2, tolerance=np.inf)  # a lone pass would also sum the likelihood
+
+_PRESENT, _FAINT, _SURE = 0.5, 20, 6  # fragments
+_PROBE = 1e-4  # of its count, at which a transcript leaves its fragments to their other sources
+_SOFT = Settings(Method.QUASI_NEWTON, max_passes=100, tolerance=1e-5)
+_JEFFREYS = 0.5
+_TOO_MANY_TO_DISMISS = 45
+
+
+def sparsity(problem: Problem, estimates: Floats) -> Floats:
+    """The shape `a` of a Gamma prior that fits the sample. Under it, the odds of `j` fragments to none are `a / j`."""
+    own = estimates[:, problem.targets < problem.transcripts]
+    faint, present = np.sum((own >= _PRESENT) & (own < _FAINT), axis=1), np.sum(own >= _PRESENT, axis=1)
+    return np.asarray((faint / np.log(_FAINT / _PRESENT) + 1) / (problem.transcripts - present + 1))
+
+
+def explained_by_background(
+    solver: Solver, counts: Floats, estimates: Floats, noise: Floats
+) -> NDArray[np.bool_]:
+    """Faint transcripts, far from any sure one, whose fragments are more likely all DNA or unspliced RNA.
+
+    Variational Bayes lets a fragment vouch for itself, and so keeps one that a background of a sixth explains.
+    """
+    problem = solver.problem
+    is_transcript = problem.targets < problem.transcripts
+    sure = np.add.reduceat(is_transcript & (estimates >= _SURE), problem.component_targets[:-1], axis=1)
+    tested = is_transcript & (estimates > 0) & (sure[:, problem.target_components] == 0)
+    probed = solver.solve(ONE_ROUND, counts, np.where(tested, _PROBE * estimates, estimates), noise).counts
+    # For k fragments on a background of b, the estimate is k - b, and the likelihood's slope at zero is k / b.
+    own = estimates[tested]
+    background = own / np.maximum(probed[tested] / (_PROBE * own) - 1, 1e-3)
+    ways, factor = np.ones(len(own)), np.zeros(len(own))
+    for given in range(1, 2 * _SURE + 1):
+        ways *= np.maximum(own + background - given + 1, 0) / background
+        factor += ways / given
+    shapes = np.broadcast_to(sparsity(problem, estimates)[:, None], tested.shape)
+    tested[tested] = shapes[tested] * factor < 1
+    return np.asarray(tested)
+
+
+def undecided(solver: Solver, counts: Floats, estimates: Floats, noise: Floats) -> Floats:
+    """Counts for transcripts that were dropped though the reads allow them many fragments; 0 for the others.
+
+    Such a one has hardly a base of its own, so only the level of coverage spoke against it, which lumps can upset.
+    """
+    problem = solver.problem
+    added = _JEFFREYS * (problem.targets < problem.transcripts)
+    padded = counts + np.concatenate([np.zeros(counts.shape[1] - len(added)), added])
+    allowed = solver.solve(_SOFT, padded, estimates + added, noise).counts - added
+    return np.where((added > 0) & (estimates < _PRESENT) & (allowed >= _TOO_MANY_TO_DISMISS), allowed, 0)
