@@ -5,6 +5,7 @@ exon. Each patch of exons then is a target with a Gamma prior around that level.
 the level only as far as introns are seen to differ, and where introns are empty, not at all.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +20,7 @@ from grayling.align.windows import (
     WINDOW,
     Floats,
     Indices,
+    Overlaps,
     covered,
     even_level,
     merged,
@@ -67,23 +69,21 @@ def learn_background(index: Index, survey: Survey, strand: Strand, reach: int) -
     known, exonic, far = _layout(index, shared.any(axis=0), reach)
     dna = min(even_level(counts[far]) for counts in alone)
 
-    # Overlapping genes make one region, whose introns are listed end to end.
-    starts, ends = merged(spans["start"] // WINDOW, -(-spans["end"] // WINDOW))
+    # From here on the introns' windows are listed end to end.
     exposures = known * (1 - exonic) * covered(spans["start"], spans["end"], windows)
     intronic = np.flatnonzero(exposures >= _LEAST_EXPOSURE)
     exposures = exposures[intronic]
-    bounds = np.r_[np.searchsorted(intronic, starts), len(intronic)]
+    introns_around = _introns_around(spans, intronic, windows)
+    neighbors = introns_around(intronic, intronic)
 
     firsts, sizes = _cut((exonic > 0) | shared.any(axis=0))
-    region = np.searchsorted(ends, firsts, "right")
-    genic = np.r_[starts, windows][region] < firsts + sizes
-    low, high = bounds[region], bounds[region + genic]
+    low, high = introns_around(firsts, firsts + sizes - 1)
     left, right = (np.searchsorted(intronic, edge).clip(low, high) for edge in (firsts, firsts + sizes))
 
     parts, unspliced, piles = [], np.zeros(len(spans)), 0.0
     for channel, counts in enumerate(alone):
         typical = counts.astype(np.float64)
-        typical[intronic] = without_piles(counts[intronic], exposures, bounds)
+        typical[intronic] = without_piles(counts[intronic], exposures, *neighbors)
         piles += counts.sum() - typical.sum()
         sums = running(typical[intronic]), running(exposures)
         level, shape = _levels(_flank(*sums, left, low, -1), _flank(*sums, right, high, 1), dna)
@@ -137,6 +137,28 @@ def _layout(
     return known, exonic, np.flatnonzero((near == 0) & (known == 1))
 
 
+def _introns_around(
+    spans: NDArray[Any], intronic: Indices, windows: int
+) -> Callable[[Indices, Indices], tuple[Indices, Indices]]:
+    """For a stretch's first and last window, the range of `intronic` that tells its level: the introns of the smallest
+    gene there that has any. A gene inside another may be far more active than that."""
+    firsts, lasts = _windows_of(spans)
+    lows, highs = np.searchsorted(intronic, firsts), np.searchsorted(intronic, lasts)
+    firsts, lasts, lows, highs = (each[highs > lows] for each in (firsts, lasts, lows, highs))
+    overlaps, sizes = Overlaps(firsts, lasts, windows), np.r_[lasts - firsts, windows + 1]
+
+    def around(*ends: Indices) -> tuple[Indices, Indices]:
+        one, other = (overlaps.best(-sizes[overlaps.members], end) for end in ends)
+        span = np.where(sizes[one] <= sizes[other], one, other)
+        return np.r_[lows, 0][span], np.r_[highs, 0][span]
+
+    return around
+
+
+def _windows_of(spans: NDArray[Any]) -> tuple[Indices, Indices]:
+    return spans["start"] // WINDOW, -(-spans["end"] // WINDOW)
+
+
 def _cut(exonic: NDArray[np.bool_]) -> tuple[Indices, Indices]:
     """The first window and the size of each patch."""
     numbers = np.flatnonzero(exonic)
@@ -186,18 +208,12 @@ def _share_among_spans(
     spans: NDArray[Any], affinities: Floats, sums: Floats, dna: float, windows: Indices
 ) -> tuple[Floats, Indices]:
     """By EM, each span's share of the fragments that fit no transcript; and the span that gives most at `windows`."""
-    firsts, lasts = spans["start"] // WINDOW, -(-spans["end"] // WINDOW)
-    edges = np.unique(np.r_[0, firsts, lasts, len(sums) - 1])
-    counts, widths = np.diff(sums[edges]), np.diff(edges)
-    low, high = np.searchsorted(edges, firsts), np.searchsorted(edges, lasts)
-    members = np.repeat(np.arange(len(spans)), high - low)
-    parts = np.arange(len(members)) - (np.cumsum(high - low) - high)[members]
+    firsts, lasts = _windows_of(spans)
+    overlaps = Overlaps(firsts, lasts, len(sums) - 1)
+    counts, widths, members, parts = np.diff(sums[overlaps.edges]), np.diff(overlaps.edges), overlaps.members, overlaps.parts
     fragments = np.ones(len(spans))
     for _ in range(30):
         rates = (fragments * affinities / (lasts - firsts))[members] * widths[parts]
         totals = np.bincount(parts, rates, len(counts)) + dna * widths + 1e-300
         fragments = np.bincount(members, rates / totals[parts] * counts[parts], len(spans)).astype(np.float64)
-    owners, order = np.full(len(counts), -1), np.lexsort((rates, parts))
-    strongest = order[np.diff(parts[order], append=-1) != 0]
-    owners[parts[strongest]] = members[strongest]
-    return fragments, owners[np.searchsorted(edges, windows, "right") - 1]
+    return fragments, overlaps.best(rates, windows)

@@ -13,7 +13,8 @@ Floats = NDArray[np.float64]
 
 _NEIGHBORS = 16  # windows on each side, against which a pile stands out
 _PILE_FACTOR = 4
-_PILE_ROUNDS = 6
+_PILE_ROUNDS = 12
+_FEWEST_NEIGHBORS = 3  # a shorter intron cannot show that it is emptier elsewhere
 _FEWEST_BLOCKS = 20
 
 
@@ -36,6 +37,24 @@ def covered(starts: Indices, ends: Indices, windows: int) -> NDArray[np.float32]
     return np.cumsum(steps[:windows])
 
 
+class Overlaps:
+    """Intervals of windows, cut into the parts between any two of their edges."""
+
+    def __init__(self, firsts: Indices, lasts: Indices, windows: int) -> None:
+        self.edges = np.unique(np.r_[0, firsts, lasts, windows])
+        low, high = np.searchsorted(self.edges, firsts), np.searchsorted(self.edges, lasts)
+        # For each part of each interval:
+        self.members = np.repeat(np.arange(len(firsts)), high - low)
+        self.parts = np.arange(len(self.members)) - (np.cumsum(high - low) - high)[self.members]
+
+    def best(self, merits: NDArray[Any], windows: Indices) -> Indices:
+        """At each of `windows`, the interval whose part there has the most merit; -1 if there is none."""
+        chosen, order = np.full(len(self.edges), -1), np.lexsort((merits, self.parts))
+        last = order[np.diff(self.parts[order], append=-1) != 0]
+        chosen[self.parts[last]] = self.members[last]
+        return chosen[np.searchsorted(self.edges, windows, "right") - 1]
+
+
 def running(values: NDArray[Any]) -> Floats:
     """The sum of `values[a:b]` is then `sums[b] - sums[a]`."""
     sums = np.zeros(len(values) + 1)
@@ -48,26 +67,26 @@ def most_by_chance(expected: Floats) -> Floats:
     return _PILE_FACTOR * (expected + np.sqrt(expected)) + 2
 
 
-def without_piles(counts: NDArray[Any], exposures: NDArray[Any], bounds: Indices) -> Floats:
-    """`counts`, with each pile at the level of its neighbors. These lie between the same two of `bounds`.
+def without_piles(counts: NDArray[Any], exposures: NDArray[Any], lows: Indices, highs: Indices) -> Floats:
+    """`counts`, with each pile at the level of its neighbors. Those of a window lie from its low to its high.
 
     Levels grow from nothing, so that piles near each other cannot vouch for one another.
     """
     at = np.flatnonzero(counts > most_by_chance(np.zeros(1)))
-    part = np.searchsorted(bounds, at, "right")
-    low, high = bounds[part - 1], bounds[part]
+    low, high = lows[at], highs[at]
     first, before, after, last = ((at + step).clip(low, high) for step in (-_NEIGHBORS, -1, 2, _NEIGHBORS + 1))
 
     def around(values: NDArray[Any]) -> Floats:
         sums = running(values)
         return sums[before] - sums[first] + sums[last] - sums[after]
 
-    scale = exposures[at] / np.maximum(around(exposures), 1)
+    room = around(exposures)
+    scale, unproven = exposures[at] / np.maximum(room, 1), np.where(room < _FEWEST_NEIGHBORS, np.inf, 0)
     typical, expected = counts.astype(np.float64), np.zeros(len(at))
     for _ in range(_PILE_ROUNDS):
-        typical[at] = np.minimum(counts[at], most_by_chance(expected))
+        typical[at] = np.minimum(counts[at], most_by_chance(expected) + unproven)
         expected = around(typical) * scale
-    typical[at] = np.where(counts[at] > most_by_chance(expected), expected, counts[at])
+    typical[at] = np.where(counts[at] > most_by_chance(expected) + unproven, expected, counts[at])
     return typical
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from grayling.estimate.presence import ONE_ROUND, explained_by_background, undecided
+from grayling.estimate.presence import ONE_ROUND, explained_by_background, with_undecided
 from grayling.estimate.solver import Floats, Method, Settings, Solution, Solver
 from grayling.formats.weights import LAYERS, Weights, flatten
 
@@ -88,9 +88,7 @@ def variational(solver: Solver, draws: Draws, passes: int = VB.max_passes) -> So
     sized = solver.solve(VB_REFIT, draws.counts, present, noise)
     present = np.where(present > 0, sized.counts, 0)
     kept = np.where(explained_by_background(solver, draws.counts, present, noise), 0, present)
-    if solver.problem.lumpy:
-        kept += undecided(solver, draws.counts, present, noise)
-    refit = solver.solve(VB_REFIT, draws.counts, kept, noise)
+    refit = solver.solve(VB_REFIT, draws.counts, with_undecided(solver, draws.counts, kept, noise), noise)
     passes_in_all = start.passes + chosen.passes + sized.passes + refit.passes
     return replace(refit, passes=passes_in_all, converged=chosen.converged)
 

@@ -3,6 +3,8 @@
 Every array has a row for each replicate.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,8 +16,9 @@ ONE_ROUND = Settings(Method.PLAIN_EM, max_passes=2, tolerance=np.inf)  # a lone 
 _PRESENT, _FAINT, _SURE = 0.5, 20, 6  # fragments
 _PROBE = 1e-4  # of its count, at which a transcript leaves its fragments to their other sources
 _SOFT = Settings(Method.QUASI_NEWTON, max_passes=100, tolerance=1e-5)
-_JEFFREYS = 0.5
-_TOO_MANY_TO_DISMISS = 45
+_ADDED = 0.5  # fragments for each transcript, which move the optimum well into a flat likelihood
+_TOO_MANY_TO_DISMISS = 45  # fragments
+_CROWD, _CROWD_SHARE, _CROWD_FRAGMENTS = 15, 0.15, 6
 
 
 def sparsity(problem: Problem, estimates: Floats) -> Floats:
@@ -34,8 +37,7 @@ def explained_by_background(
     """
     problem = solver.problem
     is_transcript = problem.targets < problem.transcripts
-    sure = np.add.reduceat(is_transcript & (estimates >= _SURE), problem.component_targets[:-1], axis=1)
-    tested = is_transcript & (estimates > 0) & (sure[:, problem.target_components] == 0)
+    tested = is_transcript & (estimates > 0) & (_by_component(problem, is_transcript & (estimates >= _SURE)) == 0)
     probed = solver.solve(ONE_ROUND, counts, np.where(tested, _PROBE * estimates, estimates), noise).counts
     # For k fragments on a background of b, the estimate is k - b, and the likelihood's slope at zero is k / b.
     own = estimates[tested]
@@ -49,13 +51,25 @@ def explained_by_background(
     return np.asarray(tested)
 
 
-def undecided(solver: Solver, counts: Floats, estimates: Floats, noise: Floats) -> Floats:
-    """Counts for transcripts that were dropped though the reads allow them many fragments; 0 for the others.
+def with_undecided(solver: Solver, counts: Floats, estimates: Floats, noise: Floats) -> Floats:
+    """`estimates`, with the dropped transcripts back that the reads allow so much that zero is a poor guess.
 
     Such a one has hardly a base of its own, so only the level of coverage spoke against it, which lumps can upset.
+    And where a crowd of them could take a good share of a gene, choosing a few isoforms is arbitrary, lumps or not.
     """
     problem = solver.problem
-    added = _JEFFREYS * (problem.targets < problem.transcripts)
+    added = _ADDED * (problem.targets < problem.transcripts)
     padded = counts + np.concatenate([np.zeros(counts.shape[1] - len(added)), added])
-    allowed = solver.solve(_SOFT, padded, estimates + added, noise).counts - added
-    return np.where((added > 0) & (estimates < _PRESENT) & (allowed >= _TOO_MANY_TO_DISMISS), allowed, 0)
+    allowed = np.maximum(solver.solve(_SOFT, padded, estimates + added, noise).counts - added, 0)
+    dropped = (added > 0) & (estimates < _PRESENT)
+    crowd = dropped & (allowed >= _CROWD_FRAGMENTS)
+    crowded = (_by_component(problem, crowd) >= _CROWD) & (
+        _by_component(problem, allowed * crowd) >= _CROWD_SHARE * _by_component(problem, estimates)
+    )
+    upset = problem.lumpy & dropped & (allowed >= _TOO_MANY_TO_DISMISS)
+    return np.where(upset | (crowded & (crowd | ~dropped)), allowed, estimates)
+
+
+def _by_component(problem: Problem, values: NDArray[Any]) -> NDArray[Any]:
+    """For each target, the sum over its component."""
+    return np.add.reduceat(values, problem.component_targets[:-1], axis=1)[:, problem.target_components]
