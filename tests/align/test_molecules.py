@@ -53,7 +53,14 @@ def test_a_umi_is_a_miscall_of_a_neighbor_with_twice_its_count_less_one(index, f
 @pytest.mark.parametrize("turn", [str, flip])
 def test_copies_meet_despite_miscalls_gaps_clips_and_trimming(folder, turn):
     read = GENE[100:190]
-    copies = [read, read[:40], mutate(read, 0), mutate(read, 0, 1, 1, 2, 3, 9), read[:60] + read[62:], read[:65] + "A" * 25]
+    copies = [
+        read,
+        read[:40],
+        mutate(read, 0),
+        mutate(read, 0, 1, 1, 2, 3, 9),
+        read[:60] + read[62:],
+        read[:65] + "A" * 25,
+    ]
     assert molecules(index_of(turn(GENE)), folder, [(UMI, copy) for copy in copies]) == 1
 
 
@@ -129,7 +136,9 @@ def test_umis_without_any_placed_fragment(index, folder):
     assert (library.outcomes["no_seed"], library.outcomes["duplicate"], library.learned["duplication"]) == (2, 0, 0)
 
 
-@pytest.mark.parametrize(("count", "copies", "warned"), [(10, 300, False), (150, 3, False), (500, 3, True), (3000, 1, True)])
+@pytest.mark.parametrize(
+    ("count", "copies", "warned"), [(10, 300, False), (150, 3, False), (500, 3, True), (3000, 1, True)]
+)
 def test_saturated_umis_are_warned_of(folder, count, copies, warned):
     other, generator = bases(900, 2), random.Random(0)
     reads = [(random_umi(generator, 6), GENE[100:160]) for _ in range(count)] * copies

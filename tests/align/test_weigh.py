@@ -115,7 +115,9 @@ def plain_bias(bias, sequence, length_class, start, length):
     around = padded[start : start + length + 6]
     gc = min(sum(map(around[3:-3].count, "GC")) * 25 // length, 24)
     bins = [position, 20 * length_class + position]
-    bins += [distance(count, *scale) for scale in [(16, 2), (64, 8)] for count in (start, len(sequence) - start - length)]
+    bins += [
+        distance(count, *scale) for scale in [(16, 2), (64, 8)] for count in (start, len(sequence) - start - length)
+    ]
     bins.append(gc)
     bins += [word(side[at : at + 4]) for side in (around, flip(around)) for at in (0, 4, 8)]
     return np.exp(bias[range(BIAS_TERMS), bins].sum())

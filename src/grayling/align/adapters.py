@@ -49,7 +49,9 @@ def learn_adapters(mates: Sequence[Reads], tried: Tried) -> Adapters:
 
 
 def is_illuminas(adapter: str) -> bool:
-    return any(adapter[: rules.SHORTEST_ADAPTER] == known[: rules.SHORTEST_ADAPTER] for known in rules.ILLUMINA_ADAPTERS)
+    return any(
+        adapter[: rules.SHORTEST_ADAPTER] == known[: rules.SHORTEST_ADAPTER] for known in rules.ILLUMINA_ADAPTERS
+    )
 
 
 def _flipped(sequence: str) -> str:

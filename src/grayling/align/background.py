@@ -5,7 +5,6 @@ exon. Each patch of exons then is a target with a Gamma prior around that level.
 the level only as far as introns are seen to differ, and where introns are empty, not at all.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,6 +34,7 @@ PATCH = np.dtype(
         ("key", "i8"),  # of its first window
         ("windows", "i8"),
         ("reverse", "?"),  # the strand of its RNA, where the library tells
+        ("room", "f8"),  # the windows' worth of it that its fragments can lie in
         ("expected", "f8"),  # fragments, before its own are seen
         ("shape", "f8"),  # of the Gamma prior
         ("seen", "f8"),  # its fragments that fit no transcript
@@ -73,11 +73,12 @@ def learn_background(index: Index, survey: Survey, strand: Strand, reach: int) -
     exposures = known * (1 - exonic) * covered(spans["start"], spans["end"], windows)
     intronic = np.flatnonzero(exposures >= _LEAST_EXPOSURE)
     exposures = exposures[intronic]
-    introns_around = _introns_around(spans, intronic, windows)
-    neighbors = introns_around(intronic, intronic)
+    genes = _Genes(spans, intronic, windows, reach)
+    neighbors = genes.introns(genes.at(intronic))
 
     firsts, sizes = _cut((exonic > 0) | shared.any(axis=0))
-    low, high = introns_around(firsts, firsts + sizes - 1)
+    hosts = genes.at(firsts, firsts + sizes - 1)
+    (low, high), inside = genes.introns(hosts), genes.inside(hosts, firsts, sizes)
     left, right = (np.searchsorted(intronic, edge).clip(low, high) for edge in (firsts, firsts + sizes))
 
     parts, unspliced, piles = [], np.zeros(len(spans)), 0.0
@@ -94,10 +95,14 @@ def learn_background(index: Index, survey: Survey, strand: Strand, reach: int) -
 
         patches = np.zeros(len(firsts), PATCH)
         patches["key"], patches["windows"], patches["reverse"] = channel << CHANNEL_SHIFT | firsts, sizes, reverse
-        patches["expected"], patches["shape"], patches["span"] = level * sizes, shape, owners
-        patches["seen"] = np.minimum(_totals(counts, firsts, sizes), most_by_chance(level * sizes))
-        patches["unspliced"] = (owners >= 0) * (1 - dna / np.maximum(level, 1e-300))
-        parts.append(patches[(_totals(shared[channel], firsts, sizes) > 0) & (level * sizes > _LEAST_EXPECTED)])
+        seen = np.minimum(_totals(counts, firsts, sizes), most_by_chance(level * sizes))
+        rna = 1 - dna / np.maximum(level, 1e-300)
+        # Unspliced RNA stops at its gene's ends, unless it is seen to go on.
+        room = sizes - rna * np.maximum(sizes - inside - seen / np.maximum(level, 1e-300), 0)
+        room = np.maximum(room, _LEAST_EXPOSURE)
+        patches["room"], patches["expected"], patches["shape"], patches["seen"] = room, level * room, shape, seen
+        patches["span"], patches["unspliced"] = owners, (owners >= 0) * rna
+        parts.append(patches[(_totals(shared[channel], firsts, sizes) > 0) & (level * room > _LEAST_EXPECTED)])
 
     patches = np.concatenate(parts)
     # Should there be more than a class can name, the faintest go.
@@ -137,22 +142,29 @@ def _layout(
     return known, exonic, np.flatnonzero((near == 0) & (known == 1))
 
 
-def _introns_around(
-    spans: NDArray[Any], intronic: Indices, windows: int
-) -> Callable[[Indices, Indices], tuple[Indices, Indices]]:
-    """For a stretch's first and last window, the range of `intronic` that tells its level: the introns of the smallest
-    gene there that has any. A gene inside another may be far more active than that."""
-    firsts, lasts = _windows_of(spans)
-    lows, highs = np.searchsorted(intronic, firsts), np.searchsorted(intronic, lasts)
-    firsts, lasts, lows, highs = (each[highs > lows] for each in (firsts, lasts, lows, highs))
-    overlaps, sizes = Overlaps(firsts, lasts, windows), np.r_[lasts - firsts, windows + 1]
+class _Genes:
+    """The spans that have introns, and after them one that stands for none."""
 
-    def around(*ends: Indices) -> tuple[Indices, Indices]:
-        one, other = (overlaps.best(-sizes[overlaps.members], end) for end in ends)
-        span = np.where(sizes[one] <= sizes[other], one, other)
-        return np.r_[lows, 0][span], np.r_[highs, 0][span]
+    def __init__(self, spans: NDArray[Any], intronic: Indices, windows: int, reach: int) -> None:
+        starts, ends = (spans["start"] + reach) / WINDOW, (spans["end"] - reach) / WINDOW  # of fragments' middles
+        lows, highs = np.searchsorted(intronic, np.ceil(starts)), np.searchsorted(intronic, np.floor(ends))
+        kept = highs > lows
+        self._overlaps = Overlaps(*_windows_of(spans[kept]), windows)
+        self._starts, self._ends = np.r_[starts[kept], 0], np.r_[ends[kept], windows + 1]
+        self._lows, self._highs = np.r_[lows[kept], 0], np.r_[highs[kept], 0]
 
-    return around
+    def at(self, *windows: Indices) -> Indices:
+        """The smallest gene at any of these, since one inside another may be far more active than that."""
+        sizes = self._ends - self._starts
+        found = np.array([self._overlaps.best(-sizes[self._overlaps.members], each) for each in windows])
+        return np.asarray(np.choose(sizes[found].argmin(axis=0), found))
+
+    def introns(self, genes: Indices) -> tuple[Indices, Indices]:
+        """Each one's range of `intronic`."""
+        return self._lows[genes], self._highs[genes]
+
+    def inside(self, genes: Indices, firsts: Indices, sizes: Indices) -> Floats:
+        return np.maximum(np.minimum(firsts + sizes, self._ends[genes]) - np.maximum(firsts, self._starts[genes]), 0)
 
 
 def _windows_of(spans: NDArray[Any]) -> tuple[Indices, Indices]:
@@ -210,7 +222,12 @@ def _share_among_spans(
     """By EM, each span's share of the fragments that fit no transcript; and the span that gives most at `windows`."""
     firsts, lasts = _windows_of(spans)
     overlaps = Overlaps(firsts, lasts, len(sums) - 1)
-    counts, widths, members, parts = np.diff(sums[overlaps.edges]), np.diff(overlaps.edges), overlaps.members, overlaps.parts
+    counts, widths, members, parts = (
+        np.diff(sums[overlaps.edges]),
+        np.diff(overlaps.edges),
+        overlaps.members,
+        overlaps.parts,
+    )
     fragments = np.ones(len(spans))
     for _ in range(30):
         rates = (fragments * affinities / (lasts - firsts))[members] * widths[parts]

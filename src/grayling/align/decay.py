@@ -1,7 +1,7 @@
 """Coverage that one end of the molecule governs, as in degraded RNA and in tags.
 
 Within a transcript, coverage by the distance from an end looks much like coverage by the share of its length. They
-differ between transcripts, and so in TPM: under decay, a longer transcript gives hardly more fragments. So the three
+differ between transcripts, and so in TPM: under decay, a longer transcript gives hardly more fragments. So the two
 forms are fitted each on its own, and judged on transcripts that they have not seen.
 """
 
@@ -73,9 +73,11 @@ class Positions:
             return None
         distances = np.array([_align.decay_bin(distance) for distance in range(_align.FARTHEST_DECAY + 1)])
         edges = np.r_[np.flatnonzero(np.diff(distances, prepend=-1)), self.lengths.max() + _align.FARTHEST_DECAY]
+        # Within a transcript, an exponential fall from one end is a rise from the other. Only the fall has a cause.
+        end = _align.DECAY_FROM_END if self.three_prime_share() >= 0.5 else _align.DECAY_FROM_START
+        places = self.choices - self.starts - 0.5 if end == _align.DECAY_FROM_END else self.starts + 0.5
         forms = {
-            _align.DECAY_FROM_END: _Form(edges, self.choices - self.starts - 0.5, self.choices),
-            _align.DECAY_FROM_START: _Form(edges, self.starts + 0.5, self.choices),
+            end: _Form(edges, places, self.choices),
             _align.POSITION: _Form(
                 np.linspace(0, 1, 41), (self.starts + 0.5) / self.lengths, self.choices / self.lengths
             ),

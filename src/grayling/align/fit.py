@@ -195,7 +195,7 @@ class _Terms:
             effective[:] = _UNCORRECTED_LENGTH
         # A Gamma prior acts as further fragments, which `priors` adds, on further length.
         patches = self.background.patches
-        effective[self.patches] = patches["windows"] * WINDOW * (1 + patches["shape"] / patches["expected"])
+        effective[self.patches] = patches["room"] * WINDOW * (1 + patches["shape"] / patches["expected"])
         target_terms[self.patches] = -np.log(means[self.patches] * (1 - self.leak))
         overhang_terms = target_terms + np.log(self.overhang.against_inside(starts, self.target_lengths))
         return replace(model, target_terms=fixed(target_terms), overhang_terms=fixed(overhang_terms)), effective

@@ -46,7 +46,9 @@ class Sites:
         return replace(model, first_sites=self.firsts, rate_terms=rates, site_base=len(model.targets))
 
 
-def find_sites(model: Model, subset: Subset, expectation: Expectation, bias: Floats, lengths: Floats, tier: int) -> Sites:
+def find_sites(
+    model: Model, subset: Subset, expectation: Expectation, bias: Floats, lengths: Floats, tier: int
+) -> Sites:
     drawn, leads = subset.drawn(model, expectation), subset.drawn_is_likeliest(model, expectation)
     inside = drawn["flags"] & OVERHANG == 0
     drawn, leads = drawn[inside], leads[inside]
@@ -63,7 +65,9 @@ def find_sites(model: Model, subset: Subset, expectation: Expectation, bias: Flo
         sites = np.where(own, own + (drawn["start"] + drawn["length"] // 2) // _align.SITE_BASES, 0)
         seen, led = (np.bincount(sites, weights, len(owners)).astype(np.float64) for weights in (None, leads))
         # A site that other transcripts lead in part would seem to have too few fragments.
-        whole = led + _PRIOR_FRAGMENTS * (leading / np.maximum(fragments, 1))[owners] >= _WHOLE * (seen + _PRIOR_FRAGMENTS)
+        whole = led + _PRIOR_FRAGMENTS * (leading / np.maximum(fragments, 1))[owners] >= _WHOLE * (
+            seen + _PRIOR_FRAGMENTS
+        )
         parts = np.array_split(wanted, len(wanted) // 500 + 1)
         factors = np.exp(bias).astype(np.float32)
         shares = map_threads(lambda part: _align.site_shares(model, factors, lengths, part), parts, subset.threads)

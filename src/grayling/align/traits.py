@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from grayling.align.adapters import is_illuminas, learn_adapters
+from grayling.align.adapters import learn_adapters
 from grayling.align.divergence import Divergence, lost_share, measure_divergence
-from grayling.align.facing import INWARD, MIXED, Facing, learn_facing
+from grayling.align.facing import Facing, learn_facing
 from grayling.align.probe import Tried, try_rules
 from grayling.align.rules import (
     DEEP_GAIN,
@@ -21,12 +21,11 @@ from grayling.align.rules import (
     Rules,
     packed_adapters,
 )
-from grayling.evidence import Evidence, Library
+from grayling.evidence import Evidence
 from grayling.index import SeedTables
 from grayling.reads import Reads
 
 _CLOSER_REFERENCE = "Index the transcripts of a closer strain or species, or an assembly of these reads"
-_FACINGS = {"outward": "mates face outward", "same_way": "mates face the same way", MIXED: "mates face in mixed ways"}
 
 
 @dataclass(frozen=True)
@@ -84,17 +83,6 @@ def with_traits(evidence: Evidence, traits: Traits) -> Evidence:
     library = evidence.library
     library = replace(library, learned=library.learned | traits.learned, warnings=traits.warnings + library.warnings)
     return replace(evidence, library=library)
-
-
-def unusual_traits(library: Library) -> list[str]:
-    """A line for the command's summary, or none."""
-    adapter, divergence = library.learned.get("adapter"), library.learned.get("divergence") or 0
-    found = [
-        _FACINGS.get(library.learned.get("mates", INWARD)),
-        f"adapter {adapter}" if adapter and not is_illuminas(adapter) else None,
-        f"reads diverge from the reference at {divergence:.1%} of bases" if divergence >= DIVERGED else None,
-    ]
-    return [", ".join(filter(None, found))] if any(found) else []
 
 
 def _divergence_warnings(tables: SeedTables, tried: Tried, rules: Rules, divergence: Divergence) -> list[str]:

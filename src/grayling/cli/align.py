@@ -12,7 +12,7 @@ import click
 
 from grayling import pipeline
 from grayling.align.aligner import Progress, no_progress
-from grayling.align.traits import unusual_traits
+from grayling.align.unusual import unusual
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE, device_option, flags, threads_option, warn
 from grayling.devices import device_note
 from grayling.evidence import Library
@@ -85,20 +85,8 @@ def summary(library: Library) -> list[str]:
     return [
         f"{library.fragments:,} {kind} on {library.device}: {', '.join(outcomes) or 'none assigned'}",
         f"strandedness {library.strandedness}, mean fragment length {mean:.0f}",
-        *_unusual(library.learned),
-        *unusual_traits(library),
+        *unusual(library.learned),
     ]
-
-
-def _unusual(learned: Mapping[str, Any]) -> Iterator[str]:
-    if (coverage := learned.get("coverage", "")).endswith("tags"):
-        yield f"the reads are {coverage}, so effective lengths hardly depend on length"
-    elif coverage.endswith("biased"):
-        yield f"coverage is {coverage}, as from degraded RNA, and effective lengths follow it"
-    if learned.get("overhang"):
-        yield "fragments overhang the transcripts, as in operons and assemblies, and effective lengths follow that"
-    if learned.get("dna", 0) >= 0.01:
-        yield f"genomic DNA {learned['dna']:.1%}"
 
 
 @click.command()

@@ -28,9 +28,7 @@ def sparsity(problem: Problem, estimates: Floats) -> Floats:
     return np.asarray((faint / np.log(_FAINT / _PRESENT) + 1) / (problem.transcripts - present + 1))
 
 
-def explained_by_background(
-    solver: Solver, counts: Floats, estimates: Floats, noise: Floats
-) -> NDArray[np.bool_]:
+def explained_by_background(solver: Solver, counts: Floats, estimates: Floats, noise: Floats) -> NDArray[np.bool_]:
     """Faint transcripts, far from any sure one, whose fragments are more likely all DNA or unspliced RNA.
 
     Variational Bayes lets a fragment vouch for itself, and so keeps one that a background of a sixth explains.

@@ -1,0 +1,1 @@
+from made_libraries import lab as lab

@@ -1,0 +1,79 @@
+"""Unspliced RNA, piles in introns and genomic DNA, beside the transcripts that they lie under."""
+
+import pytest
+from made_libraries import sequenced
+from placing import flip
+
+EXONS = [(1000, 1700), (5000, 5400), (9000, 10_200)]
+
+
+def oriented(text, strand):
+    return text if strand == "+" else flip(text)
+
+
+@pytest.mark.parametrize("strand", "+-")
+@pytest.mark.parametrize("piles", [[(3000, 3250)], [(1750, 1980)], [(2500, 2750), (6000, 6250), (7700, 7950)]], ids=str)
+def test_piles_in_introns_take_nothing_from_the_host(lab, strand, piles):
+    chromosome = lab.bases(12_000)
+    host = lab.index_genome(chromosome, {"host": (strand, EXONS)})["host"]
+    small = [piece for start, end in piles for piece in lab.pieces(oriented(chromosome[start:end], strand), 1500)]
+    found = lab.count(sequenced(lab.pieces(host, 400) + small))
+    assert found.counts["host"] == pytest.approx(400, rel=0.03)
+
+
+@pytest.mark.parametrize("pile", [0, 4000])
+def test_even_unspliced_rna_is_taken_off_the_exons_with_or_without_a_pile(lab, pile):
+    chromosome = lab.bases(12_000)
+    host = lab.index_genome(chromosome, {"host": ("+", EXONS)})["host"]
+    others = lab.pieces(chromosome[1000:10_200], 4000) + lab.pieces(chromosome[7000:7250], pile)
+    assert lab.count(sequenced(lab.pieces(host, 800) + others)).counts["host"] == pytest.approx(800, rel=0.12)
+
+
+def test_a_retained_intron_does_not_take_the_unspliced_rna_of_a_gene_inside_a_quiet_one(lab):
+    chromosome = lab.bases(40_000)
+    exons = [(20_000, 20_300), (20_900, 21_100), (22_100, 22_300), (23_200, 23_500)]
+    genes = {"outer": ("+", [(1000, 1500), (38_000, 39_000)]), "inner.1": ("+", exons)}
+    transcripts = lab.index_genome(chromosome, genes | {"inner.2": ("+", [(20_000, 21_100), *exons[2:]])})
+    unspliced = lab.pieces(chromosome[20_000:23_500], 3500)
+    found = lab.count(sequenced(lab.pieces(transcripts["inner.1"], 2000) + unspliced))
+    assert found.counts["inner.1"] == pytest.approx(2000, rel=0.1)
+    assert found.counts["inner.2"] < 150  # it has 1,100 of the unspliced fragments inside it
+
+
+@pytest.mark.parametrize("strand", "+-")
+def test_tags_in_the_last_exon_stay_with_their_transcript(lab, strand):
+    chromosome = lab.bases(12_000)
+    gene = lab.index_genome(chromosome, {"gene": (strand, EXONS)})["gene"]
+    reads = lab.pieces(gene[-300:], 600, 60, 0) + lab.pieces(oriented(chromosome[2000:4500], strand), 12, 60, 0)
+    assert lab.count(reads, "--no-length-correction").counts["gene"] == pytest.approx(600, rel=0.02)
+
+
+def test_reads_that_run_past_an_annotated_end_are_the_transcripts(lab):
+    chromosome = lab.bases(12_000)
+    gene = lab.index_genome(chromosome, {"gene": ("+", EXONS)})["gene"]
+    reads = lab.pieces(gene[-90:] + chromosome[10_200:10_240], 500, 70, 0)
+    assert lab.count(reads, "--no-length-correction").counts["gene"] == pytest.approx(500, rel=0.02)
+
+
+@pytest.mark.parametrize("stranded", [True, False])
+def test_dna_is_measured_and_taken_off_silent_genes(lab, stranded):
+    chromosome = lab.bases(120_000)
+    genes = {f"t{n}": ("+-"[n % 2], [(10_000 * n + 1000, 10_000 * n + 2800)]) for n in range(12)}
+    transcripts, active = lab.index_genome(chromosome, genes), list(genes)[:6]
+    rna = lab.either_way(
+        [piece for name in active for piece in lab.pieces(transcripts[name], 1500)], 0.5 - stranded / 2
+    )
+    found = lab.count(sequenced(rna + lab.either_way(lab.pieces(chromosome, 3000))))
+    assert found.learned["dna"] == pytest.approx(0.25, abs=0.02)
+    assert found.total(active) == pytest.approx(9000, rel=0.02)
+    assert found.total(list(genes)[6:]) < 30  # DNA puts 240 fragments inside them
+    assert "genomic DNA" in found.warnings
+    clean = lab.count(sequenced(rna))
+    assert (clean.learned["dna"], clean.warnings) == (0, "")
+
+
+def test_without_a_genome_dna_in_a_stranded_library_is_named(lab):
+    transcripts = list(lab.index_random([2000] * 20).values())
+    rna = [piece for each in transcripts[:12] for piece in lab.pieces(each, 800)]
+    dna = lab.either_way([piece for each in transcripts for piece in lab.pieces(each, 60)])
+    assert "as genomic DNA gives" in lab.count(sequenced(rna + dna)).warnings

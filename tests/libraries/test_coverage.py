@@ -1,0 +1,93 @@
+"""Coverage that is not even: decay from an end, tags, overhangs and lumps."""
+
+import math
+
+import numpy as np
+import pytest
+from made_libraries import sequenced
+
+from grayling.align import lumps
+
+LENGTHS = [900, 1800, 3600] * 20
+
+
+def surviving(lab, transcript, molecules, reach, from_end):
+    """Fragments of molecules that break once in `reach` bases, of which the part at one end is captured."""
+    fragments = []
+    for _ in range(molecules * len(transcript) // 1000):
+        far, size = lab.random.randint(1, len(transcript)), round(lab.random.gauss(170, 20))
+        if size <= far and lab.random.random() < math.exp(-far / reach):
+            fragments.append(transcript[-far:][:size] if from_end else transcript[:far][-size:])
+    return fragments
+
+
+def tpm_by_length(found):
+    values = np.array(list(found.tpm.values()))
+    return (values.reshape(-1, 3).mean(axis=0) / values.mean()).tolist()
+
+
+@pytest.mark.parametrize(
+    ("reach", "molecules", "from_end", "kind"),
+    [(math.inf, 150, True, "even"), (700, 700, True, "3' biased"), (700, 700, False, "5' biased")],
+)
+def test_equally_abundant_transcripts_get_equal_tpm_whatever_their_length(lab, reach, molecules, from_end, kind):
+    transcripts = lab.index_random(LENGTHS).values()
+    found = lab.count(sequenced([f for each in transcripts for f in surviving(lab, each, molecules, reach, from_end)]))
+    assert found.learned["coverage"] == kind
+    assert tpm_by_length(found) == pytest.approx([1, 1, 1], abs=0.07)
+
+
+def test_tags_are_recognized_unasked_and_their_tpm_ignores_length(lab):
+    transcripts = lab.index_random(LENGTHS).values()
+    found = lab.count([read for each in transcripts for read in lab.pieces(each[-320:], 150, 70, 0)])
+    assert found.learned["coverage"] == "3' tags"
+    assert "the reads are 3' tags" in found.messages
+    assert tpm_by_length(found) == pytest.approx([1, 1, 1], abs=0.05)
+
+
+def test_tags_on_too_few_transcripts_to_learn_from_are_warned_of(lab):
+    transcripts = lab.index_random([1000, 3000]).values()
+    found = lab.count([read for each in transcripts for read in lab.pieces(each[-300:], 200, 70, 0)])
+    assert "use --no-length-correction" in found.warnings
+
+
+@pytest.mark.parametrize("strand", "+-")
+def test_each_gene_of_an_operon_gets_the_fragments_centered_in_it(lab, strand):
+    chromosome, lengths = lab.bases(7000), np.array([750, 150, 1020, 240, 480, 99, 900])
+    starts = (1500 + np.cumsum(lengths + 20) - lengths).tolist()
+    lab.index_genome(chromosome, {f"t{n}": (strand, [(at, at + int(lengths[n]))]) for n, at in enumerate(starts)})
+    fragments = lab.pieces(chromosome[1350:5450], 8000, 200)
+    middles = np.array([chromosome.index(each) + len(each) // 2 for each in fragments])
+    centered = [np.sum((at <= middles) & (middles < at + length)) for at, length in zip(starts, lengths, strict=True)]
+    found = lab.count(sequenced(lab.either_way(fragments, strand == "-")))
+    assert list(found.counts.values()) == pytest.approx(centered, rel=0.35)
+    assert list(found.tpm.values()) == pytest.approx([1e6 / 7] * 7, rel=0.25)
+    assert "operons" in found.messages
+
+
+def lumpy_library(lab, spread):
+    """Each gene has a silent isoform that is a part of the real one, and so has no base of its own."""
+    whole = {f"whole{number}": lab.bases(2400) for number in range(24)}
+    parts = {f"part{number}": lab.pieces(text, 1, 900, 200)[0] for number, text in enumerate(whole.values())}
+    lab.index(whole | parts)
+    fragments = []
+    for text in whole.values():
+        weights = np.repeat([lab.random.lognormvariate(0, spread) for _ in range(11)], 200)
+        starts = lab.random.choices(range(2200), weights, k=1500)
+        fragments += [text[start : start + round(lab.random.gauss(170, 10))] for start in starts]
+    return sequenced(fragments), parts
+
+
+def test_even_coverage_has_no_lumps(lab):
+    reads, parts = lumpy_library(lab, 0)
+    found = lab.count(reads)
+    assert found.learned["lumpiness"] == 0
+    assert found.total(parts) < 0.03 * len(reads)
+
+
+def test_lumps_are_measured_and_pass_less_for_isoforms(lab, monkeypatch):
+    reads, parts = lumpy_library(lab, 0.5)
+    found = lab.count(reads)
+    assert found.learned["lumpiness"] == pytest.approx(0.5, abs=0.15)
+    monkeypatch.setattr(lumps, "_LEAST_LUMPINESS", 10)
+    assert found.total(parts) < 0.8 * lab.count(reads).total(parts)
