@@ -59,7 +59,8 @@ class Lab:
 
     def index_genome(self, chromosome, genes):
         lines = [
-            f'c\tlab\texon\t{start + 1}\t{end}\t.\t{strand}\t.\tgene_id "g{name.split(".")[0]}"; transcript_id "{name}";\n'
+            f"c\tlab\texon\t{start + 1}\t{end}\t.\t{strand}\t.\t"
+            f'gene_id "g{name.split(".")[0]}"; transcript_id "{name}";\n'
             for name, (strand, exons) in genes.items()
             for start, end in exons
         ]

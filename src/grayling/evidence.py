@@ -42,8 +42,14 @@ class Targets:
 
     def without_background(self) -> "Targets":
         kept = slice(len(self) - len(self.priors))
-        columns = self.names, self.kinds, self.genes, self.categories, self.lengths, self.effective_lengths
-        return Targets(*(column[kept] for column in columns))  # type: ignore[arg-type]
+        return Targets(
+            self.names[kept],
+            self.kinds[kept],
+            self.genes[kept],
+            self.categories[kept],
+            self.lengths[kept],
+            self.effective_lengths[kept],
+        )
 
     def fold_background(self, counts: NDArray[np.float64]) -> NDArray[np.float64]:
         """Counts for the targets without the background."""

@@ -66,28 +66,32 @@ def test_each_gene_of_an_operon_gets_the_fragments_centered_in_it(lab, strand):
 
 
 def lumpy_library(lab, spread):
-    """Each gene has a silent isoform that is a part of the real one, and so has no base of its own."""
-    whole = {f"whole{number}": lab.bases(2400) for number in range(24)}
-    parts = {f"part{number}": lab.pieces(text, 1, 900, 200)[0] for number, text in enumerate(whole.values())}
-    lab.index(whole | parts)
-    fragments = []
-    for text in whole.values():
-        weights = np.repeat([lab.random.lognormvariate(0, spread) for _ in range(11)], 200)
-        starts = lab.random.choices(range(2200), weights, k=1500)
-        fragments += [text[start : start + round(lab.random.gauss(170, 10))] for start in starts]
-    return sequenced(fragments), parts
+    """Each gene has a rare isoform that skips a short exon and ends early. Both share the lumps of their bases."""
+    transcripts, fragments, truth = {}, [], {}
+    for gene in range(30):
+        text, end = lab.bases(2400), lab.random.randint(900, 1500)
+        factors = np.repeat([lab.random.lognormvariate(0, spread) for _ in range(12)], 200)
+        for name, places, level in ("common", np.arange(2400), 1), ("rare", np.r_[:400, 480:end], 0.2):
+            own = transcripts[f"{name}{gene}"] = "".join(text[at] for at in places)
+            weights = factors[places[85:-85]]
+            count = truth[f"{name}{gene}"] = round(level * weights.sum())
+            for start in lab.random.choices(range(len(weights)), weights, k=count):
+                fragments.append(own[start : start + round(lab.random.gauss(170, 10))])
+    lab.index(transcripts)
+    return sequenced(fragments), truth
+
+
+def misplaced(found, truth):
+    return sum(abs(found.counts[name] - count) for name, count in truth.items())
 
 
 def test_even_coverage_has_no_lumps(lab):
-    reads, parts = lumpy_library(lab, 0)
-    found = lab.count(reads)
-    assert found.learned["lumpiness"] == 0
-    assert found.total(parts) < 0.03 * len(reads)
+    assert lab.count(lumpy_library(lab, 0)[0]).learned["lumpiness"] == 0
 
 
 def test_lumps_are_measured_and_pass_less_for_isoforms(lab, monkeypatch):
-    reads, parts = lumpy_library(lab, 0.5)
+    reads, truth = lumpy_library(lab, 0.5)
     found = lab.count(reads)
     assert found.learned["lumpiness"] == pytest.approx(0.5, abs=0.15)
     monkeypatch.setattr(lumps, "_LEAST_LUMPINESS", 10)
-    assert found.total(parts) < 0.8 * lab.count(reads).total(parts)
+    assert misplaced(found, truth) < 0.8 * misplaced(lab.count(reads), truth)

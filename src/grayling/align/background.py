@@ -66,7 +66,8 @@ def learn_background(index: Index, survey: Survey, strand: Strand, reach: int) -
     spans, windows = index.tables.spans, survey.windows.shape[2]
     stranded = strand.strandedness != "unstranded"
     alone, shared = survey.windows if stranded else survey.windows.sum(axis=1, keepdims=True, dtype=np.uint32)
-    known, exonic, far = _layout(index, shared.any(axis=0), reach)
+    on_transcripts = np.asarray(shared.any(axis=0))
+    known, exonic, far = _layout(index, on_transcripts, reach)
     dna = min(even_level(counts[far]) for counts in alone)
 
     # From here on the introns' windows are listed end to end.
@@ -76,7 +77,7 @@ def learn_background(index: Index, survey: Survey, strand: Strand, reach: int) -
     genes = _Genes(spans, intronic, windows, reach)
     neighbors = genes.introns(genes.at(intronic))
 
-    firsts, sizes = _cut((exonic > 0) | shared.any(axis=0))
+    firsts, sizes = _cut((exonic > 0) | on_transcripts)
     hosts = genes.at(firsts, firsts + sizes - 1)
     (low, high), inside = genes.introns(hosts), genes.inside(hosts, firsts, sizes)
     left, right = (np.searchsorted(intronic, edge).clip(low, high) for edge in (firsts, firsts + sizes))
@@ -106,8 +107,8 @@ def learn_background(index: Index, survey: Survey, strand: Strand, reach: int) -
 
     patches = np.concatenate(parts)
     # Should there be more than a class can name, the faintest go.
-    room = MOST_TARGETS - index.tables.transcript_count - len(spans)
-    patches = patches[np.sort(np.argsort(-patches["expected"], kind="stable")[:room])]
+    most = MOST_TARGETS - index.tables.transcript_count - len(spans)
+    patches = patches[np.sort(np.argsort(-patches["expected"], kind="stable")[:most])]
     total = max(int(survey.outcomes.sum()), 1)
     learned = {"dna": min(dna * len(alone) * float(known.sum(dtype=np.float64)) / total, 1), "piles": piles / total}
     whole = np.diff(np.floor(running(unspliced) + 0.5)).astype(np.int64)
@@ -164,7 +165,8 @@ class _Genes:
         return self._lows[genes], self._highs[genes]
 
     def inside(self, genes: Indices, firsts: Indices, sizes: Indices) -> Floats:
-        return np.maximum(np.minimum(firsts + sizes, self._ends[genes]) - np.maximum(firsts, self._starts[genes]), 0)
+        starts, ends = self._starts[genes], self._ends[genes]
+        return np.asarray(np.clip(firsts + sizes, starts, ends) - np.clip(firsts, starts, ends))
 
 
 def _windows_of(spans: NDArray[Any]) -> tuple[Indices, Indices]:
@@ -181,7 +183,7 @@ def _cut(exonic: NDArray[np.bool_]) -> tuple[Indices, Indices]:
 
 def _totals(counts: NDArray[Any], firsts: Indices, sizes: Indices) -> Floats:
     sums = running(counts)
-    return sums[firsts + sizes] - sums[firsts]
+    return np.asarray(sums[firsts + sizes] - sums[firsts])
 
 
 def _flank(counts: Floats, exposures: Floats, edges: Indices, limits: Indices, step: int) -> tuple[Floats, Floats]:

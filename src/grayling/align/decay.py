@@ -113,7 +113,7 @@ class _Form:
         whole = factors * self.widths
         return np.maximum((np.cumsum(whole) - whole)[:, None] + factors[:, None] * self.rests, 1e-300)
 
-    def fit(self, weights: Floats) -> Floats:
+    def fit(self, weights: NDArray[Any]) -> Floats:
         """The log density in each bin. Bins with few fragments are joined, and the result is interpolated."""
         numbers = np.arange(len(self.widths))
         observed = np.bincount(self.bins, weights, len(numbers))
@@ -135,7 +135,7 @@ class _Form:
         return float(np.average(logs[self.bins] - np.log(masses / even), weights=weights))
 
 
-def _groups(observed: Floats) -> NDArray[np.int64]:
+def _groups(observed: NDArray[Any]) -> NDArray[np.int64]:
     """Runs of bins with enough fragments each; the last has what is left, which may be none."""
     groups, number, held = np.zeros(len(observed), np.int64), 0, 0.0
     for at, count in enumerate(observed):

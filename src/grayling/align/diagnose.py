@@ -105,7 +105,7 @@ def _dna_warning(library: Library, strand: Strand) -> str | None:
         return None
     return (
         f"The library is stranded, but {strand.both:,} of {covered:,} well-covered transcripts have reads on both "
-        "strands alike, as genomic DNA gives. To have it taken off the counts, index with --genome and use full evidence."
+        "strands alike, as genomic DNA gives. To take it off the counts, index with --genome and use full evidence."
     )
 
 

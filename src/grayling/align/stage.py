@@ -73,7 +73,7 @@ def evidence_from(
     outcomes = dict(zip(OUTCOMES, survey.outcomes.tolist(), strict=True))
     unspliced = fitted.background.unspliced
     spans = np.flatnonzero(unspliced)
-    entries = (index.tables.transcript_count + spans).astype(np.uint32) << 8
+    entries = (index.tables.transcript_count + spans << 8).astype(np.uint32)
     table.add(np.arange(len(spans) + 1), entries, unspliced[spans].astype(np.uint64))
     outcomes["genome"] -= int(unspliced.sum())
     outcomes["assigned"] += int(unspliced.sum()) - weighed.wrong_strand - weighed.foreign

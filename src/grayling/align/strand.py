@@ -1,6 +1,7 @@
-"""How fragments lie on their transcripts. Every transcript has a bounded say, since a few can hold most of a library."""
+"""How fragments lie on their transcripts. Each one has a bounded say, since a few can hold most of a library."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,11 +30,11 @@ class Strand:
     both: int
 
 
-def learn_strand(votes: NDArray[np.int64], stated: str) -> Strand:
+def learn_strand(votes: NDArray[np.int64], stated: Strandedness | Literal["auto"]) -> Strand:
     """`votes` has each transcript's fragments in sense and in antisense."""
     totals = votes.sum(axis=1)
     detected, leak = _mixture(votes[totals > 0]) if totals.sum() >= FEWEST_FOR_STRAND else ("unstranded", 0.0)
-    strandedness: Strandedness = detected if stated == "auto" else stated  # type: ignore[assignment]
+    strandedness = detected if stated == "auto" else stated
     leak *= strandedness == detected
     shares = votes[totals >= _WELL_COVERED, 0] / totals[totals >= _WELL_COVERED]
     reverse, _, both, _, forward = np.histogram(shares, [0, 0.1, 0.3, 0.7, 0.9, 1])[0].tolist()

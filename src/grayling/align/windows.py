@@ -78,7 +78,7 @@ def without_piles(counts: NDArray[Any], exposures: NDArray[Any], lows: Indices, 
 
     def around(values: NDArray[Any]) -> Floats:
         sums = running(values)
-        return sums[before] - sums[first] + sums[last] - sums[after]
+        return np.asarray(sums[before] - sums[first] + sums[last] - sums[after])
 
     room = around(exposures)
     scale, unproven = exposures[at] / np.maximum(room, 1), np.where(room < _FEWEST_NEIGHBORS, np.inf, 0)

@@ -56,8 +56,9 @@ def estimate(evidence: Evidence, options: EstimateOptions, threads: int = 1, sol
         warnings=warnings,
     )
     bounds = problem.for_all_targets(solution.bounds[0][problem.target_components])
-    columns = (column[: len(targets)] for column in (problem.unique_fragments, problem.groups(), bounds))
-    return Abundance(targets, evidence.library, fit, counts, *columns, bootstraps=replicates)  # type: ignore[arg-type,misc]
+    kept = slice(len(targets))
+    unique, groups = problem.unique_fragments[kept], problem.groups()[kept]
+    return Abundance(targets, evidence.library, fit, counts, unique, groups, bounds[kept], bootstraps=replicates)
 
 
 def _reported(problem: Problem, estimates: Floats) -> Floats:
