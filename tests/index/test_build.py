@@ -60,8 +60,8 @@ def test_an_index_from_a_newer_release_is_refused(tmp_path):
     write_index(tmp_path, index_of(bases(500, 1)))
     with (tmp_path / FILE_NAME).open("r+b") as file:
         file.seek(8)
-        file.write(struct.pack("<I", 2))
-    with pytest.raises(GraylingError, match=r"index\.bin has format version 2, from a newer Grayling"):
+        file.write(struct.pack("<I", 99))
+    with pytest.raises(GraylingError, match=r"index\.bin has format version 99, from a newer Grayling"):
         open_index(tmp_path)
 
 

@@ -56,7 +56,7 @@ def test_auto_equals_the_named_strandedness_though_the_first_reads_say_otherwise
     mates = [study.second[:400] + study.first[400:], study.first[:400] + study.second[400:]]
     detected = study.quantify(tmp_path, mates)
     assert detected.abundance.library.strandedness == "reverse"
-    assert detected.outcomes["wrong_strand"] > 350
+    assert detected.abundance.library.learned["strand_leak"] == pytest.approx(400 / 3000, abs=0.03)
     named = study.quantify(tmp_path, mates, "--strandedness", "reverse")
     assert (detected.table, detected.abundance.library) == (named.table, named.abundance.library)
 

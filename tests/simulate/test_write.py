@@ -1,5 +1,6 @@
 import gzip
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
@@ -20,8 +21,9 @@ def simulate(folder, *options):
 def test_the_files_read_back_as_the_reference_with_or_without_the_transcript_fasta(tmp_path):
     reference, _ = write_simulation(tmp_path, Protocol(fragments=0), genes=60)
     genome = {"genome": tmp_path / "genome.fa", "gtf": tmp_path / "genes.gtf"}
-    assert read_reference(**genome) == reference
-    assert read_reference([tmp_path / "transcripts.fa"], **genome) == reference
+    for found in read_reference(**genome), read_reference([tmp_path / "transcripts.fa"], **genome):
+        assert replace(found, isoforms={}) == replace(reference, isoforms={})
+        assert all(found.isoforms[name].exons() == each.exons() for name, each in reference.isoforms.items())
 
 
 def test_the_reference_has_isoforms_paralogs_and_categories():

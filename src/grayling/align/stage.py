@@ -75,6 +75,7 @@ def evidence_from(
     spans = np.flatnonzero(unspliced)
     entries = (index.tables.transcript_count + spans << 8).astype(np.uint32)
     table.add(np.arange(len(spans) + 1), entries, unspliced[spans].astype(np.uint64))
+    lone = weighed.lone + round(survey.lone_on_genome * int(unspliced.sum()) / max(outcomes["genome"], 1))
     outcomes["genome"] -= int(unspliced.sum())
     outcomes["assigned"] += int(unspliced.sum()) - weighed.wrong_strand - weighed.foreign
     outcomes["low_score"] += weighed.foreign
@@ -89,7 +90,7 @@ def evidence_from(
         outcomes=outcomes,
         orientations={"forward": forward, "reverse": reverse},
         fragment_lengths=fitted.fragment_lengths.tolist(),
-        lone_mates=weighed.lone if survey.paired else 0,
+        lone_mates=lone if survey.paired else 0,
         model=fitted.curves,
         learned=fitted.learned | {"strand_leak": round(strand.leak, 4), "duplication": round(duplication, 4)},
         reference=index.hashes,

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _align
-from grayling.align.placed import OUTCOMES, QUALITIES, TIERS, Placed
+from grayling.align.placed import LONE, OUTCOMES, QUALITIES, TIERS, Placed
 from grayling.align.repeats import Repeats
 from grayling.align.spool import Spool
 from grayling.index import SeedTables
@@ -42,6 +42,7 @@ class Survey:
         self.paired = False
         self.lowest_tier = 0  # only rises; bases need counting from here up
         self.outcomes = np.zeros(len(OUTCOMES), np.int64)
+        self.lone_on_genome = 0
         self.repeats = Repeats()
         # Fragments that lie in one orientation alone: by first transcript, whole or partial, and sense or antisense.
         self.transcripts = np.zeros((tables.transcript_count, 2, 2), np.int64)
@@ -60,10 +61,15 @@ class Survey:
         transcripts, windows = (each.view(np.int64) for each in keys)
         windows = (windows & 3) * self.windows.shape[2] + (windows >> 2)
         outcomes = np.bincount(placed.fragments["outcome"], minlength=len(OUTCOMES))
+        on_genome = (placed.fragments["outcome"] == OUTCOMES.index("genome")) & (
+            placed.fragments["placement_count"] > 0
+        )
+        lone = np.count_nonzero(placed.placements["flags"][placed.fragments["first_placement"][on_genome]] & LONE)
         self.repeats.add(placed)
         part = _thinned(placed, self.lowest_tier)
         with self._lock:
             self.outcomes += outcomes
+            self.lone_on_genome += int(lone)
             np.add.at(self.transcripts.reshape(-1), transcripts, 1)
             np.add.at(self.windows.reshape(-1), windows, np.uint32(1))
             self._base_counts += base_counts

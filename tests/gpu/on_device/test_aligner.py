@@ -10,6 +10,7 @@ from grayling.align.placed import DELETION, EDIT_VALUES, INSERTION, LONE, Placed
 from grayling.align.rules import RULES
 from grayling.align.spool import Spool
 from grayling.align.survey import Survey
+from grayling.evidence import Kind
 from grayling.gpu.aligner import GpuAligner
 from grayling.gpu.place import BatchPlacer
 from grayling.gpu.selftest import evidence_difference
@@ -92,7 +93,9 @@ def test_equal_rows_of_many_batches_are_merged_on_the_device(trial, tmp_path):
     rows, lanes, aligner = [], trial.lanes(tmp_path), Spying(trial.index.tables, threads=1)
     aligner.batch_size, aligner.workers = 200, 1
     align_reads(trial.index, lanes, AlignOptions(), aligner=aligner)
-    assert sorted(count for _, count in rows) == sorted(align_reads(trial.index, lanes, AlignOptions()).classes.counts)
+    evidence = align_reads(trial.index, lanes, AlignOptions())
+    weighed = evidence.targets.kinds[evidence.classes.targets[evidence.classes.offsets[:-1]]] != Kind.UNSPLICED
+    assert sorted(count for _, count in rows) == sorted(evidence.classes.counts[weighed])
 
 
 def test_memory_stays_bounded_when_every_read_is_a_repeat(trial, tmp_path, card):

@@ -81,10 +81,14 @@ template <class Visit>
 KERNEL_FN void for_each_source(const Model& model, const Placed& placed, const Fragment& fragment, Visit visit) {
     const Placement* placements = placed.placements + fragment.first_placement;
     if (is_foreign(model, placed, fragment)) return;
-    bool leaks = false;
-    for (int at = 0, seen = 0; model.leak_term && !leaks && at < fragment.placement_count; ++at)
+    bool counts = false;
+    for (int at = 0, seen = 0; !counts && at < fragment.placement_count; ++at)
         if (placements[at].target < model.transcript_count)
-            leaks = on_allowed_strand(model, placements[at]) || (!seen++ && model.allowances[placements[at].target] & LEAKED);
+            counts = on_allowed_strand(model, placements[at]) ||
+                     (model.leak_term && !seen++ && model.allowances[placements[at].target] & LEAKED);
+    // A stated strand that the reads contradict has no leak, and its losses must not pass for background.
+    if (!counts && !model.leak_term) return;
+    const bool leaks = counts && model.leak_term;
     for (int at = 0; at < fragment.placement_count; ++at) {
         Placement placement = placements[at];
         if (placement.target < model.transcript_count ? leaks || on_allowed_strand(model, placement)
