@@ -62,13 +62,15 @@ class Placed:
 
     @classmethod
     def joined(cls, parts: list["Placed"]) -> "Placed":
-        fragments = [np.zeros(0, FRAGMENT), *(part.fragments.copy() for part in parts)]
-        placements = [np.zeros(0, PLACEMENT), *(part.placements.copy() for part in parts)]
-        placement_count = edit_count = 0
-        for number, part in enumerate(parts, 1):
-            fragments[number]["first_placement"] += placement_count
-            placements[number]["first_edit"] += edit_count
-            placement_count += len(part.placements)
-            edit_count += len(part.edits)
-        edits = [np.zeros(0, np.uint16), *(part.edits for part in parts)]
-        return cls(np.concatenate(fragments), np.concatenate(placements), np.concatenate(edits))
+        def as_bytes(name: str) -> NDArray[np.uint8]:  # which NumPy copies several times as fast as records
+            return np.concatenate([np.zeros(0, np.uint8), *(getattr(part, name).view(np.uint8) for part in parts)])
+
+        whole = cls.from_bytes(*map(as_bytes, ("fragments", "placements", "edits")))
+        fragments = placements = edits = 0
+        for part in parts:
+            whole.fragments["first_placement"][fragments:][: len(part.fragments)] += placements
+            whole.placements["first_edit"][placements:][: len(part.placements)] += edits
+            fragments += len(part.fragments)
+            placements += len(part.placements)
+            edits += len(part.edits)
+        return whole

@@ -61,10 +61,9 @@ class Survey:
         transcripts, windows = (each.view(np.int64) for each in keys)
         windows = (windows & 3) * self.windows.shape[2] + (windows >> 2)
         outcomes = np.bincount(placed.fragments["outcome"], minlength=len(OUTCOMES))
-        on_genome = (placed.fragments["outcome"] == OUTCOMES.index("genome")) & (
-            placed.fragments["placement_count"] > 0
-        )
-        lone = np.count_nonzero(placed.placements["flags"][placed.fragments["first_placement"][on_genome]] & LONE)
+        fragments = placed.fragments
+        on_genome = (fragments["outcome"] == OUTCOMES.index("genome")) & (fragments["placement_count"] > 0)
+        lone = np.count_nonzero(placed.placements["flags"][fragments["first_placement"][on_genome]] & LONE)
         self.repeats.add(placed)
         part = _thinned(placed, self.lowest_tier)
         with self._lock:

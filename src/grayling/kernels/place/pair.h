@@ -18,12 +18,13 @@ struct Joint {
 
 KERNEL_FN Joint joint_of(const Candidate& forward, int forward_length, const Candidate& reverse, int reverse_length) {
     const i64 left = forward.start, right = reverse.start + reverse_length + reverse.shift;
-    const int bases[2] = {int(lesser<i64>(forward_length, right - left - forward.shift)),
-                          int(lesser<i64>(reverse_length, right - left - reverse.shift))};
-    const bool free_clips[2] = {forward.end < forward_length && forward.end >= bases[0],
-                                reverse.begin > 0 && reverse_length - reverse.begin >= bases[1]};
-    return {left, right, {forward.score + free_clips[0] * CLIP_OPEN, reverse.score + free_clips[1] * CLIP_OPEN},
-            {bases[0], bases[1]}};
+    const int forward_bases = int(lesser<i64>(forward_length, right - left - forward.shift));
+    const int reverse_bases = int(lesser<i64>(reverse_length, right - left - reverse.shift));
+    // Without branches, since isoforms that clip a read and those that do not come in any order.
+    const int forward_free = (forward.end < forward_length) & (forward.end >= forward_bases);
+    const int reverse_free = (reverse.begin > 0) & (reverse_length - reverse.begin >= reverse_bases);
+    return {left, right, {forward.score + forward_free * CLIP_OPEN, reverse.score + reverse_free * CLIP_OPEN},
+            {forward_bases, reverse_bases}};
 }
 
 // Calls `visit(forward, reverse)` for each two candidates that face each other on one sequence.

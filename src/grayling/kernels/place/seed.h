@@ -75,13 +75,19 @@ KERNEL_FN void reserve_candidates(const Work& work, i64 read) {
     work.round.candidate_offsets[read] = work.round.searches[read].hit_count + spare;
 }
 
-KERNEL_FN Candidate candidate_at(i64 start, u32 sequence, bool reverse) {
-    Candidate candidate = {};
+// In place, since copying a struct whose fields were just written stalls the processor.
+KERNEL_FN void start_candidate(Candidate& candidate, i64 start, u32 sequence, bool reverse) {
+    candidate = {};
     candidate.start = start;
     candidate.sequence = sequence;
     candidate.partner = -1;
     candidate.score = NO_SCORE;
     candidate.reverse = reverse;
+}
+
+KERNEL_FN Candidate candidate_at(i64 start, u32 sequence, bool reverse) {
+    Candidate candidate;
+    start_candidate(candidate, start, sequence, reverse);
     return candidate;
 }
 
@@ -128,7 +134,7 @@ KERNEL_FN void list_candidates(const Work& work, i64 read) {
         if (at && hits[at] >> OFFSET_BITS == hits[at - 1] >> OFFSET_BITS) continue;
         const i64 start = i64(hits[at] >> (OFFSET_BITS + 1));
         const u32 sequence = sequence_at(reference, start + i64(hits[at] & low_bits(OFFSET_BITS)));
-        candidates[kept++] = candidate_at(start, sequence, hits[at] >> OFFSET_BITS & 1);
+        start_candidate(candidates[kept++], start, sequence, hits[at] >> OFFSET_BITS & 1);
     }
     search.candidate_count = kept;
 }

@@ -153,9 +153,10 @@ KERNEL_FN void select_placements(const Work& work, i64 slot) {
     if (!mark_good(work, slot, mates)) return;
 
     int best_whole = NO_SCORE;
-    for_each_wanted(work, slot, mates, [&](const Explanation& explanation) {
-        if (!is_on_genome(work, explanation)) best_whole = greater(best_whole, explanation.joint.score());
-    });
+    if (work.reference.end_count)
+        for_each_wanted(work, slot, mates, [&](const Explanation& explanation) {
+            if (!is_on_genome(work, explanation)) best_whole = greater(best_whole, explanation.joint.score());
+        });
     int best = NO_SCORE, best_decoy = NO_SCORE, bases = 0, decoy_bases = 0;
     const Candidate* decoy = nullptr;  // one of the best, by lot
     u64 lot = 0;

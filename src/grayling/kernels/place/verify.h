@@ -86,40 +86,46 @@ KERNEL_FN bool lies_inside(const Work& work, const Candidate& candidate, int len
     return candidate.start >= sequence.start && candidate.start + length <= sequence.end;
 }
 
-KERNEL_FN bool same_text(const Planes* text, i64 one, i64 other, int length) {
-    u64 different = 0;
-    for (int base = 0; base < length; base += 64)
-        different |= differences(planes_at(text, one + base), planes_at(text, other + base)) & low_bits(length - base);
-    return !different;
+// Two texts have the same one by a chance of 2^-64.
+KERNEL_FN u64 digest_of(const Planes* text, const Candidate& candidate, int length) {
+    u64 digest = candidate.reverse;
+    for (int base = 0; base < length; base += 64) {
+        const Planes bases = planes_at(text, candidate.start + base);
+        const u64 wanted = low_bits(length - base);
+        digest = mix(digest ^ (bases.low & wanted)) + (bases.high & wanted);
+    }
+    return mix(digest);
 }
 
-// Isoforms mostly share the text under a read, so each text is verified once. The best one and the latest are remembered.
+// Isoforms mostly share the text under a read, so each text is verified once.
 KERNEL_FN void verify_candidates(const Work& work, i64 read) {
+    constexpr int SLOTS = 32;
     const Candidates candidates = candidates_of(work, read);
     const i64 number = batch_read(work, read);
-    const Candidate *best = nullptr, *latest = nullptr;
+    u64 digests[SLOTS];
+    const Candidate* verified[SLOTS];
+    u32 filled = 0;
     u16 texts = 0;
     for (Candidate& candidate : candidates) {
         if (!candidate.wanted) continue;
-        const bool inside = lies_inside(work, candidate, candidates.length);
-        auto repeats = [&](const Candidate* known) {
-            return inside && known && known->reverse == candidate.reverse &&
-                   same_text(work.reference.text, known->start, candidate.start, candidates.length);
-        };
-        if (const Candidate* known = repeats(best) ? best : repeats(latest) ? latest : nullptr) {
-            candidate.score = known->score;
-            candidate.begin = known->begin;
-            candidate.end = known->end;
-            candidate.core_begin = known->core_begin;
-            candidate.core_end = known->core_end;
-            candidate.mismatches = known->mismatches;
-            candidate.text = known->text;
+        const bool shares = candidates.count > 1 && lies_inside(work, candidate, candidates.length);
+        const u64 digest = shares ? digest_of(work.reference.text, candidate, candidates.length) : 0;
+        const int slot = int(digest % SLOTS);
+        if (shares && filled >> slot & 1 && digests[slot] == digest) {
+            const Candidate& known = *verified[slot];
+            candidate.score = known.score;
+            candidate.begin = known.begin;
+            candidate.end = known.end;
+            candidate.core_begin = known.core_begin;
+            candidate.core_end = known.core_end;
+            candidate.mismatches = known.mismatches;
+            candidate.text = known.text;
             continue;
         }
         verify(work, strand_of(work.batch, number, candidate.reverse), candidate);
-        if (!inside || texts == 0xFFFF) continue;
+        if (!shares || texts == 0xFFFF) continue;
         candidate.text = ++texts;
-        (!best || candidate.score > best->score ? best : latest) = &candidate;
+        digests[slot] = digest, verified[slot] = &candidate, filled |= 1u << slot;
     }
 }
 

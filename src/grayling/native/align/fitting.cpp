@@ -37,12 +37,12 @@ nb::tuple thin(nb::handle owner, int lowest_level) {
             const Placement* first = placed.placements + std::exchange(fragment.first_placement, u32(placements.size()));
             fragments.push_back(fragment);
             View<const Edit> copied = {};  // isoforms share their edits
-            for (Placement placement : View<const Placement>{first, fragment.placement_count}) {
+            placements.insert(placements.end(), first, first + fragment.placement_count);
+            for (Placement& placement : View<Placement>{&placements[fragment.first_placement], fragment.placement_count}) {
                 const View<const Edit> own = {placed.edits + placement.first_edit, placement.edit_count};
                 if (own.data != copied.data || own.size != copied.size) edits.insert(edits.end(), own.begin(), own.end());
                 copied = own;
                 placement.first_edit = u32(edits.size() - own.size);
-                placements.push_back(placement);
             }
         }
     }
