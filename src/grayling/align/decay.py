@@ -18,6 +18,7 @@ Floats = NDArray[np.float64]
 _FRAGMENTS_PER_TARGET = 100
 _FEWEST_TARGETS = 8
 _FEWEST_FRAGMENTS = 300
+_ENOUGH_TO_SCREEN, _ENOUGH_TARGETS_TO_SCREEN = 40_000, 2000
 _LEAST_GAIN = 0.02  # nats a fragment, over even coverage
 _LEAST_IN_BIN = 50
 _ROUNDS = 30
@@ -41,6 +42,17 @@ class Decay:
         if self.near_share >= _TAG_SHARE:
             return f"{end} tags"
         return f"{end} biased" if self.near_share >= 1.5 * _TAG_REACH / _TYPICAL_LENGTH else "even"
+
+
+def find_decay(fragments: NDArray[Any], target_lengths: NDArray[np.int32]) -> tuple["Positions", Decay | None]:
+    """Most libraries have none, which a part of their fragments shows in less time."""
+    if (step := len(fragments) // _ENOUGH_TO_SCREEN) > 1:
+        lots = (fragments["target"] + fragments["start"] + fragments["length"]) % step
+        part = Positions(fragments[lots == 0], target_lengths)
+        if part.targets >= _ENOUGH_TARGETS_TO_SCREEN and not part.decay():
+            return part, None
+    positions = Positions(fragments, target_lengths)
+    return positions, positions.decay()
 
 
 class Positions:

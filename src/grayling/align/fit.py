@@ -11,7 +11,7 @@ from grayling.align import lengths as fragment_lengths
 from grayling.align.allowances import allowances
 from grayling.align.background import Background, learn_background, patch_targets
 from grayling.align.bias import DECAY_TERMS, active_terms, bias_curves, mean_bias, refit_bias
-from grayling.align.decay import Decay, Positions
+from grayling.align.decay import Decay, find_decay
 from grayling.align.edits import VARIANT_RATE, edit_terms, mismatch_rates
 from grayling.align.lumps import Sites, find_sites
 from grayling.align.model import COVERAGE_STEPS, LEVELS, STRANDS, Model, Patches, fixed, target_table
@@ -144,8 +144,8 @@ class _Terms:
     def _learn_coverage(self, drawn: NDArray[Any]) -> None:
         self.overhang.learn(drawn, self.lengths, self.target_lengths)
         # A lone mate's fragment is a guess, but single reads have nothing better.
-        positions = Positions(drawn[drawn["flags"] & (OVERHANG | LONE * self.paired) == 0], self.target_lengths)
-        self.decay = positions.decay()
+        drawn = drawn[drawn["flags"] & (OVERHANG | LONE * self.paired) == 0]
+        positions, self.decay = find_decay(drawn, self.target_lengths)
         self.bias[DECAY_TERMS] = 0
         if self.decay:
             self.bias[self.decay.term, : len(self.decay.logs)] = self.decay.logs

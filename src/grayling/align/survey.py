@@ -61,14 +61,12 @@ class Survey:
         transcripts, windows = (each.view(np.int64) for each in keys)
         windows = (windows & 3) * self.windows.shape[2] + (windows >> 2)
         outcomes = np.bincount(placed.fragments["outcome"], minlength=len(OUTCOMES))
-        fragments = placed.fragments
-        on_genome = (fragments["outcome"] == OUTCOMES.index("genome")) & (fragments["placement_count"] > 0)
-        lone = np.count_nonzero(placed.placements["flags"][fragments["first_placement"][on_genome]] & LONE)
+        lone = _lone_on_genome(placed) if len(windows) else 0
         self.repeats.add(placed)
         part = _thinned(placed, self.lowest_tier)
         with self._lock:
             self.outcomes += outcomes
-            self.lone_on_genome += int(lone)
+            self.lone_on_genome += lone
             np.add.at(self.transcripts.reshape(-1), transcripts, 1)
             np.add.at(self.windows.reshape(-1), windows, np.uint32(1))
             self._base_counts += base_counts
@@ -85,6 +83,12 @@ class Survey:
         """The subset's bases, by quality and base code."""
         counts: NDArray[np.int64] = self._base_counts[self.lowest_tier :].sum(axis=0)
         return counts
+
+
+def _lone_on_genome(placed: Placed) -> int:
+    fragments = placed.fragments
+    on_genome = (fragments["outcome"] == OUTCOMES.index("genome")) & (fragments["placement_count"] > 0)
+    return int(np.count_nonzero(placed.placements["flags"][fragments["first_placement"][on_genome]] & LONE))
 
 
 def _is_too_large(fragments: int, placements: int) -> bool:

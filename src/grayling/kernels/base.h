@@ -49,6 +49,23 @@ KERNEL_FN void prefetch(const void* address) { __builtin_prefetch(address); }
 KERNEL_FN void tally(u64& counter, u64 amount) { counter += amount; }  // each CPU thread has counters of its own
 #endif
 
+// One bit of each of 64 bytes, the first byte's in bit 0.
+KERNEL_FN u64 gather_bit(const u64* words, int bit) {
+    u64 bits = 0;
+#if defined(__SSE2__) && !defined(__CUDACC__)
+    using Words = u64 __attribute__((vector_size(16)));
+    using Bytes = char __attribute__((vector_size(16)));
+    for (int at = 0; at < 8; at += 2) {
+        Words two;
+        __builtin_memcpy(&two, words + at, sizeof two);
+        bits |= u64(__builtin_ia32_pmovmskb128(Bytes(two << (7 - bit)))) << 8 * at;
+    }
+#else
+    for (int at = 0; at < 8; ++at) bits |= ((words[at] >> bit & 0x0101010101010101ull) * 0x0102040810204080ull >> 56) << 8 * at;
+#endif
+    return bits;
+}
+
 // The lowest `count` bits; any count is allowed.
 KERNEL_FN u64 low_bits(int count) { return count >= 64 ? ~0ull : count <= 0 ? 0 : (1ull << count) - 1; }
 

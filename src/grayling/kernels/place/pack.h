@@ -13,7 +13,6 @@ struct Letters {
 
 // Reads all 64 bytes. Case does not matter, and U is T.
 KERNEL_FN Letters pack_letters(const u8* text) {
-    constexpr u64 ONES = 0x0101010101010101ull, GATHER = 0x0102040810204080ull;
     u64 codes[8];  // for each letter a byte: its two bits, and a third if it is unknown
     u8* bytes = reinterpret_cast<u8*>(codes);
     for (int at = 0; at < 64; ++at) {
@@ -21,13 +20,7 @@ KERNEL_FN Letters pack_letters(const u8* text) {
         const bool known = (letter == 'A') | (letter == 'C') | (letter == 'G') | (u8(letter & 0xFE) == 'T');
         bytes[at] = known ? letter & 6 : 1;
     }
-    Letters packed = {};
-    for (int part = 0; part < 8; ++part) {
-        packed.unknown |= ((codes[part] & ONES) * GATHER >> 56) << 8 * part;
-        packed.planes.low |= ((codes[part] >> 1 & ONES) * GATHER >> 56) << 8 * part;
-        packed.planes.high |= ((codes[part] >> 2 & ONES) * GATHER >> 56) << 8 * part;
-    }
-    return packed;
+    return {{gather_bit(codes, 1), gather_bit(codes, 2)}, gather_bit(codes, 0)};
 }
 
 // The length of a run of `letter`, if it is long enough to be a tail.

@@ -9,30 +9,43 @@
 
 namespace grayling {
 
-// The quick round takes disjoint seeds from the read's ends; the thorough round takes every minimizer, and the deep
-// round every k-mer of the index that nearly matches.
+KERNEL_FN Seed seed_of(const Reference& reference, Key key, i64 offset) {
+    prefetch(reference.buckets + (key.hash >> reference.bucket_shift));
+    return {key.hash, 0, 0, u16(offset), key.flipped, 0};
+}
+
+// Disjoint seeds from the read's ends.
+KERNEL_FN void choose_quick_seeds(const Work& work, i64 read) {
+    const Reference& reference = work.reference;
+    const Strand strand = strand_of(work.batch, batch_read(work, read), false);
+    const int span = int(reference.seed_length);
+    const int count = strand.length >= QUICK_SEEDS * span ? QUICK_SEEDS : strand.length >= span ? 2 : 0;
+    for (int seed = 0; seed < count; ++seed) {
+        const int inward = seed / 2 * span, window = seed % 2 ? strand.length - span - inward : inward;
+        const int offset = window + minimizer_in(reference, planes_at(strand.planes, window));
+        const Key key = key_of(planes_at(strand.planes, offset), int(reference.minimizer_length));
+        work.round.seeds[read * work.round.seed_stride + seed] = seed_of(reference, key, offset);
+    }
+    work.round.searches[read] = {0, 0, u16(count), 0};
+}
+
+// The thorough round takes every minimizer, and the deep round every k-mer of the index that nearly matches.
 KERNEL_FN void choose_seeds(const Work& work, i64 read) {
+    if (!work.round.thorough) return choose_quick_seeds(work, read);
     const Reference& reference = work.reference;
     const Strand strand = strand_of(work.batch, batch_read(work, read), false);
     Seed* seeds = work.round.seeds + read * work.round.seed_stride;
     int count = 0;
     auto add_key = [&](Key key, i64 offset) {
-        if (count == strand.length / 3 + QUICK_SEEDS) return;  // only ties, in low complexity, give so many
-        prefetch(reference.buckets + (key.hash >> reference.bucket_shift));
-        seeds[count++] = {key.hash, 0, 0, u16(offset), key.flipped, 0};
+        // Only ties, in low complexity, give too many.
+        if (count < strand.length / 3 + QUICK_SEEDS) seeds[count++] = seed_of(reference, key, offset);
     };
     auto add = [&](i64 offset) { add_key(key_of(planes_at(strand.planes, offset), int(reference.minimizer_length)), offset); };
-    const int span = int(reference.seed_length);
-    if (work.round.thorough == DEEP && strand.length >= span) {
+    if (work.round.thorough == DEEP && strand.length >= reference.seed_length) {
         for_each_neighbor(reference, strand, add_key);
         if (!count) add(0);  // a read with no seed at all would count as too short
-    } else if (work.round.thorough) {
+    } else {
         for_each_minimizer(reference, strand.planes, {0, strand.length}, {0, strand.length}, add);
-    } else if (strand.length >= span) {
-        for (int seed = 0; seed < (strand.length >= QUICK_SEEDS * span ? QUICK_SEEDS : 2); ++seed) {
-            const int inward = seed / 2 * span, window = seed % 2 ? strand.length - span - inward : inward;
-            add(window + minimizer_in(reference, planes_at(strand.planes, window)));
-        }
     }
     work.round.searches[read] = {0, 0, u16(count), 0};
 }

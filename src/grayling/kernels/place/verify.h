@@ -99,16 +99,21 @@ KERNEL_FN u64 digest_of(const Planes* text, const Candidate& candidate, int leng
 
 // Isoforms mostly share the text under a read, so each text is verified once.
 KERNEL_FN void verify_candidates(const Work& work, i64 read) {
-    constexpr int SLOTS = 32;
+    constexpr int SLOTS = 32, FEWEST_TO_SHARE = 8;
     const Candidates candidates = candidates_of(work, read);
     const i64 number = batch_read(work, read);
+    if (candidates.count < FEWEST_TO_SHARE) {
+        for (Candidate& candidate : candidates)
+            if (candidate.wanted) verify(work, strand_of(work.batch, number, candidate.reverse), candidate);
+        return;
+    }
     u64 digests[SLOTS];
     const Candidate* verified[SLOTS];
     u32 filled = 0;
     u16 texts = 0;
     for (Candidate& candidate : candidates) {
         if (!candidate.wanted) continue;
-        const bool shares = candidates.count > 1 && lies_inside(work, candidate, candidates.length);
+        const bool shares = lies_inside(work, candidate, candidates.length);
         const u64 digest = shares ? digest_of(work.reference.text, candidate, candidates.length) : 0;
         const int slot = int(digest % SLOTS);
         if (shares && filled >> slot & 1 && digests[slot] == digest) {

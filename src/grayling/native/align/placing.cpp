@@ -116,7 +116,7 @@ private:
         if (given_.offsets) {
             for (i64 read = 0; read < reads; ++read) count_given_hits(work_, given_, read);
         } else {
-            run<choose_seeds>(work_, reads);
+            round.thorough ? run<choose_seeds>(work_, reads) : run<choose_quick_seeds>(work_, reads);
             run<open_buckets>(work_, reads);
             run<count_hits>(work_, reads);
             run<reserve_candidates>(work_, reads);
