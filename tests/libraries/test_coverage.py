@@ -65,6 +65,16 @@ def test_each_gene_of_an_operon_gets_the_fragments_centered_in_it(lab, strand):
     assert "operons" in found.messages
 
 
+def test_a_tiny_gene_that_all_its_fragments_overhang_gets_no_tiny_effective_length(lab):
+    chromosome = lab.bases(30_000)
+    genes = {f"t{n}": ("+", [(2500 * n + 500, 2500 * n + 2000)]) for n in range(10)}
+    *others, _ = lab.index_genome(chromosome, genes | {"tiny": ("+", [(28_000, 28_150)])}).values()
+    fragments = [piece for text in others for piece in lab.pieces(text, 1300, 200)]
+    found = lab.count(sequenced(fragments + lab.pieces(chromosome[27_930:28_220], 100, 200, 10)))
+    assert found.counts["tiny"] == pytest.approx(100, abs=2)
+    assert found.tpm["tiny"] / found.tpm["t0"] == pytest.approx(100 / 150, rel=0.1)
+
+
 def lumpy_library(lab, spread):
     """Each gene has a rare isoform that skips a short exon and ends early. Both share the lumps of their bases."""
     transcripts, fragments, truth = {}, [], {}

@@ -50,6 +50,14 @@ def test_a_diverged_sample_keeps_its_reads_and_is_measured(lab, divergence, kept
     assert found.total() >= kept * 1500 - 0.01
 
 
+def test_one_abundant_transcript_that_differs_does_not_make_the_sample_diverged(lab):
+    first, *others = lab.index_random([1300] * 40).values()
+    fragments = lab.pieces(lab.changed(first, 0.03), 5000) + [
+        piece for text in others for piece in lab.pieces(text, 30)
+    ]
+    assert lab.count(sequenced(fragments)).learned["divergence"] < 0.003
+
+
 def test_a_sample_too_far_from_the_reference_is_warned_of(lab):
     relatives = [lab.changed(text, 0.2) for text in lab.index_random([1300] * 60).values()]
     found = lab.count(sequenced([piece for text in relatives for piece in lab.pieces(text, 40, 240)], 100))

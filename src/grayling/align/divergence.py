@@ -15,6 +15,7 @@ from grayling.reads.batch import LENGTH, QUALITY, SEQUENCE, TEXT_PADDING
 
 _TRUSTED_QUALITY = 20  # lower ones say little about the donor, and are often far from the true rate of miscalls
 _WHOLE = 0.9  # the share of a fragment's bases that must align
+_MOST_VOTES = 10  # fragments of one target, which may be a pseudogene that stands in for an abundant gene
 _SIMULATED = 600  # fragments
 
 
@@ -35,10 +36,12 @@ def measure_divergence(mates: Sequence[Reads], tried: Tried) -> Divergence | Non
     miscalls = np.dot(shares[least:], 10 ** (-np.arange(least, QUALITIES) / 10)) / trusted
     counts = np.bincount(tried.mismatch_owners, tried.mismatch_qualities >= least, len(whole))[whole]
     bases = tried.aligned[whole] * trusted
-    rate = np.quantile(counts / bases, 0.25)
+    _, owners, sizes = np.unique(tried.placements["target"][whole], return_inverse=True, return_counts=True)
+    votes = np.minimum(_MOST_VOTES / sizes, 1)[owners]
+    rate = np.quantile(counts / bases, 0.25, weights=votes, method="inverted_cdf")
     for _ in range(8):
         typical = counts <= rate * bases + 3 * np.sqrt(rate * bases) + 1
-        rate = counts[typical].sum() / bases[typical].sum()
+        rate = counts @ (votes * typical) / (bases @ (votes * typical))
     complete = ~tried.lone[whole] | (len(mates) == 1)
     return Divergence(max(float(rate - miscalls), 0), (counts / bases - miscalls)[complete])
 

@@ -24,6 +24,7 @@ class Overhang:
     paired: bool
     extent: int  # of a typical placement
     rate: float = 0.0  # of fragments that hang over an end, against that of fragments inside
+    shares: Floats | float = 0.0  # of each target's own fragments
 
     @property
     def matters(self) -> bool:
@@ -38,6 +39,7 @@ class Overhang:
         outside, inside = (
             np.bincount(targets, each, len(target_lengths)) for each in (over, ~over & (flags & OVERHANG == 0))
         )
+        self.shares = outside / (outside + inside + 1)
         keep = np.minimum(_FRAGMENTS_PER_TARGET / np.maximum(outside + inside, 1), 1)
         # Each transcript's fragments inside say how many would hang over at an equal rate.
         starts, edges = self._places(lengths, target_lengths)
@@ -53,7 +55,9 @@ class Overhang:
         """Effective lengths, and the starts that weights add up to; they differ where few fragments fit."""
         effective, (starts, _) = effective_lengths(lengths, target_lengths), self._places(lengths, target_lengths)
         rate = self.rate * self.matters
-        return effective + rate * (target_lengths - effective), starts + rate * (target_lengths - starts)
+        # Where overhangs are rare, a tiny transcript that lives on them still has them from all its length.
+        effective += (rate or self.shares) * (target_lengths - effective)
+        return effective, starts + rate * (target_lengths - starts)
 
     def against_inside(self, starts: Floats, target_lengths: NDArray[np.int32]) -> Floats:
         """The weight of a fragment that hangs over. Unless effective lengths allow for those, they get a small share of
