@@ -9,7 +9,7 @@ import numpy as np
 from script import new_parser, run, show
 
 from grayling.paper.scores import read_estimates
-from grayling.paper.tools import FULL, PEERS, Bench
+from grayling.paper.tools import FULL, PEERS, Bench, Method
 from grayling.workflow.config import ReferenceFiles
 
 AIRWAY = ["SRR1039508", "SRR1039509", "SRR1039512", "SRR1039513"]
@@ -25,28 +25,38 @@ STUDIES = {
 }
 
 
-def agreement(data: Path, work: Path, threads: int = 2) -> Iterator[tuple[str, float, float]]:
-    """For each sample: Grayling's assigned fragments over salmon's, and the correlation of log(1 + count)."""
-    methods = [FULL, PEERS["salmon"]]
+# By default salmon counts every lone mate, even on a transcript that has nothing else. Grayling calls those foreign.
+PAIRS_ONLY = Method("salmon, pairs only", "salmon", ("--discardOrphansQuasi",))
+
+
+def agreement(data: Path, work: Path, threads: int = 2) -> Iterator[tuple[str, dict[str, float]]]:
+    """For each sample: Grayling's assigned fragments over salmon's, and correlations of log(1 + count)."""
+    methods = [FULL, PEERS["salmon"], PAIRS_ONLY]
     for transcripts, samples in STUDIES.items():
         study = Path(transcripts).parent
         bench = Bench(work / study, ReferenceFiles(transcripts=[str(data / transcripts)]), threads)
         names = [each.name for each in bench.reference().transcripts]
-        for method in methods:
-            bench.index(method.tool)
+        for tool in "grayling", "salmon":
+            bench.index(tool)
         for sample, files in samples.items():
             runs = bench.quant_each(methods, [data / study / file for file in files])
             tables = [bench.table(method) for method, _, _ in runs]
-            ours, theirs = (json.loads((table.parent / "aux_info/meta_info.json").read_text()) for table in tables)
-            logs = np.log1p([read_estimates(table, names)[0] for table in tables])
-            yield sample, ours["num_mapped"] / theirs["num_mapped"], np.corrcoef(logs)[0, 1]
+            ours, theirs, _ = (json.loads((table.parent / "aux_info/meta_info.json").read_text()) for table in tables)
+            correlations = np.corrcoef(np.log1p([read_estimates(table, names)[0] for table in tables]))
+            figures = {
+                "assigned_over_salmon": ours["num_mapped"] / theirs["num_mapped"],
+                "with_salmon": correlations[0, 1],
+                "with_pairs_only": correlations[0, 2],
+                "salmon_with_pairs_only": correlations[1, 2],
+            }
+            yield sample, figures
 
 
 def main() -> None:
     arguments = new_parser(__doc__, threads=True, data=True).parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        for sample, ratio, correlation in agreement(arguments.data, Path(scratch), arguments.threads):
-            show(sample, assigned_over_salmon=ratio, correlation=correlation)
+        for sample, figures in agreement(arguments.data, Path(scratch), arguments.threads):
+            show(sample, **figures)
 
 
 if __name__ == "__main__":

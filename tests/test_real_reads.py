@@ -8,5 +8,6 @@ def test_real_reads_agree_with_salmon(shared_data, tmp_path):
     require("salmon")
     samples = list(agreement(shared_data, tmp_path))
     assert len(samples) == 6
-    for sample, assigned_over_salmon, correlation in samples:
-        assert assigned_over_salmon >= 0.97 and correlation >= 0.93, sample
+    for sample, figures in samples:
+        assert figures["assigned_over_salmon"] >= 0.97, sample
+        assert figures["with_pairs_only"] >= 0.93 and figures["with_salmon"] >= 0.9, sample

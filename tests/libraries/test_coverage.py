@@ -37,6 +37,14 @@ def test_equally_abundant_transcripts_get_equal_tpm_whatever_their_length(lab, r
     assert tpm_by_length(found) == pytest.approx([1, 1, 1], abs=0.07)
 
 
+@pytest.mark.parametrize(("molecules", "corrected"), [(100, False), (500, True)])
+def test_a_slight_slope_is_followed_only_where_fragments_are_many(lab, molecules, corrected):
+    transcripts = lab.index_random(LENGTHS).values()
+    found = lab.count(sequenced([f for each in transcripts for f in surviving(lab, each, molecules, 2500, True)]))
+    short, _, long = tpm_by_length(found)
+    assert long / short == pytest.approx(1 if corrected else 0.62, abs=0.1)
+
+
 def test_tags_are_recognized_unasked_and_their_tpm_ignores_length(lab):
     transcripts = lab.index_random(LENGTHS).values()
     found = lab.count([read for each in transcripts for read in lab.pieces(each[-320:], 150, 70, 0)])

@@ -19,7 +19,9 @@ _FRAGMENTS_PER_TARGET = 100
 _FEWEST_TARGETS = 8
 _FEWEST_FRAGMENTS = 300
 _ENOUGH_TO_SCREEN, _ENOUGH_TARGETS_TO_SCREEN = 40_000, 2000
-_LEAST_GAIN = 0.02  # nats a fragment, over even coverage
+# Nats a fragment, over even coverage. Where fragments are few, EM moves them to wherever coverage is thought to be
+# highest, and so a slight slope would feed itself.
+_LEAST_GAIN, _LEAST_GAIN_OF_FEW = 0.02, 0.1
 _LEAST_IN_BIN = 50
 _ROUNDS = 30
 _TAG_REACH, _TYPICAL_LENGTH, _TAG_SHARE = 500, 3000, 0.8
@@ -44,15 +46,17 @@ class Decay:
         return f"{end} biased" if self.near_share >= 1.5 * _TAG_REACH / _TYPICAL_LENGTH else "even"
 
 
-def find_decay(fragments: NDArray[Any], target_lengths: NDArray[np.int32]) -> tuple["Positions", Decay | None]:
+def find_decay(
+    fragments: NDArray[Any], target_lengths: NDArray[np.int32], few: bool
+) -> tuple["Positions", Decay | None]:
     """Most libraries have none, which a part of their fragments shows in less time."""
     if (step := len(fragments) // _ENOUGH_TO_SCREEN) > 1:
         lots = (fragments["target"] + fragments["start"] + fragments["length"]) % step
         part = Positions(fragments[lots == 0], target_lengths)
-        if part.targets >= _ENOUGH_TARGETS_TO_SCREEN and not part.decay():
+        if part.targets >= _ENOUGH_TARGETS_TO_SCREEN and not part.decay(_LEAST_GAIN):
             return part, None
     positions = Positions(fragments, target_lengths)
-    return positions, positions.decay()
+    return positions, positions.decay(_LEAST_GAIN_OF_FEW if few else _LEAST_GAIN)
 
 
 class Positions:
@@ -79,7 +83,7 @@ class Positions:
         sides = np.sign(2 * self.starts + 1 - self.choices)
         return float(0.5 + sides @ self.weights / (2 * self.weights.sum() + 1e-9))
 
-    def decay(self) -> Decay | None:
+    def decay(self, least_gain: float) -> Decay | None:
         """None if coverage is about even, or better told by the share of the length."""
         if not self.enough:
             return None
@@ -100,7 +104,7 @@ class Positions:
             for term, form in forms.items()
         }
         term = max(gains, key=lambda term: sum(gains[term]))
-        if term == _align.POSITION or min(gains[term]) < _LEAST_GAIN:
+        if term == _align.POSITION or min(gains[term]) < least_gain:
             return None
         logs = forms[term].fit(self.weights)
         return Decay(term, logs - np.average(logs[forms[term].bins], weights=self.weights))

@@ -145,7 +145,7 @@ class _Terms:
         self.overhang.learn(drawn, self.lengths, self.target_lengths)
         # A lone mate's fragment is a guess, but single reads have nothing better.
         drawn = drawn[drawn["flags"] & (OVERHANG | LONE * self.paired) == 0]
-        positions, self.decay = find_decay(drawn, self.target_lengths)
+        positions, self.decay = find_decay(drawn, self.target_lengths, self.subset.size < FEWEST_FOR_BIAS)
         self.bias[DECAY_TERMS] = 0
         if self.decay:
             self.bias[self.decay.term, : len(self.decay.logs)] = self.decay.logs
