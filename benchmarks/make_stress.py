@@ -36,7 +36,7 @@ def repeats(arguments: argparse.Namespace, random: np.random.Generator) -> None:
 
 def isoforms(arguments: argparse.Namespace, random: np.random.Generator) -> None:
     """Write a GTF of some genes with many isoforms or, with --profile, of all genes with the top ones enriched."""
-    annotated = read_annotation(arguments.gtf)
+    annotated = read_annotation(arguments.gtf).isoforms
     if arguments.profile:
         tpm = read_profile(arguments.profile, [isoform.name for isoform in annotated])
         annotated = enrich_expressed(by_gene(annotated), tpm, arguments.genes, arguments.isoforms, random)
@@ -75,7 +75,7 @@ def reads(arguments: argparse.Namespace, random: np.random.Generator) -> None:
 
 def _reference(genome: Path, gtf: Path) -> tuple[dict[str, bytes], list[list[Isoform]], list[Transcript]]:
     chromosomes = read_chromosomes(genome)
-    genes = by_gene(place_isoforms(read_annotation(gtf), chromosomes, gtf, genome)[0])
+    genes = by_gene(place_isoforms(read_annotation(gtf).isoforms, chromosomes, gtf, genome)[0])
     annotated = [isoform for gene in genes for isoform in gene]
     return (
         chromosomes,

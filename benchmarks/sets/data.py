@@ -36,7 +36,7 @@ def read_human(data: Path) -> Human:
     folder = data / "chr20X"
     genome = {name: bases for each in ("chr20", "chrX") for name, _, bases in read_fasta(folder / f"{each}.fa.gz")}
     gtf = folder / "annotation.gtf.gz"
-    return Human(genome, place_isoforms(read_annotation(gtf), genome, gtf, folder)[0])
+    return Human(genome, place_isoforms(read_annotation(gtf).isoforms, genome, gtf, folder)[0])
 
 
 def read_mouse(archive: Path) -> list[Transcript]:

@@ -1,6 +1,6 @@
 """The index in memory. The layouts are those of kernels/text.h."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -65,6 +65,10 @@ class Index:
     categories: list[str | None]
     chromosomes: list[str]
     hashes: dict[str, str]
+    # An index of version 1 has none of these.
+    symbols: dict[str, str] = field(default_factory=dict)  # by gene, where the annotation or the headers tell
+    biotypes: dict[str, str] = field(default_factory=dict)
+    left_out: dict[str, int] = field(default_factory=dict)  # the annotation's rows that no transcript has, by kind
 
     def sequence(self, number: int) -> bytes:
         """A transcript or, after those, a chromosome, in upper case."""

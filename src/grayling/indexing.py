@@ -60,6 +60,9 @@ def make_index(reference: Reference, k: int = IndexOptions.k, threads: int = 1) 
             "sequence_hash": sequence_hash.hexdigest(),
             "name_hash": hashlib.sha256("".join(names).encode()).hexdigest(),
         },
+        symbols=reference.symbols,
+        biotypes=reference.biotypes,
+        left_out=reference.left_out,
     )
 
 

@@ -35,7 +35,7 @@ def read(tmp_path, text):
     (tmp_path / "genes").write_text(text)
     return [
         (model.name, model.gene, model.biotype.lower(), model.chromosome, model.reverse, model.exons())
-        for model in read_annotation(tmp_path / "genes")
+        for model in read_annotation(tmp_path / "genes").isoforms
     ]
 
 

@@ -7,6 +7,8 @@ from grayling import pipeline
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FOLDER, flags, threads_option, warn
 from grayling.options import IndexOptions, ReferenceOptions
 
+_KINDS_SHOWN = 100
+
 
 @click.command()
 @click.argument("transcripts", type=INPUT_FILE, nargs=-1)
@@ -18,7 +20,14 @@ def command(transcripts: tuple[Path, ...], output: Path, threads: int, **given: 
     """Index TRANSCRIPTS (FASTA), or the transcripts of a genome and its GTF."""
     run = pipeline.Run(threads, warn=warn)
     index = pipeline.index(transcripts, ReferenceOptions.of(given), IndexOptions.of(given), output, run)
-    contents = f"{index.tables.transcript_count:,} transcripts"
+    count = index.tables.transcript_count
+    contents = f"{count:,} transcripts"
+    if any(index.genes):
+        genes = {gene or name for gene, name in zip(index.genes[:count], index.names, strict=False)}
+        contents += f" of {len(genes):,} genes"
     if index.chromosomes:
         contents += f", {len(index.chromosomes):,} genome sequences and {index.tables.span_count:,} unspliced RNAs"
     click.echo(f"Indexed {contents} in {output}", err=True)
+    if kinds := [f"{rows:,} {kind}" for kind, rows in index.left_out.items()]:
+        further = f", and {len(kinds) - _KINDS_SHOWN:,} rarer kinds" * (len(kinds) > _KINDS_SHOWN)
+        click.echo(f"Left out of the annotation: {', '.join(kinds[:_KINDS_SHOWN])}{further}", err=True)

@@ -1,22 +1,29 @@
-"""GTF and GFF3 annotation, told apart by content."""
+"""The transcripts of a GTF or GFF3 file, by one rule over its graph of features.
+
+A transcript is a feature that owns exons or coding rows, or an RNA that has no parts. Its gene is the nearest feature
+above it that is no RNA. A gene's own parts, and a CDS that stands alone, count only where no transcript has them.
+"""
 
 import re
 from array import array
-from collections.abc import Iterable, Iterator
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
 from sys import intern
-from typing import NamedTuple
-from urllib.parse import unquote
 
 from grayling.errors import GraylingError
-from grayling.formats.text import read_lines
+from grayling.formats.attributes import attribute, is_gff3
+from grayling.formats.exons import Interval, Piece, joined, loci, roles
+from grayling.formats.features import CDS, EXON, GENE, NO_OWNER, RNA, Feature, Graph, Place, role_of
 
 _BIOTYPE_KEYS = ("transcript_biotype", "transcript_type", "biotype", "gene_biotype", "gene_type")
-_GFF3_ATTRIBUTES = re.compile(r'[^\s=;"]+\s*=')
-_GFF3_PREFIX = re.compile(r"^(?:transcript:|gene:|rna-|gene-)")  # Ensembl's and NCBI's
-_UNUSED_TYPES = {"start_codon", "stop_codon", "utr", "five_prime_utr", "three_prime_utr", "intron", "selenocysteine"}
+_GENE_BIOTYPE_KEYS = ("gene_biotype", "gene_type", "locus_type")
+_SYMBOL_KEYS = ("gene_name", "gene_symbol", "ref_gene_name", "symbol", "gene", "locus")
+_TYPE_PREFIX = re.compile(r"^(?:(?i:transcript|gene|pseudogene|cds):|(?:rna|gene|cds)-)(?=.)")
+_MOST_SHARED = 100  # bases that a CDS alone may have in common with transcripts, as neighbors in an operon do
 
 
 @dataclass(slots=True)
@@ -28,55 +35,49 @@ class Isoform:
     biotype: str
     chromosome: str
     reverse: bool
-    identifier: str = ""  # GFF3's ID, by which some tools name the sequence
-    bounds: "array[int]" = field(default_factory=lambda: array("q"))  # start and end of each exon line
-    coding_only: bool = True  # `bounds` holds CDS lines until an exon line comes: bacterial files have no others
+    aliases: tuple[str, ...] = ()  # by which a FASTA file may name the sequence, the likeliest first
+    bounds: "array[int]" = field(default_factory=lambda: array("q"))  # start and end of each exon
+    rest: "tuple[Isoform, ...]" = ()  # the pieces that follow, if it is trans-spliced or crosses an origin
 
-    def add(self, kind: str, start: int, end: int) -> None:
-        if kind == "exon" and self.coding_only:
-            self.coding_only = False
-            del self.bounds[:]
-        if kind == "exon" or self.coding_only:
-            self.bounds.extend((start, end))
+    def exons(self) -> list[Interval]:
+        """Those of the first piece: 0-based and half-open, in chromosome order."""
+        return joined(zip(self.bounds[::2], self.bounds[1::2], strict=True))
 
-    def exons(self) -> list[tuple[int, int]]:
-        """0-based and half-open, in chromosome order, with those that touch or overlap joined."""
-        joined: list[tuple[int, int]] = []
-        for start, end in sorted(zip(self.bounds[::2], self.bounds[1::2], strict=True)):
-            if joined and start <= joined[-1][1]:
-                joined[-1] = joined[-1][0], max(end, joined[-1][1])
-            else:
-                joined.append((start, end))
-        return joined
+    def pieces(self) -> "tuple[Isoform, ...]":
+        return (self, *self.rest)
 
 
-class _Feature(NamedTuple):
-    line: int
-    kind: str
-    chromosome: str
-    start: int
-    end: int
-    reverse: bool
-    attributes: str
+@dataclass(frozen=True)
+class Annotation:
+    isoforms: list[Isoform] = field(default_factory=list)  # in the order of their first lines
+    symbols: dict[str, str] = field(default_factory=dict)  # by gene, where known
+    biotypes: dict[str, str] = field(default_factory=dict)
+    circular: set[str] = field(default_factory=set)
+    left_out: dict[str, int] = field(default_factory=dict)  # rows by kind, the commonest first
+    doubts: dict[str, list[str]] = field(default_factory=dict)  # transcripts, by what had to be assumed of them
 
 
-def read_annotation(path: Path) -> list[Isoform]:
-    """The transcripts, in the order of their first lines."""
-    features = _features(path)
-    first = next((feature for feature in features if feature.attributes not in ("", ".")), None)
-    if first is None:
-        raise GraylingError(f"{path} holds no features. A GTF or GFF3 file with exons is needed.")
-    parse = _gff3_isoforms if _GFF3_ATTRIBUTES.match(first.attributes) else _gtf_isoforms
-    isoforms = parse(path, chain([first], features))
-    if not isoforms:
-        raise GraylingError(f"{path} describes no transcripts: it has no exon lines.")
-    for isoform in isoforms:
+def read_annotation(path: Path) -> Annotation:
+    graph = Graph(path)
+    _link_orphans(graph)
+    found = {
+        feature: places for feature in graph.features if _is_rna(feature, graph) and (places := loci(feature, graph))
+    }
+    genes = {feature: _gene_of(feature) for feature in found}
+    _drop_covered(found, genes, graph)
+    if not found:
+        raise GraylingError(f"{path} describes no transcripts: it has no exon lines, and no CDS or RNA lines.")
+    annotation = Annotation(circular=graph.circular, left_out=_left_out(graph, {*found, *map(genes.get, found)}))
+    chromosomes: dict[str, str] = {}  # of each name's first use
+    for feature, places in found.items():
+        _add(annotation, feature, genes[feature], places, chromosomes)
+    for isoform in annotation.isoforms:
         if not (isoform.name + isoform.gene).isprintable():
             raise GraylingError(
                 f"{path}: the transcript {isoform.name[:50]!r} or its gene {isoform.gene[:50]!r} has an unprintable "
-                "character in its name."
+                "character in its name, or one that is not UTF-8."
             )
-    return isoforms
+    return annotation
 
 
 def write_gtf(path: Path, isoforms: Iterable[Isoform]) -> None:
@@ -91,121 +92,161 @@ def write_gtf(path: Path, isoforms: Iterable[Isoform]) -> None:
             file.writelines(f"{isoform.chromosome}\tgrayling\texon\t{start + 1}\t{end}\t{rest}" for start, end in exons)
 
 
-def _features(path: Path) -> Iterator[_Feature]:
-    for number, line in enumerate(read_lines(path), 1):
-        fields = line.split("\t", 8)
-        if len(fields) < 9 or not fields[0] or fields[0][0] == "#":
-            if line.startswith("##FASTA"):
-                return
-            if not line.strip() or line.lstrip().startswith(("#", "track ", "browser ")):
-                continue
-            raise GraylingError(
-                f"{path}, line {number:,} is not GTF or GFF3, which have 9 columns separated by tabs: "
-                f"{line.strip()[:60]!r}."
-            )
-        kind = fields[2].strip().lower()
-        if kind in _UNUSED_TYPES:
-            continue
-        try:
-            start, end = int(fields[3]), int(fields[4])
-        except ValueError:
-            start = end = 0
-        if not 0 < start <= end < 2**62:
-            raise GraylingError(
-                f"{path}, line {number:,}: start {fields[3][:30]!r} and end {fields[4][:30]!r} must be whole numbers, "
-                "counted from 1, with the start first."
-            )
-        strand = fields[6].strip()
-        if strand not in ("+", "-", ".", "?"):
-            raise GraylingError(f"{path}, line {number:,}: the strand {strand[:30]!r} must be '+', '-' or '.'.")
-        yield _Feature(number, kind, intern(fields[0].strip()), start - 1, end, strand == "-", fields[8].strip())
+def _link_orphans(graph: Graph) -> None:
+    """A feature without a parent belongs to the gene that shares its CDS, or else its locus tag."""
+    orphans = [feature for feature in graph.features if not feature.parent and feature.role in (CDS, RNA)]
+    genes = (feature for feature in graph.features if feature.role == GENE) if orphans else ()
+    tagged = {attribute(gene.attributes, "locus_tag") or None: gene for gene in genes}
+    for orphan in orphans:
+        sharing = (fellow for fellow in orphan.fellows or () if fellow.role == GENE)
+        orphan.parent = next(sharing, tagged.get(attribute(orphan.attributes, "locus_tag")))
 
 
-def _gtf_pattern(key: str) -> re.Pattern[str]:
-    # The look behind follows the key so that the search can skip ahead to a literal.
-    return re.compile(rf'{key}(?<![^\s;]{key})\s+(?:"([^"]*)"|([^\s;"]+)(?=\s*(?:;|$)))')
+def _is_rna(feature: Feature, graph: Graph) -> bool:
+    if feature.role == NO_OWNER:
+        return False
+    if not roles(feature).isdisjoint((EXON, CDS)):
+        return True
+    # Without parts, an RNA that is cut from another one is a product of that, as a mature miRNA is.
+    sources = feature.parent, graph.by_identifier.get(attribute(feature.attributes, "Derives_from"))
+    if feature.role == RNA:
+        return not any(source and source.role == RNA for source in sources)
+    return feature.kind.lower().endswith("rna_gene")
 
 
-_GTF_VALUES = {key: _gtf_pattern(key) for key in ("transcript_id", "gene_id", *_BIOTYPE_KEYS)}
+def _gene_of(feature: Feature) -> Feature:
+    """The feature itself, if nothing is above it."""
+    for _ in range(10):  # parents may form a circle
+        parent = feature.parent
+        if not parent or parent.role == NO_OWNER or (feature.role == GENE and parent.role != GENE):
+            break
+        feature = parent
+        if feature.role != RNA:
+            break
+    return feature
 
 
-def _gtf_value(attributes: str, key: str) -> str:
-    match = _GTF_VALUES[key].search(attributes)
-    return (match[1] or match[2] or "").strip() if match else ""
+def _drop_covered(found: dict[Feature, list[list[Piece]]], genes: dict[Feature, Feature], graph: Graph) -> None:
+    """Removes what only repeats a transcript: a gene's own parts, and a CDS alone, such as a rival prediction."""
+    children: dict[Feature, list[Feature]] = {}
+    for feature, gene in genes.items():
+        if gene is not feature and gene.role == GENE and gene in found:
+            children.setdefault(gene, []).append(feature)
+    for gene, its_children in children.items():
+        bare = [child for child in its_children if child in found and roles(child).isdisjoint((EXON, CDS))]
+        if len(its_children) == len(bare) == 1 and _share(found[gene], _by_place([found[bare[0]]])) == 1:
+            # The parts are the RNA's, though they name the gene.
+            bare[0].rows.extend(chain.from_iterable(_parts(gene)))
+            found[bare[0]] = loci(bare[0], graph) or found[bare[0]]
+        covering = _by_place(found.get(child, []) for child in its_children)
+        if roles(gene).isdisjoint((EXON, CDS)) or _share(found[gene], covering) > 0.5:
+            del found[gene]
+
+    if alone := [feature for feature in found if feature.role == CDS]:
+        owners = (feature for feature in found if feature.role != CDS and roles(feature) & {EXON, CDS})
+        covering = _by_place(map(found.__getitem__, owners))
+        for feature in alone:
+            if _share(found[feature], covering) > min(0.5, _MOST_SHARED / _length(found[feature])):
+                del found[feature]
 
 
-def _gtf_isoforms(path: Path, features: Iterable[_Feature]) -> list[Isoform]:
-    isoforms: dict[tuple[str, str, bool], Isoform] = {}
-    for line, kind, chromosome, start, end, reverse, attributes in features:
-        if kind not in ("exon", "cds", "transcript"):
-            continue
-        name = _gtf_value(attributes, "transcript_id")
-        if not name:
-            if kind == "exon":
-                raise GraylingError(f"{path}, line {line:,}: this exon has no transcript_id: {attributes[:100]!r}.")
-            continue
-        isoform = isoforms.get((name, chromosome, reverse))
-        if isoform is None:
-            biotype = next(filter(None, (_gtf_value(attributes, key) for key in _BIOTYPE_KEYS)), "")
-            gene = _gtf_value(attributes, "gene_id")
-            isoform = isoforms[name, chromosome, reverse] = Isoform(name, gene, intern(biotype), chromosome, reverse)
-        elif not isoform.gene:
-            isoform.gene = _gtf_value(attributes, "gene_id")
-        if kind != "transcript":
-            isoform.add(kind, start, end)
-    for isoform in isoforms.values():
-        isoform.gene = isoform.gene or isoform.name
-    return list(isoforms.values())
+def _parts(feature: Feature) -> Iterable[Sequence[int]]:
+    rows = (feature.rows[at : at + 3] for at in range(0, len(feature.rows), 3))
+    return [row for row in rows if row[0] % 16 < RNA]
 
 
-class _Parent(NamedTuple):
-    """What a GFF3 feature with an ID says, should it turn out to be a transcript or a gene."""
-
-    transcript: str
-    gene: str
-    biotype: str
-    parent: str
+def _by_place(features: Iterable[list[list[Piece]]]) -> dict[Place, list[Interval]]:
+    exons: dict[Place, list[Interval]] = {}
+    for place, its_exons in chain.from_iterable(chain.from_iterable(features)):
+        exons.setdefault(place, []).extend(its_exons)
+    return {place: joined(each) for place, each in exons.items()}
 
 
-def _gff3_value(attributes: str, key: str) -> str:
-    match = _GFF3_VALUES[key].search(attributes)
-    return match[1].strip() if match else ""
+def _length(places: list[list[Piece]]) -> int:
+    return sum(end - start for piece in chain.from_iterable(places) for start, end in piece.exons)
 
 
-_GFF3_VALUES = {
-    key: re.compile(rf"{key}(?<![^\s;]{key})=([^;]*)")
-    for key in ("ID", "Parent", "transcript_id", "gene_id", "geneID", *_BIOTYPE_KEYS)
-}
+def _share(places: list[list[Piece]], covering: dict[Place, list[Interval]]) -> float:
+    """Of the bases in `places`, those that are covered."""
+    shared = 0
+    for place, exons in chain.from_iterable(places):
+        others = covering.get(place, [])
+        for start, end in exons:
+            near = others[max(bisect_left(others, (start,)) - 1, 0) : bisect_left(others, (end,))]
+            shared += sum(max(min(end, high) - max(start, low), 0) for low, high in near)
+    return shared / _length(places)
 
 
-def _gff3_isoforms(path: Path, features: Iterable[_Feature]) -> list[Isoform]:
-    isoforms: dict[tuple[str, str, bool], Isoform] = {}
-    parents: dict[str, _Parent] = {}
-    for line, kind, chromosome, start, end, reverse, attributes in features:
-        parent = _gff3_value(attributes, "Parent")
-        if kind in ("exon", "cds"):
-            if kind == "exon" and not parent:
-                raise GraylingError(f"{path}, line {line:,}: this exon has no Parent: {attributes[:100]!r}.")
-            for identifier in filter(None, map(str.strip, parent.split(","))):
-                key = identifier, chromosome, reverse
-                if key not in isoforms:
-                    isoforms[key] = Isoform("", "", "", chromosome, reverse, identifier)
-                isoforms[key].add(kind, start, end)
-        elif identifier := _gff3_value(attributes, "ID"):
-            biotype = next(filter(None, (_gff3_value(attributes, key) for key in _BIOTYPE_KEYS)), kind)
-            gene = _gff3_value(attributes, "gene_id") or _gff3_value(attributes, "geneID")
-            transcript = _gff3_value(attributes, "transcript_id")
-            parents[identifier] = _Parent(transcript, gene, intern(biotype), parent.split(",")[0])
-            if kind in ("mrna", "transcript"):
-                isoforms.setdefault(
-                    (identifier, chromosome, reverse), Isoform("", "", "", chromosome, reverse, identifier)
-                )
+def _left_out(graph: Graph, used: set[Feature | None]) -> dict[str, int]:
+    counts: Counter[str] = Counter()
+    for kind, count in graph.left_out.items():
+        counts[f"{kind} without a parent" if role_of(kind) < RNA else kind] += count
+    for feature in graph.features:
+        if feature.kind and feature not in used:
+            why = {GENE: " without a transcript", CDS: " within a transcript", RNA: " within a transcript"}
+            counts[feature.kind + why.get(feature.role, "")] += 1
+    return {kind[:80] if kind.isprintable() else ascii(kind[:80]): count for kind, count in counts.most_common()}
 
-    unknown = _Parent("", "", "", "")
-    for isoform in isoforms.values():
-        own = parents.get(isoform.identifier, unknown)
-        gene = own.gene or parents.get(own.parent, unknown).gene
-        isoform.name = unquote(own.transcript or _GFF3_PREFIX.sub("", isoform.identifier) or isoform.identifier)
-        isoform.gene = unquote(gene or _GFF3_PREFIX.sub("", own.parent)) or isoform.name
-        isoform.biotype, isoform.identifier = own.biotype, unquote(isoform.identifier)
-    return list(isoforms.values())
+
+def _add(
+    annotation: Annotation, feature: Feature, owner: Feature, places: list[list[Piece]], chromosomes: dict[str, str]
+) -> None:
+    first, attributes = places[0][0], feature.attributes
+    own, gene = _names(feature, owner)
+    own = own or gene or f"{first.place.chromosome}:{first.exons[0][0] + 1}-{first.exons[-1][1]}"
+    gff3 = is_gff3(attributes)
+    name = (attribute(attributes, "transcript_id") if gff3 else "") or own
+    if chromosomes.get(name) == first.place.chromosome:  # on another chromosome it may be a copy
+        name = own if own not in chromosomes else f"{own}:{first.exons[0][0] + 1}-{first.exons[-1][1]}"
+    chromosomes.setdefault(name, first.place.chromosome)
+    gene = gene or name
+
+    kind = "" if feature.kind.lower() == "transcript" else feature.kind
+    biotype = attribute(attributes, *_BIOTYPE_KEYS) or kind or attribute(attributes, "gbkey")
+    biotype = intern(biotype or attribute(owner.attributes, *_BIOTYPE_KEYS))
+    keys = ("Name", "locus_tag", "protein_id") if gff3 else ("transcript_id",) * (feature.identifier != name)
+    aliases = (feature.identifier, *(attribute(attributes, key) for key in keys)) if keys else ()
+    for locus in places:
+        head, *rest = (
+            Isoform(name, gene, biotype, place.chromosome, place.strand == "-", aliases, array("q", chain(*exons)))
+            for place, exons in locus
+        )
+        head.rest = tuple(rest)
+        annotation.isoforms.append(head)
+
+    if gene not in annotation.biotypes:
+        _label(annotation, gene, feature, owner, biotype)
+    if first.place.strand == ".":
+        annotation.doubts.setdefault("have no strand, and are read as forward", []).append(name)
+    if feature.kind.lower() in ("mrna", "transcript") and roles(feature) == {RNA}:
+        annotation.doubts.setdefault("have no exons, and are read as one exon", []).append(name)
+
+
+def _names(feature: Feature, owner: Feature) -> tuple[str, str]:
+    """The feature's and its gene's. Either is empty if the file has none."""
+    attributes = feature.attributes
+    own, gene = feature.identifier, owner.identifier if owner is not feature else ""
+    if not attributes or is_gff3(attributes):
+        # Where both identifiers are their features' names with the same ending, that is the release's number.
+        shown, gene_shown = attribute(attributes, "Name"), attribute(owner.attributes, "Name")
+        ending = own.removeprefix(shown)
+        if shown and gene_shown and re.match(r"\.\d*[^\d.]", ending) and gene == gene_shown + ending != own:
+            own, gene = shown, gene_shown
+        stated = attribute(attributes, "gene_id", "geneID") or attribute(owner.attributes, "gene_id")
+        own, gene = _TYPE_PREFIX.sub("", own), stated or _TYPE_PREFIX.sub("", gene)
+    return own or ("" if gene else attribute(attributes, "locus_tag", "protein_id")), gene
+
+
+def _label(annotation: Annotation, gene: str, feature: Feature, owner: Feature, biotype: str) -> None:
+    """From the gene's row, or else from its first transcript."""
+    of_gene = owner.attributes if owner.role == GENE else ""
+    symbol = attribute(of_gene, *_SYMBOL_KEYS, "Name") or attribute(feature.attributes, *_SYMBOL_KEYS)
+    if symbol and symbol.isprintable():
+        annotation.symbols[gene] = symbol
+    stated = attribute(of_gene, *_GENE_BIOTYPE_KEYS, "biotype") or attribute(feature.attributes, *_GENE_BIOTYPE_KEYS)
+    if not stated and owner.kind.lower() in ("pseudogene", "transposable_element_gene"):
+        stated = owner.kind
+    if not stated and (CDS in roles(feature) or biotype.lower() == "mrna"):
+        stated = "protein_coding"
+    if (stated := stated or biotype.removesuffix("_gene")) and stated.isprintable():
+        annotation.biotypes[gene] = intern(stated)

@@ -1,11 +1,15 @@
 """FASTA references. Sequence is handled in large blocks, never line by line."""
 
 import codecs
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
+
+import numpy as np
 
 from grayling.errors import GraylingError
+from grayling.formats.bounded import read_blocks
 from grayling.formats.text import MAX_LINE_LENGTH, open_bytes
 
 MAX_SEQUENCE_LENGTH = 2**31 - 1
@@ -31,13 +35,21 @@ class SequenceTooLongError(GraylingError):
         super().__init__(f"{path}: {name} is longer than the limit of {limit:,} bases.")
 
 
-def read_fasta(path: Path, max_length: int = MAX_SEQUENCE_LENGTH) -> Iterator[Record]:
-    """Yield each record. Reading stops as soon as a sequence passes `max_length`."""
-    number, length = 0, 0
+def read_fasta(
+    path: Path, max_length: int = MAX_SEQUENCE_LENGTH, share_of_limit: Callable[[int], float] = lambda records: 0
+) -> Iterator[Record]:
+    """Yield each record. Reading stops as soon as a sequence passes `max_length`.
+
+    `share_of_limit` is told the number of records ahead of their parsing, and raises if they are too many.
+    """
+    number, length, blank = 0, 0, 0
     name, description = "", ""
     pieces: list[bytes] = []
     with open_bytes(path) as stream:
-        for header, text in _headers_and_text(path, stream):
+        blocks = read_blocks(
+            path, stream, max(_BLOCK_SIZE, len(codecs.BOM_UTF8)), partial(_RecordMeter, share_of_limit)
+        )
+        for header, text in _headers_and_text(path, blocks):
             if header is not None:
                 if number:
                     yield Record(name, description, _drain(pieces))
@@ -55,6 +67,11 @@ def read_fasta(path: Path, max_length: int = MAX_SEQUENCE_LENGTH) -> Iterator[Re
             length += len(bases)
             if length > max_length:
                 raise SequenceTooLongError(path, name, max_length)
+            blank = 0 if bases else blank + len(text)
+            if blank > MAX_LINE_LENGTH:
+                raise GraylingError(
+                    f"{path} has blank lines past the limit of {MAX_LINE_LENGTH:,} characters in a row."
+                )
             if bases:
                 pieces.append(bases)
     if not number:
@@ -69,15 +86,28 @@ def write_fasta(path: Path, records: Iterable[tuple[str, bytes]], width: int = 8
             file.write(b"\n".join([f">{name}".encode(), *lines, b""]))
 
 
+class _RecordMeter:
+    def __init__(self, share_of_limit: Callable[[int], float]) -> None:
+        self._share_of_limit, self._records, self._last = share_of_limit, 0, b"\n"
+
+    def __call__(self, block: bytes) -> float:
+        if b">" in block:
+            codes = np.frombuffer(self._last + block, np.uint8)
+            before = codes[np.flatnonzero(codes[1:] == ord(">"))]
+            self._records += int(np.count_nonzero((before == ord("\n")) | (before == ord("\r"))))
+        self._last = block[-1:]
+        return self._share_of_limit(self._records)
+
+
 def _drain(pieces: list[bytes]) -> bytes:
     sequence = b"".join(pieces)
     pieces.clear()
     return sequence
 
 
-def _headers_and_text(path: Path, stream: BinaryIO) -> Iterator[tuple[bytes | None, bytes]]:
+def _headers_and_text(path: Path, blocks: Iterator[bytes]) -> Iterator[tuple[bytes | None, bytes]]:
     """Pieces of sequence text, each with the header before it, or with None if it continues the last piece."""
-    block = stream.read(max(_BLOCK_SIZE, len(codecs.BOM_UTF8))).removeprefix(codecs.BOM_UTF8) + stream.read(1)
+    block = next(blocks, b"").removeprefix(codecs.BOM_UTF8) or next(blocks, b"")
     while block:
         block = block.replace(b"\r", b"\n")
         header, start = None, 0
@@ -87,12 +117,17 @@ def _headers_and_text(path: Path, stream: BinaryIO) -> Iterator[tuple[bytes | No
             header, start = block[mark + 1 : end], end
         unfinished = block[mark:] if mark >= 0 else b""
         yield header, block[start : len(block) - len(unfinished)]
-        if len(unfinished) > MAX_LINE_LENGTH:
-            raise GraylingError(f"{path} has a header past the limit of {MAX_LINE_LENGTH:,} characters.")
-        block = unfinished + (stream.read(_BLOCK_SIZE) or (b"\n" if unfinished else b""))
+        _check_header(path, unfinished[1:])
+        block = unfinished + next(blocks, b"\n" if unfinished else b"")
+
+
+def _check_header(path: Path, header: bytes) -> None:
+    if len(header) > MAX_LINE_LENGTH:
+        raise GraylingError(f"{path} has a header past the limit of {MAX_LINE_LENGTH:,} characters.")
 
 
 def _split_header(path: Path, number: int, header: bytes) -> tuple[str, str]:
+    _check_header(path, header)
     words = header.decode(errors="replace").split(None, 1)
     if not words:
         raise GraylingError(f"{path}, record {number:,} has no name after its '>'.")

@@ -36,7 +36,7 @@ _TABLES: dict[str, Any] = {
     "exons": EXON,
 }
 _NUMBERS = ["transcript_count", "seed_length", "minimizer_length"]
-_LABELS = ["names", "genes", "categories", "chromosomes", "hashes"]
+_LABELS = ["names", "genes", "categories", "chromosomes", "hashes", "symbols", "biotypes", "left_out"]
 
 
 def write_index(folder: Path, index: Index, threads: int = 1) -> None:
@@ -88,7 +88,7 @@ def open_index(folder: Path, threads: int = 1) -> Index:
         raise damaged
     ambiguous = arrays.pop("ambiguous")
     tables = SeedTables(**arrays, **{name: header[name] for name in _NUMBERS})
-    return Index(tables, ambiguous, **{name: header[name] for name in _LABELS})
+    return Index(tables, ambiguous, **{name: header[name] for name in _LABELS if name in header})
 
 
 def _pieces(arrays: list[NDArray[Any]]) -> list[memoryview]:

@@ -12,11 +12,11 @@ import pyarrow.csv
 
 from grayling.errors import GraylingError
 from grayling.formats.atomic import replacing
+from grayling.formats.cells import as_text
 from grayling.formats.parquet import read_table, write_table
 from grayling.matrices import Feature, Matrix, Measure
 
 VERSION = 2
-_FORMULA = re.compile(r"[=@]|[+-](?![\d.]*$)")
 
 
 def write_matrices(
@@ -34,7 +34,7 @@ def write_matrices(
         rows = [{"sample": name, **columns} for name, columns in samples.items()]
         write_table(path("samples.parquet"), pa.Table.from_pylist(rows), "samples", VERSION, {})
         cells = [list(rows[0]), *(row.values() for row in rows)]
-        _write_rows(path("samples.tsv"), ([_as_text(cell) for cell in row] for row in cells))
+        _write_rows(path("samples.tsv"), cells)
         if tx2gene:
             _write_rows(path("tx2gene.tsv"), [("transcript_id", "gene_id"), *tx2gene.items()])
         for matrix in matrices:
@@ -62,18 +62,14 @@ def read_samples(folder: Path) -> pa.Table:
     return read_table(folder / "samples.parquet", "samples", VERSION)[0]
 
 
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run `=A1` or `+dex` as a formula."""
-    return f"'{cell}" if _FORMULA.match(cell) else cell
-
-
 def _write_rows(path: Path, rows: Iterable[Iterable[str]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, delimiter="\t", lineterminator="\n").writerows(rows)
+        csv.writer(file, delimiter="\t", lineterminator="\n").writerows(map(as_text, row) for row in rows)
 
 
 def _write_tsv(path: Path, table: pa.Table, ids: Sequence[str]) -> None:
     _write_rows(path, [table.column_names])
+    table = table.set_column(0, table.column_names[0], pa.array(map(as_text, ids), pa.string()))
     quoting = "needed" if re.search(r'["\t\r\n]', "".join(ids)) else "none"
     options = pyarrow.csv.WriteOptions(include_header=False, delimiter="\t", quoting_style=quoting)
     with path.open("ab") as file:

@@ -10,6 +10,7 @@ import pyarrow.csv
 
 from grayling.errors import GraylingError
 from grayling.formats import abundance
+from grayling.formats.cells import as_text
 from grayling.formats.parquet import read_table
 from grayling.matrices import Column
 
@@ -47,6 +48,11 @@ def _read_targets(folder: Path) -> tuple[pa.Table, str | None]:
     return table.filter(pc.equal(table["kind"], "transcript")), metadata["library"]["reference"].get("sequence_hash")
 
 
+def _cells(names: pa.ChunkedArray) -> list[str]:
+    """They differ from the names only with an index of release 0.1.0, which took any."""
+    return list(map(as_text, names.to_pylist()))
+
+
 def _read_quant(path: Path, targets: pa.Table) -> Column:
     try:
         table = pyarrow.csv.read_csv(
@@ -59,7 +65,7 @@ def _read_quant(path: Path, targets: pa.Table) -> Column:
         raise GraylingError(f"{path} cannot be read ({error}). Estimate that sample again.") from error
     counts, tpm, lengths = (table[column].to_numpy() for column in list(_COLUMNS)[1:])
     if not (
-        table["Name"].equals(targets["name"])
+        (table["Name"].equals(targets["name"]) or table["Name"].to_pylist() == _cells(targets["name"]))
         and np.allclose(counts, targets["count"].to_numpy(), rtol=0, atol=_ROUNDING)
         and np.isfinite(tpm + lengths).all()
     ):

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from grayling import __version__
 from grayling.abundance import Abundance
+from grayling.formats.cells import as_text
 
 # Readers choose how to parse the folder by this key, so it names the layout and not the program.
 LAYOUT_VERSION = "1.10.0"
@@ -36,7 +37,7 @@ def write_salmon_files(folder: Path, abundance: Abundance) -> None:
         "\t".join(f"{share:.6g}" for share in abundance.library.fragment_lengths) + "\n"
     )
     if abundance.bootstraps is not None:
-        _write_gzip(folder / "aux_info/bootstrap/names.tsv.gz", [("\t".join(names) + "\n").encode()])
+        _write_gzip(folder / "aux_info/bootstrap/names.tsv.gz", [("\t".join(map(as_text, names)) + "\n").encode()])
         rows = (row.astype("<f8").tobytes() for row in abundance.bootstraps)
         _write_gzip(folder / "aux_info/bootstrap/bootstraps.gz", rows)
 
@@ -47,7 +48,7 @@ def _create(path: Path) -> Path:
 
 
 def _write_table(path: Path, names: list[str], *columns: NDArray[np.number[Any]]) -> None:
-    rows = zip(names, *(column.tolist() for column in columns), strict=True)
+    rows = zip(map(as_text, names), *(column.tolist() for column in columns), strict=True)
     with path.open("w", encoding="utf-8") as file:
         file.write("Name\tLength\tEffectiveLength\tTPM\tNumReads\n")
         file.write("".join(map("%s\t%s\t%.3f\t%.6f\t%.3f\n".__mod__, rows)))

@@ -16,6 +16,7 @@ from grayling.formats.text import read_lines
 
 _SEPARATORS = "\t,; |"  # bars last: GENCODE has them inside identifiers
 _HEADER_WITHIN = 100  # rows that are not empty
+_BLANK_LINES = 100_000  # that may lie among those
 
 
 class Row(NamedTuple):
@@ -57,10 +58,10 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     return Table(columns, rows)
 
 
-def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
+def read_rows(path: Path, bare_lines: Iterator[str]) -> Iterator[tuple[int, list[str]]]:
     """Line number and cells of each row, for a table that may have no header. A title or header is a row too."""
-    lines, ahead = tee(read_lines(path))
-    sample = list(islice((line for line in ahead if line.strip()), _HEADER_WITHIN))
+    lines, ahead = tee(f"{line}\n" for line in bare_lines)
+    sample = list(islice((line for line in islice(ahead, _BLANK_LINES) if line.strip()), _HEADER_WITHIN))
     del ahead  # or `tee` would keep every line for it
 
     def splits_most(separator: str) -> bool:
@@ -78,7 +79,9 @@ def plain_name(header: str) -> str:
 def _find_header(path: Path, lines: Iterator[str], required: Sequence[str]) -> tuple[str, int, list[str]]:
     """Takes `lines` up to the header and no further."""
     closest: tuple[list[str], int, str] | None = None
-    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip(_SEPARATORS + "\n"))
+    filled = (
+        (number, line) for number, line in enumerate(islice(lines, _BLANK_LINES), 1) if line.strip(_SEPARATORS + "\n")
+    )
     for number, line in islice(filled, _HEADER_WITHIN):
         for separator in _SEPARATORS:
             cells = _split_line(line, separator)

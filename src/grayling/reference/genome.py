@@ -1,14 +1,18 @@
 """The annotation laid on the genome: checks that they belong together, transcript sequences and gene spans."""
 
+from array import array
 from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import chain, pairwise
 from pathlib import Path
 
 from grayling.errors import GraylingError
 from grayling.formats.annotation import Isoform
-from grayling.reference.names import category, plain_chromosome, some
+from grayling.reference.names import category, is_second, plain_chromosome, some
 from grayling.reference.records import GeneSpan, Transcript
 
 _COMPLEMENT = bytes.maketrans(b"ACGTRYKMBDHVacgtrykmbdhv", b"TGCAYRMKVHDBtgcayrmkvhdb")
+_WORD = 24  # bases that two sequences do not share by chance
 
 
 def reverse_complement(sequence: bytes) -> bytes:
@@ -16,10 +20,10 @@ def reverse_complement(sequence: bytes) -> bytes:
 
 
 def place_isoforms(
-    isoforms: Sequence[Isoform], chromosomes: dict[str, bytes], gtf: Path, genome: Path
+    isoforms: Sequence[Isoform], chromosomes: dict[str, bytes], gtf: Path, genome: Path, circular: Collection[str] = ()
 ) -> tuple[list[Isoform], list[str]]:
     """The isoforms that have exons on the genome, and warnings about the others."""
-    named = list(dict.fromkeys(isoform.chromosome for isoform in isoforms))
+    named = list(dict.fromkeys(piece.chromosome for isoform in isoforms for piece in isoform.pieces()))
     absent = [name for name in named if name not in chromosomes]
     unused = {plain_chromosome(name): name for name in chromosomes.keys() - set(named)}
     respelled = [name for name in absent if plain_chromosome(name) in unused]
@@ -30,54 +34,89 @@ def place_isoforms(
             "Take both files from the same source, or rename the chromosomes in one."
         )
 
-    warnings = []
-    if absent:
-        lost = sum(isoform.chromosome not in chromosomes for isoform in isoforms)
-        warnings.append(f"{lost:,} transcripts of {gtf} lie on sequences that {genome} lacks ({some(absent)}).")
-    if bare := [isoform.name for isoform in isoforms if not isoform.bounds]:
-        warnings.append(f"{len(bare):,} transcripts of {gtf} have no exons ({some(bare)}).")
-    placed = [isoform for isoform in isoforms if isoform.bounds and isoform.chromosome in chromosomes]
+    placed = [each for each in isoforms if all(piece.chromosome in chromosomes for piece in each.pieces())]
     if not placed:
         raise GraylingError(f"{gtf} has no exon on a sequence of {genome}.")
-    for isoform in placed:
-        if (end := max(isoform.bounds)) > (length := len(chromosomes[isoform.chromosome])):
-            raise GraylingError(
-                f"{gtf}: {isoform.name} ends at base {end:,} of {isoform.chromosome}, which has {length:,} bases in "
-                f"{genome}. Are the two files of different assemblies?"
-            )
-    return placed, warnings
+    for number, isoform in enumerate(placed):
+        pieces: list[Isoform] = []
+        for piece in isoform.pieces():
+            end, length, is_ring = max(piece.bounds), len(chromosomes[piece.chromosome]), piece.chromosome in circular
+            if end > length * (1 + is_ring):
+                raise GraylingError(
+                    f"{gtf}: {isoform.name} ends at base {end:,} of {piece.chromosome}, which has {length:,} bases in "
+                    f"{genome}. Are the two files of different assemblies? A circular sequence needs a GFF3 row with "
+                    "Is_circular=true."
+                )
+            pieces += _around_origin(piece, length) if is_ring and end >= length else [piece]
+        if pieces[0] is not isoform or isoform.rest:
+            placed[number] = replace(pieces[0], rest=tuple(pieces[1:]))
+    lost = len(isoforms) - len(placed)
+    return placed, [f"{lost:,} transcripts of {gtf} lie on sequences that {genome} lacks ({some(absent)})."] * bool(
+        lost
+    )
+
+
+def _around_origin(piece: Isoform, length: int) -> list[Isoform]:
+    """Its parts before and after the origin. A file either counts on past the end, or starts again at 1."""
+    exons = piece.exons()
+    before = [(start, min(end, length)) for start, end in exons if start < length]
+    after = [(max(start - length, 0), end - length) for start, end in exons if end > length]
+    if not after and exons[0][0] == 0:
+        for number, (left, right) in enumerate(pairwise(exons), 1):
+            if 2 * (right[0] - left[1]) > length:
+                before, after = exons[number:], exons[:number]
+    parts = [replace(piece, bounds=array("q", chain(*each)), rest=()) for each in (before, after) if each]
+    return parts[::-1] if piece.reverse else parts
 
 
 def spliced_sequence(isoform: Isoform, chromosomes: dict[str, bytes]) -> bytes:
-    chromosome = chromosomes[isoform.chromosome]
-    sequence = b"".join(chromosome[start:end] for start, end in isoform.exons())
-    return reverse_complement(sequence) if isoform.reverse else sequence
+    parts = []
+    for piece in isoform.pieces():
+        chromosome = chromosomes[piece.chromosome]
+        sequence = b"".join(chromosome[start:end] for start, end in piece.exons())
+        parts.append(reverse_complement(sequence) if piece.reverse else sequence)
+    return b"".join(parts)
 
 
-def cut_transcripts(isoforms: Sequence[Isoform], chromosomes: dict[str, bytes]) -> tuple[list[Transcript], list[str]]:
-    transcripts: dict[str, Transcript] = {}
-    repeated = []
+def first_loci(isoforms: Sequence[Isoform], alternates: Collection[str]) -> dict[str, Isoform]:
+    """For each name, its first locus on the primary assembly."""
+    seconds = {name for name in {each.chromosome for each in isoforms} if is_second(name, alternates)}
+    firsts: dict[str, Isoform] = {}
     for isoform in isoforms:
-        if isoform.name in transcripts:
-            repeated.append(isoform.name)
+        if firsts.setdefault(isoform.name, isoform).chromosome in seconds and isoform.chromosome not in seconds:
+            firsts[isoform.name] = isoform
+    return firsts
+
+
+def tell_apart(
+    isoforms: Sequence[Isoform], chromosomes: dict[str, bytes], alternates: Collection[str]
+) -> tuple[dict[str, Isoform], list[Isoform]]:
+    """One locus for each name, and those that repeat it. A locus with another sequence gets a name of its own."""
+    named, repeats = first_loci(isoforms, alternates), []
+    for isoform in isoforms:
+        first = named[isoform.name]
+        if isoform is first:
+            continue
+        sequence = spliced_sequence(isoform, chromosomes)
+        name = f"{isoform.name}@{isoform.chromosome}:{min(isoform.bounds) + 1}"
+        if name in named or len(sequence) < _WORD or _alike(sequence, spliced_sequence(first, chromosomes)):
+            repeats.append(isoform)
         else:
-            kind = category(isoform.chromosome, isoform.biotype)
-            transcripts[isoform.name] = Transcript(
-                isoform.name, isoform.gene, kind, spliced_sequence(isoform, chromosomes)
-            )
-    repeated = list(dict.fromkeys(repeated))
-    warning = (
-        f"{len(repeated):,} transcripts lie on more than one chromosome or strand ({some(repeated)}). "
-        "Each has the sequence of its first place in the annotation."
-    )
-    return list(transcripts.values()), [warning] if repeated else []
+            elsewhere = isoform.chromosome != first.chromosome and isoform.gene == first.gene
+            named[name] = replace(isoform, name=name, gene=isoform.gene + f"@{isoform.chromosome}" * elsewhere)
+    return named, repeats
+
+
+def cut_transcript(isoform: Isoform, chromosomes: dict[str, bytes]) -> Transcript:
+    kind = category(isoform.chromosome, isoform.biotype)
+    return Transcript(isoform.name, isoform.gene, kind, spliced_sequence(isoform, chromosomes))
 
 
 def gene_spans(isoforms: Sequence[Isoform], genes: Collection[str | None]) -> list[GeneSpan]:
     """A span for each of `genes`, on each chromosome and strand where it has an intron."""
     loci: dict[tuple[str, str, bool], list[Isoform]] = {}
     for isoform in isoforms:
-        if isoform.gene in genes:
+        if isoform.gene in genes and not isoform.rest:  # pieces may lie at opposite ends of a chromosome
             loci.setdefault((isoform.gene, isoform.chromosome, isoform.reverse), []).append(isoform)
     return [
         GeneSpan(
@@ -93,12 +132,18 @@ def gene_spans(isoforms: Sequence[Isoform], genes: Collection[str | None]) -> li
     ]
 
 
-def differs_from_genome(pairs: Sequence[tuple[Transcript, Isoform]], chromosomes: dict[str, bytes]) -> bool:
+def differs_from_genome(
+    transcripts: Sequence[Transcript], isoforms: dict[str, Isoform], chromosomes: dict[str, bytes]
+) -> bool:
     """Whether most of a sample of transcripts are unlike their exons, as when the genome is another assembly."""
+    pairs = [(each, isoforms[each.name]) for each in transcripts if each.name in isoforms]
     sample = pairs[:: max(1, len(pairs) // 100)]
-    unlike = 0
-    for transcript, isoform in sample:
-        given, cut = transcript.sequence.upper(), spliced_sequence(isoform, chromosomes).upper()
-        # Releases move the ends of a transcript and add poly-A tails, so one shared word is enough.
-        unlike += not any(cut[start : start + 24] in given for start in range(0, len(cut), max(24, len(cut) // 8)))
+    unlike = sum(not _alike(spliced_sequence(isoform, chromosomes), given.sequence) for given, isoform in sample)
     return 2 * unlike > len(sample)
+
+
+def _alike(one: bytes, other: bytes) -> bool:
+    """Releases move the ends of a transcript and add poly-A tails, so one shared word is enough."""
+    one, other = one.upper(), other.upper()
+    starts = range(0, max(len(one) - _WORD, 0) + 1, max(_WORD, len(one) // 8))
+    return any(one[start : start + _WORD] in other for start in starts)

@@ -13,6 +13,16 @@ _REFSEQ_RIBOSOMAL = (", ribosomal RNA", ", rRNA")
 # As UCSC, Ensembl, FlyBase and WormBase spell it, then RefSeq's human and mouse accessions.
 _MITOCHONDRION = re.compile(r"(chr)?(M|MT|Mito|MtDNA)|(dmel_)?mitochondrion_genome|NC_(012920|005089)\.\d", re.I)
 
+# In the name or description, as UCSC, Ensembl, the Genome Reference Consortium and NCBI mark them.
+_ALTERNATE = re.compile(
+    r"^\S+_(alt|fix)(\s|$)|^chr[^\s_]+_[^\s_]+_hap\d+(\s|$)|^CHR_[A-Z]{2}\S*_|^HLA-\w+\*|\w_(PATCH|ALT)\b"
+    r"|\bHSCHR(?!UN)(?!\S*(RANDOM|UNLOCALIZED))\w+|alternate locus|\bALT_REF_LOCI|patch of type|\s(HAP|PATCH_\w+)$"
+    r"|\brl:(alt-scaffold|\w+-patch)"
+)
+_NOT_ALTERNATE = re.compile(r"unlocalized|unplaced|\sREF$")
+_PARTNERS = {"y": "x", "w": "z"}
+_ENSEMBL_LABEL = re.compile(r"\sgene_(symbol|biotype):(\S+)")
+
 
 def short_name(name: str) -> str:
     """GENCODE joins several fields with bars, of which the first is the transcript. Other bars belong to the name."""
@@ -25,6 +35,14 @@ def header_gene(name: str, description: str) -> str | None:
         return match[2]
     match = _ENSEMBL_GENE.search(description)
     return match[1] if match and match[1].isprintable() else None
+
+
+def header_labels(name: str, description: str) -> dict[str, str]:
+    """The gene's `symbol` and `biotype`, as far as a header has them."""
+    labels = _ENSEMBL_LABEL.findall(description)
+    if _GENCODE.match(name):
+        labels = [("symbol", symbol) for symbol in name.split("|")[5:6] if symbol]
+    return {key: value for key, value in labels if value.isprintable()}
 
 
 def header_category(name: str, description: str) -> str | None:
@@ -51,6 +69,22 @@ def category(chromosome: str, biotype: str) -> str | None:
 def plain_chromosome(name: str) -> str:
     """The same for every usual spelling of a chromosome."""
     return "mt" if _MITOCHONDRION.fullmatch(name) else name.lower().removeprefix("chr")
+
+
+def is_alternate(name: str, description: str = "") -> bool:
+    """Whether a sequence is an alt, patch or haplotype contig: a second version of a part of the genome."""
+    header = f"{name[:200]} {description[:500]}".strip()
+    return bool(_ALTERNATE.search(header)) and not _NOT_ALTERNATE.search(header)
+
+
+def partner(chromosome: str) -> str | None:
+    """The plain name of the sex chromosome whose pseudoautosomal region this one repeats."""
+    return _PARTNERS.get(plain_chromosome(chromosome))
+
+
+def is_second(chromosome: str, alternates: Collection[str]) -> bool:
+    """Whether a gene that is both here and elsewhere has its original elsewhere."""
+    return chromosome in alternates or partner(chromosome) is not None
 
 
 def without_version(name: str) -> str:

@@ -31,3 +31,6 @@ class Reference:
     spans: list[GeneSpan] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     isoforms: dict[str, Isoform] = field(default_factory=dict)  # where transcripts lie on the chromosomes, by name
+    symbols: dict[str, str] = field(default_factory=dict)  # by gene, where known
+    biotypes: dict[str, str] = field(default_factory=dict)
+    left_out: dict[str, int] = field(default_factory=dict)  # the annotation's rows that no transcript has, by kind

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from grayling.errors import GraylingError
+from grayling.formats.cells import as_text
 from grayling.formats.fasta import MAX_SEQUENCE_LENGTH, Record, SequenceTooLongError, read_fasta
-from grayling.reference.names import header_category, header_gene, short_name
+from grayling.reference.names import header_category, header_gene, header_labels, is_alternate, short_name
 from grayling.reference.records import Transcript
 
 MAX_TARGETS = 16_000_000  # transcripts and gene spans; the genome may have as many sequences again
@@ -23,6 +24,7 @@ class SequenceReader:
     """Reads one file after another. Limits and the uniqueness of transcript names hold across them."""
 
     def __init__(self, paths: Iterable[Path]) -> None:
+        self.labels: dict[str, dict[str, str]] = {"symbol": {}, "biotype": {}}  # by gene, from headers
         self._bases = 0
         self._origins: dict[str, Path] = {}
         # Line breaks and headers are a few percent of a large FASTA file, so this spares reading one that cannot fit.
@@ -32,26 +34,36 @@ class SequenceReader:
 
     def transcripts(self, path: Path) -> list[Transcript]:
         transcripts = []
+        records = self._records(path, MAX_TRANSCRIPT_LENGTH, len(self._origins))
         try:
-            for number, (header, description, sequence) in enumerate(self._records(path, MAX_TRANSCRIPT_LENGTH), 1):
+            for number, (header, description, sequence) in enumerate(records, 1):
                 if len(sequence) > 100_000 and _CHROMOSOME.fullmatch(header):
                     raise GraylingError(f"{path} holds {header}, of {len(sequence):,} bases. {GENOME_ADVICE}")
                 name = short_name(header)
                 self._claim(name, path, f"record {number:,}")
                 gene, category = header_gene(header, description), header_category(header, description)
+                check_name(name, path, "the transcript")
+                if gene:
+                    check_name(gene, path, "the gene")
+                    for key, label in header_labels(header, description).items():
+                        self.labels[key][gene] = label
                 transcripts.append(Transcript(name, gene, category, sequence))
         except SequenceTooLongError as error:
             raise GraylingError(f"{error} No transcript is that long. {GENOME_ADVICE}") from None
         return transcripts
 
-    def chromosomes(self, path: Path) -> dict[str, bytes]:
+    def chromosomes(self, path: Path) -> tuple[dict[str, bytes], list[str]]:
+        """The sequences, and the names of the alt, patch and haplotype contigs beside a primary assembly."""
         chromosomes: dict[str, bytes] = {}
-        for number, (name, _, sequence) in enumerate(self._records(path, MAX_SEQUENCE_LENGTH), 1):
+        alternates = []
+        for number, (name, description, sequence) in enumerate(self._records(path, MAX_SEQUENCE_LENGTH, 0), 1):
             if name in chromosomes:
                 raise GraylingError(f"{path}, record {number:,} repeats the name {name}. Remove or rename one.")
             chromosomes[name] = sequence
             check_count(number, path)
-        return chromosomes
+            if is_alternate(name, description):
+                alternates.append(name)
+        return chromosomes, alternates if len(alternates) < len(chromosomes) else []
 
     def add(self, transcripts: Iterable[Transcript], path: Path) -> None:
         """Count in transcripts that were cut from the genome."""
@@ -59,8 +71,12 @@ class SequenceReader:
             self._claim(transcript.name, path, "a transcript")
             self._count(len(transcript.sequence), path)
 
-    def _records(self, path: Path, max_length: int) -> Iterator[Record]:
-        for number, record in enumerate(read_fasta(path, max_length), 1):
+    def _records(self, path: Path, max_length: int, earlier: int) -> Iterator[Record]:
+        def share_of_limit(records: int) -> float:
+            check_count(earlier + records, path)
+            return records / MAX_TARGETS
+
+        for number, record in enumerate(read_fasta(path, max_length, share_of_limit), 1):
             if not record.sequence:
                 raise GraylingError(
                     f"{path}, record {number:,} ({record.name}) has no sequence. Remove it, unless the file was cut."
@@ -87,6 +103,15 @@ class SequenceReader:
 def check_count(count: int, path: Path) -> None:
     if count > MAX_TARGETS:
         raise GraylingError(f"{path} takes the reference past the limit of {MAX_TARGETS:,} sequences and gene spans.")
+
+
+def check_name(name: str, path: Path, what: str) -> None:
+    """Names are cells of quant.sf and of the matrices."""
+    if '"' in name or as_text(name) != name:
+        raise GraylingError(
+            f"{path} has {what} {name[:50]!r}. A name may not start with =, +, - or @, which a spreadsheet runs as a "
+            "formula, or hold a double quote, which makes readers of tables merge rows. Rename it."
+        )
 
 
 def _too_many_bases(path: Path) -> GraylingError:

@@ -2,10 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from grayling.errors import GraylingError
+from grayling.formats.bounded import bounded_lines
 from grayling.formats.table import plain_name, read_rows
 from grayling.reference.names import match_names, short_name, without_version
 
@@ -14,22 +16,30 @@ _GENE_HEADERS = [
     re.compile(pattern) for pattern in (r"(ensembl)?gene(stable)?id(version)?", r"(ens)?genes?", r"gene(name|symbol)")
 ]
 _HEADER_WITHIN = 100  # rows
+_SAMPLE_ROWS = 1000
 _NO_GENE = ("", "NA", "#N/A")
 
 
 def read_tx2gene(path: Path, transcripts: Sequence[str]) -> dict[str, str]:
     """The gene of each of `transcripts` that the table lists."""
+    with bounded_lines(path) as lines:
+        return _genes(path, read_rows(path, lines), transcripts)
+
+
+def _genes(path: Path, table: Iterator[tuple[int, list[str]]], transcripts: Sequence[str]) -> dict[str, str]:
     stems = {*transcripts, *map(without_version, transcripts)}
 
     def is_transcript(cell: str) -> bool:
         return cell in stems or without_version(short_name(cell)) in stems
 
-    # Only rows that name a transcript are kept, so that a wrong file costs no memory.
+    # The first rows that name a transcript choose the columns. No others are kept.
     above: list[list[str]] = []
     rows: list[tuple[int, list[str]]] = []
-    for line, cells in read_rows(path):
+    for line, cells in table:
         if len(cells) > 1 and any(map(is_transcript, cells)):
             rows.append((line, cells))
+            if len(rows) == _SAMPLE_ROWS:
+                break
         elif len(cells) > 1 and not rows and len(above) < _HEADER_WITHIN:
             above.append(cells)
     if not rows and not above:
@@ -37,18 +47,22 @@ def read_tx2gene(path: Path, transcripts: Sequence[str]) -> dict[str, str]:
     if not rows:
         raise no_common_identifier(path, next(filter(None, above[-1])), transcripts[0])
 
-    hits = Counter(column for _, cells in rows[:1000] for column, cell in enumerate(cells) if is_transcript(cell))
+    hits = Counter(column for _, cells in rows for column, cell in enumerate(cells) if is_transcript(cell))
     column = min(hits, key=lambda column: (-hits[column], column))
     rows = [(line, cells) for line, cells in rows if column < len(cells) and is_transcript(cells[column])]
     gene_column = _gene_column(above, rows[0][1], column)
 
     genes: dict[str, str] = {}
-    for line, cells in rows:
+    for line, cells in chain(rows, table):
+        if column >= len(cells) or not is_transcript(cells[column]):
+            continue
         name, gene = short_name(cells[column]), cells[gene_column] if gene_column < len(cells) else ""
         if gene in _NO_GENE:
             continue
         if not gene.isprintable():
-            raise GraylingError(f"{path}, line {line:,}: the gene {gene[:50]!r} has an unprintable character.")
+            raise GraylingError(
+                f"{path}, line {line:,}: the gene {gene[:50]!r} has a character that is unprintable or not UTF-8."
+            )
         if genes.setdefault(name, gene) != gene:
             raise GraylingError(
                 f"{path}, line {line:,} puts {name} in the gene {gene}, but an earlier line puts it in {genes[name]}. "

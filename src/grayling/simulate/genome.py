@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from grayling.formats.annotation import Isoform
 from grayling.reference import Reference
-from grayling.reference.genome import cut_transcripts, gene_spans
+from grayling.reference.genome import cut_transcript, gene_spans
 from grayling.simulate.bases import Codes, decode, reverse_complement
 from grayling.simulate.options import generator
 
@@ -52,7 +52,7 @@ def simulate_reference(genes: int = 200, seed: int = 1) -> tuple[Reference, list
             pieces += [spacer, reverse_complement(gene.codes) if reverse else gene.codes]
             position += len(spacer) + len(gene.codes)
         chromosomes[chromosome] = decode(np.concatenate([*pieces, _random_bases(random, [500], [0.4])]))
-    transcripts, _ = cut_transcripts(isoforms, chromosomes)
+    transcripts = [cut_transcript(isoform, chromosomes) for isoform in isoforms]
     spans = gene_spans(isoforms, {isoform.gene for isoform in isoforms})
     return Reference(transcripts, chromosomes, spans, isoforms={each.name: each for each in isoforms}), isoforms
 
