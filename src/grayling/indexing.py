@@ -24,7 +24,9 @@ _BASES_PER_BUCKET = 32
 def make_index(reference: Reference, k: int = IndexOptions.k, threads: int = 1) -> Index:
     """Empties `reference.chromosomes`, so that a genome's letters are gone before its seeds take memory."""
     transcripts, chromosomes = reference.transcripts, list(reference.chromosomes)
-    letters = [transcript.sequence for transcript in transcripts] + list(reference.chromosomes.values())
+    # A second copy keeps its name and length, which a BAM's header or a user's table may have, and fits no read.
+    letters = [b"N" * len(each.sequence) if each.name in reference.copies else each.sequence for each in transcripts]
+    letters += reference.chromosomes.values()
     reference.chromosomes.clear()
     sequences = _lay_out(np.array([len(sequence) for sequence in letters], np.int64))
     text, ambiguous = _pack(letters, sequences, threads)
@@ -103,7 +105,7 @@ def _exon_table(reference: Reference, chromosome_starts: dict[str, int]) -> NDAr
 
     def rows() -> Iterator[tuple[int, int, int, bool]]:
         for number, transcript in enumerate(reference.transcripts):
-            isoform = reference.isoforms.get(transcript.name)
+            isoform = None if transcript.name in reference.copies else reference.isoforms.get(transcript.name)
             if isoform and (origin := chromosome_starts.get(isoform.chromosome)) is not None:
                 exons = isoform.exons()
                 if sum(end - start for start, end in exons) == len(transcript.sequence):

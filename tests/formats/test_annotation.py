@@ -80,7 +80,7 @@ def test_a_bacterial_gene_is_its_coding_sequence(tmp_path):
         (GTF.replace("61\t90", "6e1\t90"), "whole numbers"),
         (GTF.replace("\t-\t", "\t-1\t"), "the strand '-1'"),
         (GTF + lines(("exon", 1, 9, 'gene_id "G2";')), "line 6: this exon has no transcript_id"),
-        (ENSEMBL + lines(("exon", 1, 9, "ID=e")), "line 5: this exon has no Parent"),
+        (ENSEMBL + lines(("exon", 1, 9, "Name=e")), "line 5: this exon has no Parent"),
         (ENSEMBL.replace("T1", "T%0A1"), "unprintable character"),
         (GTF.splitlines()[0], "no exon lines"),
     ],

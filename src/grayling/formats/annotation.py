@@ -6,7 +6,6 @@ above it that is no RNA. A gene's own parts, and a CDS that stands alone, count 
 
 import re
 from array import array
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +15,7 @@ from sys import intern
 
 from grayling.errors import GraylingError
 from grayling.formats.attributes import attribute, is_gff3
-from grayling.formats.exons import Interval, Piece, joined, loci, roles
+from grayling.formats.exons import Interval, Piece, joined, loci, overlapping, roles
 from grayling.formats.features import CDS, EXON, GENE, NO_OWNER, RNA, Feature, Graph, Place, role_of
 
 _BIOTYPE_KEYS = ("transcript_biotype", "transcript_type", "biotype", "gene_biotype", "gene_type")
@@ -105,6 +104,9 @@ def _link_orphans(graph: Graph) -> None:
 def _is_rna(feature: Feature, graph: Graph) -> bool:
     if feature.role == NO_OWNER:
         return False
+    # A further parent of a CDS, with neither exons nor a row of its own, is a protein whose row was filtered out.
+    if not feature.kind and roles(feature) == {CDS} and any(each.kind for each in feature.fellows or ()):
+        return False
     if not roles(feature).isdisjoint((EXON, CDS)):
         return True
     # Without parts, an RNA that is cut from another one is a product of that, as a mature miRNA is.
@@ -172,8 +174,7 @@ def _share(places: list[list[Piece]], covering: dict[Place, list[Interval]]) -> 
     for place, exons in chain.from_iterable(places):
         others = covering.get(place, [])
         for start, end in exons:
-            near = others[max(bisect_left(others, (start,)) - 1, 0) : bisect_left(others, (end,))]
-            shared += sum(max(min(end, high) - max(start, low), 0) for low, high in near)
+            shared += sum(min(end, high) - max(start, low) for low, high in overlapping(others, start, end))
     return shared / _length(places)
 
 

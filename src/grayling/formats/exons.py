@@ -1,5 +1,6 @@
 """From the rows of one feature to the exons of its RNA."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -28,6 +29,11 @@ def joined(intervals: Iterable[Interval], gap: int = 0) -> list[Interval]:
         else:
             result.append((start, end))
     return result
+
+
+def overlapping(intervals: list[Interval], start: int, end: int) -> list[Interval]:
+    """Of `intervals`, which are joined."""
+    return intervals[bisect_right(intervals, start, key=lambda each: each[1]) : bisect_left(intervals, (end,))]
 
 
 def roles(feature: Feature) -> set[int]:
@@ -91,16 +97,14 @@ def _exons(feature: Feature, parts: list[Row], own: list[Row]) -> list[Interval]
 
 
 def _without(exons: list[Interval], introns: list[Interval]) -> list[Interval]:
-    kept, number = [], 0
+    """An intron may be at either end, as in a gene that runs off its contig."""
+    kept = []
     for start, end in exons:
-        while number < len(introns) and introns[number][0] < end:
-            low, high = introns[number]
-            if start < low and high < end:
-                kept.append((start, low))
-                start = high
-            number += 1
+        for low, high in overlapping(introns, start, end):
+            kept.append((start, low))
+            start = high
         kept.append((start, end))
-    return kept
+    return [(start, end) for start, end in kept if start < end]
 
 
 def _in_stated_order(

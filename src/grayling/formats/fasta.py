@@ -1,6 +1,7 @@
 """FASTA references. Sequence is handled in large blocks, never line by line."""
 
 import codecs
+import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -9,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from grayling.errors import GraylingError
-from grayling.formats.bounded import read_blocks
+from grayling.formats.bounded import MAX_BYTES, read_blocks
 from grayling.formats.text import MAX_LINE_LENGTH, open_bytes
 
 MAX_SEQUENCE_LENGTH = 2**31 - 1
 
 _BLOCK_SIZE = 1 << 20
 _SPACE = b" \t\r\n"
+_HEADER = re.compile(rb">[^\r\n]*")
 _BASES = b"ACGTNRYSWKMBDHVX"
 # Bases stay as they are, RNA becomes DNA, and all else becomes 0, which is quick to search for.
 _CLEAN = bytes(
@@ -36,18 +38,18 @@ class SequenceTooLongError(GraylingError):
 
 
 def read_fasta(
-    path: Path, max_length: int = MAX_SEQUENCE_LENGTH, share_of_limit: Callable[[int], float] = lambda records: 0
+    path: Path, max_length: int = MAX_SEQUENCE_LENGTH, share_of_limit: Callable[[int, int], float] = lambda *counts: 0
 ) -> Iterator[Record]:
     """Yield each record. Reading stops as soon as a sequence passes `max_length`.
 
-    `share_of_limit` is told the number of records ahead of their parsing, and raises if they are too many.
+    `share_of_limit` is told the numbers of records and bases ahead of their parsing, and raises if they are too many.
     """
     number, length, blank = 0, 0, 0
     name, description = "", ""
     pieces: list[bytes] = []
     with open_bytes(path) as stream:
         blocks = read_blocks(
-            path, stream, max(_BLOCK_SIZE, len(codecs.BOM_UTF8)), partial(_RecordMeter, share_of_limit)
+            path, stream, max(_BLOCK_SIZE, len(codecs.BOM_UTF8)), partial(_Meter, path, share_of_limit)
         )
         for header, text in _headers_and_text(path, blocks):
             if header is not None:
@@ -86,17 +88,33 @@ def write_fasta(path: Path, records: Iterable[tuple[str, bytes]], width: int = 8
             file.write(b"\n".join([f">{name}".encode(), *lines, b""]))
 
 
-class _RecordMeter:
-    def __init__(self, share_of_limit: Callable[[int], float]) -> None:
-        self._share_of_limit, self._records, self._last = share_of_limit, 0, b"\n"
+class _Meter:
+    """Counts records and bases without keeping them."""
+
+    def __init__(self, path: Path, share_of_limit: Callable[[int, int], float]) -> None:
+        self._path, self._share_of_limit = path, share_of_limit
+        self._bytes = self._records = self._bases = self._length = 0
+        self._in_header = False
 
     def __call__(self, block: bytes) -> float:
-        if b">" in block:
-            codes = np.frombuffer(self._last + block, np.uint8)
-            before = codes[np.flatnonzero(codes[1:] == ord(">"))]
-            self._records += int(np.count_nonzero((before == ord("\n")) | (before == ord("\r"))))
-        self._last = block[-1:]
-        return self._share_of_limit(self._records)
+        text = b">" + block if self._in_header else block
+        pieces = _HEADER.split(text) if b">" in text else [text]
+        *whole, last = pieces
+        self._bytes += len(block)
+        self._records += len(whole) - self._in_header
+        self._in_header = not last
+        self._length += (first := _letters(pieces[0]))
+        if self._length > MAX_SEQUENCE_LENGTH:
+            raise GraylingError(f"{self._path} has a sequence past the limit of {MAX_SEQUENCE_LENGTH:,} bases.")
+        self._bases += _letters(b"".join(pieces)) if whole else first
+        self._length = _letters(last) if whole else self._length
+        if (other := self._bytes - self._bases) > MAX_BYTES:
+            raise GraylingError(f"{self._path} is past the limit of {MAX_BYTES:,} bytes of headers and white space.")
+        return max(other / MAX_BYTES, self._share_of_limit(self._records, self._bases))
+
+
+def _letters(text: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(text, np.int8) >= ord("A")))
 
 
 def _drain(pieces: list[bytes]) -> bytes:

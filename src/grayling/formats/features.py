@@ -25,7 +25,7 @@ _ROLES = {
     LEADER: r"(five_prime|5'?)[_-]?utr|utr_?5|start_codon|so:0000204",
     TRAILER: r"(three_prime|3'?)[_-]?utr|utr_?3?|stop_codon|so:0000205",
     INTRON: r"(\w+_)?intron|so:0000188",
-    RNA: r"\w*(rna|transcript|gene_segment|ribozyme)|transcript_region|mrna_te_gene|so:0000(234|673|655|252|253)",
+    RNA: r"\w*(rna|transcript|gene_segment|ribozyme)|mrna_te_gene|so:0000(234|673|655|252|253)",
     GENE: r"\w*gene|so:0000(704|336)",
     NO_OWNER: r"protein|polypeptide|operon|region|chromosome|(super)?contig|scaffold|source|so:0000104",
     ALIGNMENT: r"\w*match(_part)?",

@@ -3,100 +3,98 @@
 As genome, a copy takes the reads of a donor who has its variants. As a transcript, it takes half of them.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from grayling.formats.annotation import Isoform
+from grayling.reference.genome import shared_words
 from grayling.reference.likeness import Region, find_likenesses
-from grayling.reference.names import is_second, partner, plain_chromosome, some
+from grayling.reference.names import SECOND, Kind, some
 from grayling.reference.records import Transcript
+
+_LEAST_SHARED = 0.75  # of a Y transcript's words, which is 99% identity. Less alike, it is a gene of its own.
 
 
 @dataclass
 class Copies:
     transcripts: set[str] = field(default_factory=set)  # their reads belong to their originals
     regions: list[Region] = field(default_factory=list)  # of the genome, where Y repeats a gene of X
-    repeats: list[Region] = field(default_factory=list)  # the exons of a transcript's further loci
-    doubtful: dict[str, str] = field(default_factory=dict)  # a gene that each sequence of unknown status repeats
+    doubtful: dict[str, str] = field(default_factory=dict)  # a gene that each sequence without annotation repeats
 
 
-def _named_copies(
+def copied_transcripts(
     transcripts: Sequence[Transcript],
-    isoforms: dict[str, Isoform],
-    symbols: dict[str, str],
-    alternates: Collection[str],
+    isoforms: Mapping[str, Isoform],
+    symbols: Mapping[str, str],
+    kinds: dict[str, Kind],
 ) -> set[str]:
     """Transcripts on Y that repeat one on X, and those on alternates whose gene is on the primary assembly too."""
-    homes = {name: isoform.chromosome for name, isoform in isoforms.items()}
+    homes = {name: kinds[isoform.chromosome] for name, isoform in isoforms.items()}
     for name in (each.name for each in transcripts if each.name.endswith("_PAR_Y")):
-        homes |= {name: "Y", name.removesuffix("_PAR_Y"): "X"}
-    seconds = {home for home in set(homes.values()) if is_second(home, alternates)}
-    if not seconds:
-        return set()
+        homes |= {name: Kind.Y, name.removesuffix("_PAR_Y"): Kind.X}
 
-    def marks(transcript: Transcript) -> set[str | bytes | None]:
-        return {transcript.gene, symbols.get(transcript.gene or ""), transcript.sequence.upper()} - {None}
+    def by_mark(*wanted: Kind) -> dict[object, list[Transcript]]:
+        marked: dict[object, list[Transcript]] = {}
+        for each in transcripts:
+            if homes.get(each.name) in wanted:
+                for mark in filter(None, (each.gene, symbols.get(each.gene or ""), each.sequence)):
+                    marked.setdefault(mark, []).append(each)
+        return marked
 
-    found, partners = set(), {home: partner(home) for home in seconds}  # None stands for all the primary assembly
-    plain = {home: plain_chromosome(home) for home in set(homes.values()) - seconds}
-    for wanted in set(partners.values()):
-        suspects = [each for each in transcripts if partners.get(homes.get(each.name, ""), "") == wanted]
-        sought = set().union(*map(marks, suspects))
-        originals = (
-            each for each in transcripts if (home := plain.get(homes.get(each.name, ""))) and wanted in (None, home)
-        )
-        seen = set().union(*(marks(each) & sought for each in originals))
-        found |= {each.name for each in suspects if marks(each) & seen}
+    found: set[str] = set()
+    if on_alternates := by_mark(Kind.ALTERNATE):
+        for mark in on_alternates.keys() & by_mark(Kind.OTHER, Kind.X, Kind.Y).keys():
+            found.update(each.name for each in on_alternates[mark])
+    if on_y := by_mark(Kind.Y):
+        on_x = by_mark(Kind.X)
+        for mark in on_y.keys() & on_x.keys():
+            # A symbol alone does not tell: U6 and Y_RNA are on every chromosome.
+            originals = b" ".join(each.sequence for each in on_x[mark])
+            found.update(each.name for each in on_y[mark] if shared_words(each.sequence, originals) >= _LEAST_SHARED)
     return found
 
 
 def find_copies(
-    transcripts: Sequence[Transcript],
-    isoforms: dict[str, Isoform],
-    repeats: Sequence[Isoform],
-    symbols: dict[str, str],
+    known: set[str],
+    isoforms: Mapping[str, Isoform],
+    annotated: Collection[str],
     chromosomes: dict[str, bytes],
-    alternates: Collection[str],
+    kinds: dict[str, Kind],
 ) -> Copies:
-    """`isoforms` has the transcripts' places, by name. `repeats` are their further loci."""
-    named = _named_copies(transcripts, isoforms, symbols, alternates)
-    exons = [Region(piece.chromosome, *exon) for each in repeats for piece in each.pieces() for exon in piece.exons()]
-    copies = Copies(set(named), repeats=exons)
-    isoforms = {name: isoform for name, isoform in isoforms.items() if isoform.chromosome in chromosomes}
-    seconds: dict[str, dict[str, Region]] = {name: {} for name in chromosomes if is_second(name, alternates)}
+    """Adds to the `known` transcripts the copies that only the genome's sequence shows.
+
+    `isoforms` has the transcripts' places, by name. `annotated` are the sequences that the annotation names.
+    """
     genes: dict[tuple[str, str], Region] = {}
+    loci: dict[str, dict[str, Region]] = {name: {} for name in chromosomes}
     for name, isoform in isoforms.items():
-        locus = Region(isoform.chromosome, min(isoform.bounds), max(isoform.bounds))
-        if locus.chromosome in seconds:
-            seconds[locus.chromosome][name] = locus
-        else:
-            _, start, end = genes.get((isoform.gene, locus.chromosome), locus)
-            genes[isoform.gene, locus.chromosome] = Region(
-                locus.chromosome, min(start, locus.start), max(end, locus.end)
-            )
-    annotated = {piece.chromosome for isoform in [*isoforms.values(), *repeats] for piece in isoform.pieces()}
+        if (home := isoform.chromosome) in chromosomes:
+            locus = loci[home][name] = Region(home, min(isoform.bounds), max(isoform.bounds))
+            if kinds[home] not in SECOND:
+                _, start, end = genes.get((isoform.gene, home), locus)
+                genes[isoform.gene, home] = Region(home, min(start, locus.start), max(end, locus.end))
     # Alternates leave the genome in any case, so only those with transcripts need a search.
     suspects = [
-        name for name in chromosomes if (seconds[name] or partner(name) if name in seconds else name not in annotated)
+        name
+        for name in chromosomes
+        if (loci[name] if kinds[name] == Kind.ALTERNATE else kinds[name] == Kind.Y or name not in annotated)
     ]
 
-    keys = list(genes)
+    copies, keys = Copies(set(known)), list(genes)
     for number, region in find_likenesses(list(genes.values()), suspects, chromosomes):
         gene, origin = keys[number]
-        if region.chromosome not in seconds:
-            copies.doubtful.setdefault(region.chromosome, gene)
-            continue
-        inside = {name for name, locus in seconds[region.chromosome].items() if region.holds_most_of(locus)}
-        if region.chromosome in alternates:
+        inside = {name for name, locus in loci[region.chromosome].items() if region.holds_most_of(locus)}
+        if kinds[region.chromosome] == Kind.ALTERNATE:
             copies.transcripts |= inside
-        elif partner(region.chromosome) == plain_chromosome(origin) and inside <= named:
+        elif kinds[region.chromosome] != Kind.Y:
+            copies.doubtful.setdefault(region.chromosome, gene)
+        elif kinds[origin] == Kind.X and inside <= known:
             copies.regions.append(region)
     return copies
 
 
-def blanked(transcript: Transcript) -> Transcript:
-    """It keeps its name and length, which a BAM's header or a user's table may have, and fits no read."""
-    return transcript._replace(sequence=b"N" * len(transcript.sequence))
+def exon_regions(isoforms: Iterable[Isoform]) -> list[Region]:
+    return [Region(piece.chromosome, *exon) for each in isoforms for piece in each.pieces() for exon in piece.exons()]
 
 
 def mask(chromosomes: dict[str, bytes], regions: Iterable[Region]) -> None:
@@ -110,28 +108,33 @@ def mask(chromosomes: dict[str, bytes], regions: Iterable[Region]) -> None:
         chromosomes[name] = bytes(letters)
 
 
-def copy_warnings(copies: Copies, alternates: Sequence[str]) -> list[str]:
-    warnings = []
-    if alternates:
-        warnings.append(
-            f"{len(alternates):,} alt, patch or haplotype contigs are left out of the genome ({some(alternates)}), "
-            "since they would take reads from the genes that they repeat."
-        )
-    if copies.transcripts:
-        warnings.append(
-            f"{len(copies.transcripts):,} transcripts are second copies, in the pseudoautosomal region or on an alt "
-            f"contig ({some(sorted(copies.transcripts))}). They keep their rows, and their reads go to the originals."
-        )
-    if copies.regions:
-        names = sorted({region.chromosome for region in copies.regions})
-        warnings.append(
-            f"{len(copies.regions):,} genes have a second copy on {some(names)}, as in the pseudoautosomal region. "
-            "It is masked, so that they keep their reads."
-        )
-    if copies.doubtful:
-        examples = [f"{name} has {gene}" for name, gene in copies.doubtful.items()]
-        warnings.append(
-            f"{len(examples):,} genome sequences without annotation hold a near copy of a gene ({some(examples)}). "
-            "Reads that fit the copy better are lost to the gene. If these are alt contigs or haplotigs, remove them."
-        )
-    return warnings
+def copy_warnings(copies: Copies, alternates: Sequence[str], unresolved: Sequence[str]) -> list[str]:
+    """`unresolved` are transcripts that only their headers put on alternates."""
+    examples = [f"{name} has {gene}" for name, gene in copies.doubtful.items()]
+    texts = [
+        (
+            alternates,
+            "alt, patch or haplotype contigs are left out of the genome ({}), since they would take reads from the "
+            "genes that they repeat.",
+        ),
+        (
+            sorted(copies.transcripts),
+            "transcripts are second copies, in the pseudoautosomal region or on an alt contig ({}). They keep their "
+            "rows, and their reads go to the originals.",
+        ),
+        (
+            [f"{chromosome}:{start + 1}-{end}" for chromosome, start, end in copies.regions],
+            "genes have a second copy in the pseudoautosomal region ({}). It is masked, so that they keep their reads.",
+        ),
+        (
+            examples,
+            "genome sequences without annotation hold a near copy of a gene ({}). Reads that fit the copy better are "
+            "lost to the gene. If these are alt contigs or haplotigs, remove them.",
+        ),
+        (
+            unresolved,
+            "transcripts lie on alt, patch or haplotype contigs ({}), and take reads from the genes that they repeat. "
+            "Remove them, or give an annotation that has them.",
+        ),
+    ]
+    return [f"{len(names):,} {text.format(some(names))}" for names, text in texts if names]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from grayling.errors import GraylingError
 from grayling.formats.annotation import Isoform
-from grayling.reference.names import category, is_second, plain_chromosome, some
+from grayling.reference.names import SECOND, Kind, category, plain_chromosome, some
 from grayling.reference.records import GeneSpan, Transcript
 
 _COMPLEMENT = bytes.maketrans(b"ACGTRYKMBDHVacgtrykmbdhv", b"TGCAYRMKVHDBtgcayrmkvhdb")
@@ -51,9 +51,8 @@ def place_isoforms(
         if pieces[0] is not isoform or isoform.rest:
             placed[number] = replace(pieces[0], rest=tuple(pieces[1:]))
     lost = len(isoforms) - len(placed)
-    return placed, [f"{lost:,} transcripts of {gtf} lie on sequences that {genome} lacks ({some(absent)})."] * bool(
-        lost
-    )
+    warning = f"{lost:,} transcripts of {gtf} lie on sequences that {genome} lacks ({some(absent)})."
+    return placed, [warning] if absent else []
 
 
 def _around_origin(piece: Isoform, length: int) -> list[Isoform]:
@@ -78,28 +77,29 @@ def spliced_sequence(isoform: Isoform, chromosomes: dict[str, bytes]) -> bytes:
     return b"".join(parts)
 
 
-def first_loci(isoforms: Sequence[Isoform], alternates: Collection[str]) -> dict[str, Isoform]:
+def first_loci(isoforms: Sequence[Isoform], kinds: dict[str, Kind]) -> dict[str, Isoform]:
     """For each name, its first locus on the primary assembly."""
-    seconds = {name for name in {each.chromosome for each in isoforms} if is_second(name, alternates)}
     firsts: dict[str, Isoform] = {}
     for isoform in isoforms:
-        if firsts.setdefault(isoform.name, isoform).chromosome in seconds and isoform.chromosome not in seconds:
+        first = firsts.setdefault(isoform.name, isoform)
+        if kinds[first.chromosome] in SECOND and kinds[isoform.chromosome] not in SECOND:
             firsts[isoform.name] = isoform
     return firsts
 
 
 def tell_apart(
-    isoforms: Sequence[Isoform], chromosomes: dict[str, bytes], alternates: Collection[str]
+    isoforms: Sequence[Isoform], chromosomes: dict[str, bytes], kinds: dict[str, Kind]
 ) -> tuple[dict[str, Isoform], list[Isoform]]:
     """One locus for each name, and those that repeat it. A locus with another sequence gets a name of its own."""
-    named, repeats = first_loci(isoforms, alternates), []
+    named, repeats = first_loci(isoforms, kinds), []
     for isoform in isoforms:
         first = named[isoform.name]
         if isoform is first:
             continue
         sequence = spliced_sequence(isoform, chromosomes)
         name = f"{isoform.name}@{isoform.chromosome}:{min(isoform.bounds) + 1}"
-        if name in named or len(sequence) < _WORD or _alike(sequence, spliced_sequence(first, chromosomes)):
+        is_masked = len(sequence) - sequence.upper().count(b"N") < _WORD
+        if name in named or is_masked or _alike(sequence, spliced_sequence(first, chromosomes)):
             repeats.append(isoform)
         else:
             elsewhere = isoform.chromosome != first.chromosome and isoform.gene == first.gene
@@ -142,8 +142,13 @@ def differs_from_genome(
     return 2 * unlike > len(sample)
 
 
+def shared_words(one: bytes, other: bytes, most: int = 64) -> float:
+    """Of up to `most` words from along `one`, the share that `other` has too."""
+    one, other = one.upper(), other.upper()
+    starts = range(0, max(len(one) - _WORD, 0) + 1, max(_WORD, len(one) // most))
+    return sum(one[start : start + _WORD] in other for start in starts) / len(starts)
+
+
 def _alike(one: bytes, other: bytes) -> bool:
     """Releases move the ends of a transcript and add poly-A tails, so one shared word is enough."""
-    one, other = one.upper(), other.upper()
-    starts = range(0, max(len(one) - _WORD, 0) + 1, max(_WORD, len(one) // 8))
-    return any(one[start : start + _WORD] in other for start in starts)
+    return shared_words(one, other, 8) > 0

@@ -14,7 +14,8 @@ _MOST_WORDS = 8_000_000
 _LEAST_WORDS = 6
 _LEAST_SHARE = 0.5  # of a gene's words: what remains at 3% divergence
 _STEP = 1 << 18
-_UPPER = 0xDFDFDFDFDFDFDFDF
+_UPPER = np.uint64(0xDFDFDFDFDFDFDFDF)
+_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 class Region(NamedTuple):
@@ -58,7 +59,7 @@ def find_likenesses(
             near = np.abs(origins - np.sort(origins)[len(origins) // 2]) <= (end - start) // 4
             if len(np.unique(which[here][near])) >= needed:
                 name = suspects[strand // 2]
-                length, first, last = len(chromosomes[name]), *origins[near][[0, -1]].tolist()
+                length, (first, last) = len(chromosomes[name]), origins[near][[0, -1]].tolist()
                 low, high = max(first, 0), min(last + end - start, length)
                 yield number, Region(name, length - high, length - low) if strand % 2 else Region(name, low, high)
 
@@ -78,7 +79,5 @@ def _words(sequence: bytes, motif: bytes) -> tuple[NDArray[np.uint64], NDArray[n
     eights = np.ndarray(max(len(sequence) - 7, 0), "<u8", sequence, strides=(1,))
     words = np.zeros(len(places), np.uint64)
     for offset in range(0, _WORD, 8):
-        words = (words ^ words >> np.uint64(29) ^ eights[places + offset] & np.uint64(_UPPER)) * np.uint64(
-            0x9E3779B97F4A7C15
-        )
+        words = (words ^ words >> np.uint64(29) ^ eights[places + offset] & _UPPER) * _MIX
     return words, places

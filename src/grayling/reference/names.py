@@ -3,11 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from enum import Enum, auto
+from functools import lru_cache
 
 _GENCODE = re.compile(r"(ENS[^|]++)\|(ENS[^|]+)?")
 _VERSION = re.compile(r"\.\d+(?=(?:_PAR_Y)?$)")
 _ENSEMBL_GENE = re.compile(r"(?:^|\s)gene[:=](\S+)")
-_ENSEMBL_PLACE = re.compile(r"\b(?:chromosome|primary_assembly):[^:\s]*:([^:\s]+):")
+_ENSEMBL_PLACE = re.compile(r"\b(?:chromosome|primary_assembly|scaffold):[^:\s]*:([^:\s]+):")
 _ENSEMBL_BIOTYPE = re.compile(r"_biotype:(\S+)")
 _REFSEQ_RIBOSOMAL = (", ribosomal RNA", ", rRNA")
 # As UCSC, Ensembl, FlyBase and WormBase spell it, then RefSeq's human and mouse accessions.
@@ -20,8 +22,20 @@ _ALTERNATE = re.compile(
     r"|\brl:(alt-scaffold|\w+-patch)"
 )
 _NOT_ALTERNATE = re.compile(r"unlocalized|unplaced|\sREF$")
-_PARTNERS = {"y": "x", "w": "z"}
+_SEX_CHROMOSOME = re.compile(r"(?i:chr(?:omosome)?_?)?([XYZW])(?:\s|$)|.*?\bchromosome:? ([XYZW])(?:,|$)")
 _ENSEMBL_LABEL = re.compile(r"\sgene_(symbol|biotype):(\S+)")
+
+
+class Kind(Enum):
+    """Of a genome's sequence."""
+
+    X = auto()  # or Z
+    Y = auto()  # or W, whose pseudoautosomal region repeats that of X
+    ALTERNATE = auto()  # an alt, patch or haplotype contig: a second version of a part of the genome
+    OTHER = auto()
+
+
+SECOND = Kind.Y, Kind.ALTERNATE  # a gene that is both here and elsewhere has its original elsewhere
 
 
 def short_name(name: str) -> str:
@@ -37,12 +51,16 @@ def header_gene(name: str, description: str) -> str | None:
     return match[1] if match and match[1].isprintable() else None
 
 
-def header_labels(name: str, description: str) -> dict[str, str]:
-    """The gene's `symbol` and `biotype`, as far as a header has them."""
-    labels = _ENSEMBL_LABEL.findall(description)
-    if _GENCODE.match(name):
-        labels = [("symbol", symbol) for symbol in name.split("|")[5:6] if symbol]
-    return {key: value for key, value in labels if value.isprintable()}
+def header_labels(name: str, description: str) -> tuple[str, str]:
+    """The gene's symbol and biotype. Either may be empty."""
+    labels = {key: value for key, value in _ENSEMBL_LABEL.findall(description) if value.isprintable()}
+    symbol = "".join(name.split("|")[5:6]) if _GENCODE.match(name) else labels.get("symbol", "")
+    return symbol, labels.get("biotype", "")
+
+
+def header_chromosome(description: str) -> str:
+    place = _ENSEMBL_PLACE.search(description)
+    return place[1] if place else ""
 
 
 def header_category(name: str, description: str) -> str | None:
@@ -54,8 +72,8 @@ def header_category(name: str, description: str) -> str | None:
         return None
     if description.endswith(_REFSEQ_RIBOSOMAL):
         return "rRNA"
-    place, biotype = _ENSEMBL_PLACE.search(description), _ENSEMBL_BIOTYPE.search(description)
-    return category(place[1] if place else "", biotype[1] if biotype else "")
+    biotype = _ENSEMBL_BIOTYPE.search(description)
+    return category(header_chromosome(description), biotype[1] if biotype else "")
 
 
 def category(chromosome: str, biotype: str) -> str | None:
@@ -71,20 +89,14 @@ def plain_chromosome(name: str) -> str:
     return "mt" if _MITOCHONDRION.fullmatch(name) else name.lower().removeprefix("chr")
 
 
-def is_alternate(name: str, description: str = "") -> bool:
-    """Whether a sequence is an alt, patch or haplotype contig: a second version of a part of the genome."""
+@lru_cache(1024)
+def kind_of(name: str, description: str = "") -> Kind:
     header = f"{name[:200]} {description[:500]}".strip()
-    return bool(_ALTERNATE.search(header)) and not _NOT_ALTERNATE.search(header)
-
-
-def partner(chromosome: str) -> str | None:
-    """The plain name of the sex chromosome whose pseudoautosomal region this one repeats."""
-    return _PARTNERS.get(plain_chromosome(chromosome))
-
-
-def is_second(chromosome: str, alternates: Collection[str]) -> bool:
-    """Whether a gene that is both here and elsewhere has its original elsewhere."""
-    return chromosome in alternates or partner(chromosome) is not None
+    if _ALTERNATE.search(header) and not _NOT_ALTERNATE.search(header):
+        return Kind.ALTERNATE
+    if match := _SEX_CHROMOSOME.match(header):
+        return Kind.X if (match[1] or match[2]) in "XZ" else Kind.Y
+    return Kind.OTHER
 
 
 def without_version(name: str) -> str:

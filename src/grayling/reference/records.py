@@ -31,6 +31,7 @@ class Reference:
     spans: list[GeneSpan] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     isoforms: dict[str, Isoform] = field(default_factory=dict)  # where transcripts lie on the chromosomes, by name
+    copies: set[str] = field(default_factory=set)  # transcripts that only repeat others, and are to get no reads
     symbols: dict[str, str] = field(default_factory=dict)  # by gene, where known
     biotypes: dict[str, str] = field(default_factory=dict)
     left_out: dict[str, int] = field(default_factory=dict)  # the annotation's rows that no transcript has, by kind

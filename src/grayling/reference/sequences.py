@@ -7,7 +7,15 @@ from pathlib import Path
 from grayling.errors import GraylingError
 from grayling.formats.cells import as_text
 from grayling.formats.fasta import MAX_SEQUENCE_LENGTH, Record, SequenceTooLongError, read_fasta
-from grayling.reference.names import header_category, header_gene, header_labels, is_alternate, short_name
+from grayling.reference.names import (
+    Kind,
+    header_category,
+    header_chromosome,
+    header_gene,
+    header_labels,
+    kind_of,
+    short_name,
+)
 from grayling.reference.records import Transcript
 
 MAX_TARGETS = 16_000_000  # transcripts and gene spans; the genome may have as many sequences again
@@ -24,7 +32,10 @@ class SequenceReader:
     """Reads one file after another. Limits and the uniqueness of transcript names hold across them."""
 
     def __init__(self, paths: Iterable[Path]) -> None:
-        self.labels: dict[str, dict[str, str]] = {"symbol": {}, "biotype": {}}  # by gene, from headers
+        # What the transcripts' headers tell.
+        self.symbols: dict[str, str] = {}  # by gene
+        self.biotypes: dict[str, str] = {}
+        self.on_alternates: list[str] = []
         self._bases = 0
         self._origins: dict[str, Path] = {}
         # Line breaks and headers are a few percent of a large FASTA file, so this spares reading one that cannot fit.
@@ -42,39 +53,47 @@ class SequenceReader:
                 name = short_name(header)
                 self._claim(name, path, f"record {number:,}")
                 gene, category = header_gene(header, description), header_category(header, description)
-                check_name(name, path, "the transcript")
                 if gene:
                     check_name(gene, path, "the gene")
-                    for key, label in header_labels(header, description).items():
-                        self.labels[key][gene] = label
+                    for labels, label in zip(
+                        (self.symbols, self.biotypes), header_labels(header, description), strict=True
+                    ):
+                        if label:
+                            labels[gene] = label
+                    if kind_of(header_chromosome(description)) == Kind.ALTERNATE:
+                        self.on_alternates.append(name)
                 transcripts.append(Transcript(name, gene, category, sequence))
         except SequenceTooLongError as error:
             raise GraylingError(f"{error} No transcript is that long. {GENOME_ADVICE}") from None
         return transcripts
 
-    def chromosomes(self, path: Path) -> tuple[dict[str, bytes], list[str]]:
-        """The sequences, and the names of the alt, patch and haplotype contigs beside a primary assembly."""
+    def chromosomes(self, path: Path) -> tuple[dict[str, bytes], dict[str, Kind]]:
+        """The sequences and their kinds."""
         chromosomes: dict[str, bytes] = {}
-        alternates = []
+        kinds: dict[str, Kind] = {}
         for number, (name, description, sequence) in enumerate(self._records(path, MAX_SEQUENCE_LENGTH, 0), 1):
             if name in chromosomes:
                 raise GraylingError(f"{path}, record {number:,} repeats the name {name}. Remove or rename one.")
-            chromosomes[name] = sequence
-            check_count(number, path)
-            if is_alternate(name, description):
-                alternates.append(name)
-        return chromosomes, alternates if len(alternates) < len(chromosomes) else []
+            chromosomes[name], kinds[name] = sequence, kind_of(name, description)
+        if set(kinds.values()) == {Kind.ALTERNATE}:  # with no primary assembly beside them, they repeat nothing
+            kinds = dict.fromkeys(kinds, Kind.OTHER)
+        return chromosomes, kinds
 
     def add(self, transcripts: Iterable[Transcript], path: Path) -> None:
         """Count in transcripts that were cut from the genome."""
         for transcript in transcripts:
             self._claim(transcript.name, path, "a transcript")
+            check_name(transcript.gene or "", path, "the gene")
             self._count(len(transcript.sequence), path)
 
     def _records(self, path: Path, max_length: int, earlier: int) -> Iterator[Record]:
-        def share_of_limit(records: int) -> float:
+        room = MAX_BASES - self._bases
+
+        def share_of_limit(records: int, bases: int) -> float:
             check_count(earlier + records, path)
-            return records / MAX_TARGETS
+            if bases > room:
+                raise _too_many_bases(path)
+            return max(records / MAX_TARGETS, bases / MAX_BASES)
 
         for number, record in enumerate(read_fasta(path, max_length, share_of_limit), 1):
             if not record.sequence:
@@ -90,6 +109,7 @@ class SequenceReader:
             raise _too_many_bases(path)
 
     def _claim(self, name: str, path: Path, place: str) -> None:
+        check_name(name, path, "the transcript")
         if name in self._origins:
             earlier = "an earlier record" if self._origins[name] == path else self._origins[name]
             raise GraylingError(
