@@ -81,6 +81,8 @@ def test_block_boundaries_do_not_matter(tmp_path_factory, sequences, width, bloc
         (gzip.compress(CLEAN)[:-9], "damaged or cut short"),
         (lzma.compress(CLEAN)[:-20] + bytes(20), "damaged or cut short"),
         pytest.param(b">" + b"x" * 3_000_000, "header past the limit", id="long header"),
+        pytest.param(b">t " + b"x" * 999_999 + b"\nACGT\n", "header past the limit", id="header within one block"),
+        pytest.param(b">t\nA" + b"\n" * 3_000_000, "blank lines past the limit", id="blank lines"),
     ],
 )
 def test_bad_files_are_refused_with_the_cause(tmp_path, content, message):

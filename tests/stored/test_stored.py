@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
+from stored.make import write_inputs
 from whole_runs import succeed
 
 import grayling
@@ -29,6 +30,15 @@ def test_the_index_still_finds_every_read(release, tmp_path):
         tmp_path, "quant", "-i", release / "index", *reads, "--evidence", "pseudo", "--estimator", "em"
     )
     assert counts == pytest.approx(COUNTS, abs=0.05)
+
+
+@each_release
+def test_the_index_opens_whole(release, tmp_path):
+    write_inputs(tmp_path)
+    stored = index.open_index(release / "index")
+    assert (stored.names, stored.genes) == (["t1", "t2"], ["g", "g"])
+    assert [stored.sequence(0), stored.sequence(1)] == (tmp_path / "transcripts.fa").read_bytes().split()[1::2]
+    assert stored.symbols == stored.biotypes == stored.left_out == {}
 
 
 @each_release

@@ -23,7 +23,8 @@ def gtf_text(match: re.Match[str] | None) -> str:
 
 
 def gff3_text(value: str) -> str:
-    return unquote(value, errors="surrogateescape").strip().strip('"') if "%" in value else value.strip().strip('"')
+    text = value.strip().strip('"')
+    return unquote(text, errors="surrogateescape").strip() if "%" in text else text
 
 
 def attribute(attributes: str, *keys: str) -> str:
