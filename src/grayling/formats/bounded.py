@@ -1,5 +1,8 @@
-"""Reading large text within limits. Counting is a hundred times quicker than parsing, so a file that turns out long
-is counted to its end before more of it is parsed. One that is too long then costs seconds, and no memory."""
+"""Reading large text within limits.
+
+Counting is far quicker than parsing, so a file that turns out long is counted to its end before more of it is parsed.
+One that is too long then costs seconds, and little memory.
+"""
 
 import codecs
 import io
@@ -16,7 +19,7 @@ import numpy as np
 from grayling.errors import GraylingError
 from grayling.formats.text import MAX_LINE_LENGTH, open_bytes
 
-MAX_LINES = 16_000_000
+MAX_LINES = 16_000_000  # as many as the index takes transcripts
 MAX_BYTES = 8_000_000_000
 
 _BLOCK_SIZE = 1 << 18  # at most MAX_LINE_LENGTH, so that only a block's first line can be too long

@@ -48,11 +48,11 @@ def loci(feature: Feature, graph: Graph) -> list[list[Piece]]:
     parts = [row for row in rows if row[0] & _ROLE <= INTRON]
     if all(row[0] & _ROLE == INTRON for row in parts):
         parts += own
-    by_place: dict[int, list[Row]] = {}
-    for row in parts:
-        by_place.setdefault(row[0] >> ROLE_BITS, []).append(row)
+    by_place, own_by_place = _grouped(parts), _grouped(own)
     if feature.ranks is not None:
-        return [_in_stated_order(feature, rows, by_place, graph.places)]
+        pieces = _in_stated_order(feature, rows, by_place, graph.places)
+        return [pieces] if pieces else []
+    # One row of its own over parts on both strands: trans-spliced too, and it starts where its 5' UTR is.
     if len(by_place) > 1 and len(own) == 1 and len({graph.places[place].chromosome for place in by_place}) == 1:
         leading = sorted(by_place, key=lambda place: all(row[0] & _ROLE != LEADER for row in by_place[place]))
         groups = [[(place, by_place[place], own[:0]) for place in leading]]
@@ -60,13 +60,20 @@ def loci(feature: Feature, graph: Graph) -> list[list[Piece]]:
         groups = [
             [(place, *locus)]
             for place, its_rows in by_place.items()
-            for locus in _apart(its_rows, [row for row in own if row[0] >> ROLE_BITS == place], graph)
+            for locus in _apart(its_rows, own_by_place.get(place, []), graph)
         ]
     found = (
         [Piece(graph.places[place], exons) for place, *its in group if (exons := _exons(feature, *its))]
         for group in groups
     )
     return list(filter(None, found))
+
+
+def _grouped(rows: list[Row]) -> dict[int, list[Row]]:
+    by_place: dict[int, list[Row]] = {}
+    for row in rows:
+        by_place.setdefault(row[0] >> ROLE_BITS, []).append(row)
+    return by_place
 
 
 def _apart(parts: list[Row], own: list[Row], graph: Graph) -> list[tuple[list[Row], list[Row]]]:
@@ -114,11 +121,10 @@ def _in_stated_order(
     ranks, has = feature.ranks or {}, roles(feature)
     guide = EXON if EXON in has else CDS if CDS in has else None
     order = sorted(range(len(rows)), key=lambda at: (rows[at][0] & _ROLE != guide, ranks.get(at, 0)))
-    waiting = {place: _exons(feature, parts, []) for place, parts in by_place.items()}
-    pieces = []
-    for tag, start, end in map(rows.__getitem__, order):
-        exons = waiting.get(tag >> ROLE_BITS, [])
-        for exon in [exon for exon in exons if exon[0] < end and start < exon[1]]:
-            exons.remove(exon)
-            pieces.append(Piece(places[tag >> ROLE_BITS], [exon]))
-    return pieces
+    exons = {place: _exons(feature, parts, []) for place, parts in by_place.items()}
+    met = dict.fromkeys(
+        (tag >> ROLE_BITS, exon)
+        for tag, start, end in map(rows.__getitem__, order)
+        for exon in overlapping(exons.get(tag >> ROLE_BITS, []), start, end)
+    )
+    return [Piece(places[place], [exon]) for place, exon in met]

@@ -30,6 +30,7 @@ _ROLES = {
     NO_OWNER: r"protein|polypeptide|operon|region|chromosome|(super)?contig|scaffold|source|so:0000104",
     ALIGNMENT: r"\w*match(_part)?",
 }
+_MOST_FELLOWS = 10
 _PLACEHOLDER = re.compile(r"unknown_transcript_\d+|\.?")
 _TRANSCRIPT_ID, _GENE_ID = gtf_pattern("transcript_id").search, gtf_pattern("gene_id").search
 _ID, _PARENT = gff3_pattern("ID").search, gff3_pattern("Parent").search
@@ -51,7 +52,7 @@ class Feature:
     # Three numbers for each of its own rows and those of its parts: place << ROLE_BITS | role, start and end.
     rows: "array[int]" = field(default_factory=lambda: array("q"))
     ranks: dict[int, int] | None = None  # by index in `rows`, if the file says that coordinates do not give the order
-    fellows: "list[Feature] | None" = None  # the parents of a part that has several
+    fellows: "list[Feature] | None" = None  # the first parents of a CDS that has several
 
 
 class Graph:
@@ -147,8 +148,9 @@ class Graph:
         if role <= INTRON:
             owners = [parent for parent in parents if parent.role != NO_OWNER]
             if len(owners) > 1 and role == CDS:
+                fellows = owners[:_MOST_FELLOWS]
                 for owner in owners:
-                    owner.fellows = owners
+                    owner.fellows = fellows
             if owners:
                 return owners
         elif "ircular" in attributes and attribute(attributes, "Is_circular", "is_circular").lower() == "true":

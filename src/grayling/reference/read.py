@@ -67,8 +67,8 @@ def read_reference(
                     "unspliced RNA will be misjudged. Are the files of different assemblies?"
                 )
         else:
+            reader.admit(loci.values(), gtf)
             found, matched, placed = [cut_transcript(each, chromosomes) for each in loci.values()], loci, loci
-            reader.add(found, gtf)
             warnings += [f"{warning} They are left out." for warning in unplaced]
             warnings += _place_warnings(annotation, loci, repeats, gtf)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from grayling.errors import GraylingError
+from grayling.formats.annotation import Isoform
 from grayling.formats.cells import as_text
 from grayling.formats.fasta import MAX_SEQUENCE_LENGTH, Record, SequenceTooLongError, read_fasta
 from grayling.reference.names import (
@@ -79,12 +80,12 @@ class SequenceReader:
             kinds = dict.fromkeys(kinds, Kind.OTHER)
         return chromosomes, kinds
 
-    def add(self, transcripts: Iterable[Transcript], path: Path) -> None:
-        """Count in transcripts that were cut from the genome."""
-        for transcript in transcripts:
-            self._claim(transcript.name, path, "a transcript")
-            check_name(transcript.gene or "", path, "the gene")
-            self._count(len(transcript.sequence), path)
+    def admit(self, isoforms: Iterable[Isoform], path: Path) -> None:
+        """Count in transcripts before they are cut from the genome."""
+        for isoform in isoforms:
+            self._claim(isoform.name, path, "a transcript")
+            check_name(isoform.gene, path, "the gene")
+            self._count(sum(sum(piece.bounds[1::2]) - sum(piece.bounds[::2]) for piece in isoform.pieces()), path)
 
     def _records(self, path: Path, max_length: int, earlier: int) -> Iterator[Record]:
         room = MAX_BASES - self._bases
