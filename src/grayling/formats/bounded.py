@@ -23,19 +23,21 @@ MAX_LINES = 16_000_000  # as many as the index takes transcripts
 MAX_BYTES = 8_000_000_000
 
 _BLOCK_SIZE = 1 << 18  # at most MAX_LINE_LENGTH, so that only a block's first line can be too long
-_PARSED_FIRST = 1 / 32  # of the limit
+_PARSED_FIRST = 1 / 128  # of the limit, which takes about a second
 
 # Takes each block of a file in turn, and returns the share of its limit that is used. Past the limit it raises.
 Meter = Callable[[bytes], float]
 
 
-def read_blocks(path: Path, stream: BinaryIO, size: int, new_meter: Callable[[], Meter]) -> Iterator[bytes]:
+def read_blocks(
+    path: Path, stream: BinaryIO, size: int, new_meter: Callable[[], Meter], parsed_first: float
+) -> Iterator[bytes]:
     """`stream` is `path`, opened. A pipe cannot be read twice, so the rest of a long one waits in a temporary file."""
     meter, blocks = new_meter(), iter(partial(stream.read, size), b"")
     for block in blocks:
         used = meter(block)
         yield block
-        if used > _PARSED_FIRST:
+        if used > parsed_first:
             break
     else:
         return
@@ -64,7 +66,7 @@ def bounded_lines(path: Path) -> Iterator[Iterator[str]]:
 def _line_lists(path: Path, stream: BinaryIO) -> Iterator[list[str]]:
     decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig")("surrogateescape"), translate=True)
     done, rest = 0, ""
-    for block in chain(read_blocks(path, stream, _BLOCK_SIZE, partial(_LineMeter, path)), [b""]):
+    for block in chain(read_blocks(path, stream, _BLOCK_SIZE, partial(_LineMeter, path), _PARSED_FIRST), [b""]):
         text = rest + decoder.decode(block, final=not block)
         if (place := text.find("\0")) >= 0:
             line = done + text.count("\n", 0, place) + 1

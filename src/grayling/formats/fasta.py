@@ -16,6 +16,7 @@ from grayling.formats.text import MAX_LINE_LENGTH, open_bytes
 MAX_SEQUENCE_LENGTH = 2**31 - 1
 
 _BLOCK_SIZE = 1 << 20
+_PARSED_FIRST = 1 / 32  # of the limits, so that a transcriptome is read only once
 _SPACE = b" \t\r\n"
 _HEADER = re.compile(rb">[^\r\n]*")
 _BASES = b"ACGTNRYSWKMBDHVX"
@@ -48,9 +49,8 @@ def read_fasta(
     name, description = "", ""
     pieces: list[bytes] = []
     with open_bytes(path) as stream:
-        blocks = read_blocks(
-            path, stream, max(_BLOCK_SIZE, len(codecs.BOM_UTF8)), partial(_Meter, path, share_of_limit)
-        )
+        meter = partial(_Meter, path, share_of_limit)
+        blocks = read_blocks(path, stream, max(_BLOCK_SIZE, len(codecs.BOM_UTF8)), meter, _PARSED_FIRST)
         for header, text in _headers_and_text(path, blocks):
             if header is not None:
                 if number:
