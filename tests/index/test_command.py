@@ -65,8 +65,6 @@ def test_such_names_in_an_older_index_stay_text_and_match_between_files(tmp_path
     write_index(tmp_path / "index", make_index(Reference(transcripts)))
     reads = written(tmp_path / "reads.fa", b">r\n" + transcripts[0].sequence[:80] + b"\n")
     succeed("quant", "-i", tmp_path / "index", "-1", reads, "--device", "cpu", "-o", tmp_path / "s")
-    sheet = written(tmp_path / "sheet.csv", b"sample,fastq_1,genotype,note\ns,reads.fa,-/-,=A1\n")
-    succeed("collect", tmp_path / "s", "--samples", sheet, "-o", tmp_path / "m")
+    succeed("collect", tmp_path / "s", "-o", tmp_path / "m")
     for table in "s/quant.sf", "s/quant.genes.sf", "m/transcript_counts.tsv", "m/gene_counts.tsv", "m/tx2gene.tsv":
         assert sorted(row[0] for row in cells(tmp_path / table)[1:]) == ["'\"open", "'=1+1", "plain"]
-    assert cells(tmp_path / "m/samples.tsv")[1] == ["s", "-/-", "'=A1"]

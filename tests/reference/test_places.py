@@ -79,3 +79,9 @@ def test_what_is_assumed_is_said(tmp_path, rows, warning):
     reference = read(tmp_path, rows)
     assert sequences(reference) == {"t": GENOME[:90]}
     assert warning in reference.warnings[0]
+
+
+def test_a_cds_alone_is_doubted_only_beside_whole_genes(tmp_path):
+    assert read(tmp_path, "CDS 1 90 + ID=c").warnings == []
+    (warning,) = read(tmp_path, "CDS 1 90 + ID=c\nexon 201 290 + Parent=t").warnings
+    assert "a CDS without a gene or RNA, which may be only a prediction (c)" in warning

@@ -7,7 +7,7 @@ above it that is no RNA. A gene's own parts, and a CDS that stands alone, count 
 import re
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -68,8 +68,11 @@ def read_annotation(path: Path) -> Annotation:
         raise GraylingError(f"{path} describes no transcripts: it has no exon lines, and no CDS or RNA lines.")
     annotation = Annotation(circular=graph.circular, left_out=_left_out(graph, {*found, *map(genes.get, found)}))
     chromosomes: dict[str, str] = {}  # of each name's first use
+    has_exons = any(EXON in roles(feature) for feature in found)
     for feature, places in found.items():
-        _add(annotation, feature, genes[feature], places, chromosomes)
+        name = _add(annotation, feature, genes[feature], places, chromosomes)
+        for doubt in _doubts(feature, places, has_exons):
+            annotation.doubts.setdefault(doubt, []).append(name)
     for isoform in annotation.isoforms:
         if not (isoform.name + isoform.gene).isprintable():
             raise GraylingError(
@@ -191,7 +194,8 @@ def _left_out(graph: Graph, used: set[Feature | None]) -> dict[str, int]:
 
 def _add(
     annotation: Annotation, feature: Feature, owner: Feature, places: list[list[Piece]], chromosomes: dict[str, str]
-) -> None:
+) -> str:
+    """Adds an isoform for each of the feature's `places`, and returns their name."""
     first, attributes = places[0][0], feature.attributes
     own, gene = _names(feature, owner)
     own = own or gene or f"{first.place.chromosome}:{first.exons[0][0] + 1}-{first.exons[-1][1]}"
@@ -217,10 +221,16 @@ def _add(
 
     if gene not in annotation.biotypes:
         _label(annotation, gene, feature, owner, biotype)
-    if first.place.strand == ".":
-        annotation.doubts.setdefault("have no strand, and are read as forward", []).append(name)
+    return name
+
+
+def _doubts(feature: Feature, places: list[list[Piece]], others_have_exons: bool) -> Iterator[str]:
+    if places[0][0].place.strand == ".":
+        yield "have no strand, and are read as forward"
     if feature.kind.lower() in ("mrna", "transcript") and roles(feature) == {RNA}:
-        annotation.doubts.setdefault("have no exons, and are read as one exon", []).append(name)
+        yield "have no exons, and are read as one exon"
+    if feature.role == CDS and not feature.parent and others_have_exons:
+        yield "are a CDS without a gene or RNA, which may be only a prediction"
 
 
 def _names(feature: Feature, owner: Feature) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import get_args
@@ -12,7 +12,7 @@ import pyarrow.csv
 
 from grayling.errors import GraylingError
 from grayling.formats.atomic import replacing
-from grayling.formats.cells import as_text, without_formula
+from grayling.formats.cells import as_text
 from grayling.formats.parquet import read_table, write_table
 from grayling.matrices import Feature, Matrix, Measure
 
@@ -33,8 +33,7 @@ def write_matrices(
 
         rows = [{"sample": name, **columns} for name, columns in samples.items()]
         write_table(path("samples.parquet"), pa.Table.from_pylist(rows), "samples", VERSION, {})
-        cells = [list(rows[0]), *(row.values() for row in rows)]
-        _write_rows(path("samples.tsv"), cells, without_formula)
+        _write_rows(path("samples.tsv"), [list(rows[0]), *(row.values() for row in rows)])
         if tx2gene:
             _write_rows(path("tx2gene.tsv"), [("transcript_id", "gene_id"), *tx2gene.items()])
         for matrix in matrices:
@@ -62,9 +61,9 @@ def read_samples(folder: Path) -> pa.Table:
     return read_table(folder / "samples.parquet", "samples", VERSION)[0]
 
 
-def _write_rows(path: Path, rows: Iterable[Iterable[str]], guard: Callable[[str], str] = as_text) -> None:
+def _write_rows(path: Path, rows: Iterable[Iterable[str]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file, delimiter="\t", lineterminator="\n").writerows(map(guard, row) for row in rows)
+        csv.writer(file, delimiter="\t", lineterminator="\n").writerows(map(as_text, row) for row in rows)
 
 
 def _write_tsv(path: Path, table: pa.Table, ids: Sequence[str]) -> None:
