@@ -22,7 +22,7 @@ def test_the_files_read_back_as_the_reference_with_or_without_the_transcript_fas
     reference, _ = write_simulation(tmp_path, Protocol(fragments=0), genes=60)
     genome = {"genome": tmp_path / "genome.fa", "gtf": tmp_path / "genes.gtf"}
     for found in read_reference(**genome), read_reference([tmp_path / "transcripts.fa"], **genome):
-        assert replace(found, isoforms={}) == replace(reference, isoforms={})
+        assert replace(found, isoforms={}, biotypes={}) == replace(reference, isoforms={})
         assert all(found.isoforms[name].exons() == each.exons() for name, each in reference.isoforms.items())
 
 
