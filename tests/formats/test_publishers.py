@@ -79,10 +79,8 @@ def test_files_of_both_formats_may_be_joined(tmp_path):
 
 
 def test_an_identifier_at_two_loci_does_not_join_them(tmp_path):
-    rows = "".join(
-        f'transcript {at} {at + 99} + gene_id "G"; transcript_id "T";\nexon {at} {at + 99} + gene_id "G"; transcript_id "T";\n'
-        for at in (101, 5001)
-    )
+    row = '{0} {1} {2} + gene_id "G"; transcript_id "T";\n'
+    rows = "".join(row.format(kind, at, at + 99) for at in (101, 5001) for kind in ("transcript", "exon"))
     assert transcripts(tmp_path, rows) == ["T G chr1 + 101-200", "T G chr1 + 5001-5100"]
 
 

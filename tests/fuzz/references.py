@@ -21,9 +21,11 @@ from grayling.formats.table import read_table
 from grayling.reference import read_reference
 
 BASES = "".join(random.Random(1).choices("ACGT", k=9000))
+COPIES = "chrY", "chrX", "c_alt"
 FILES = {
-    "transcripts": ">T1.1 gene:G1\nACGTACGT\nacgn\n>ENST2.1|ENSG2.1|-|-|a|MT-b|4|rRNA|\r\nGGCC\n>T3\nA\n>FBtr1\nAC\n>NM_1.2\nA",
-    "genome": f">chr1\n{BASES}\n>MT\n{BASES[:2000]}\n>chrX\n{BASES[:950]}\n>chrY\n{BASES[:950]}\n>c_alt\n{BASES[:950]}\n",
+    "transcripts": ">T1.1 gene:G1\nACGTACGT\nacgn\n>ENST2.1|ENSG2.1|-|-|a|MT-b|4|rRNA|\r\nGGCC\n"
+    ">T3\nA\n>FBtr1\nAC\n>NM_1.2\nA",
+    "genome": f">chr1\n{BASES}\n>MT\n{BASES[:2000]}\n" + "".join(f">{name}\n{BASES[:950]}\n" for name in COPIES),
     "gtf": "".join(f'chrX\t.\texon\t{at}\t{at + 29}\t.\t-\t.\tgene_id "G1"; transcript_id "T1";\n' for at in (1, 61)),
 }
 SEEDS = {
@@ -33,10 +35,10 @@ SEEDS = {
         ">T1 cdna scaffold:A:HG1_PATCH:1:4:1 gene:G gene_biotype:rRNA gene_symbol:S\nAC\n>T1_PAR_Y\nAC\n",
     ],
     "annotation": [layout.text for layout in LAYOUTS.values()]
-    + ["".join(FILES["gtf"].replace("chrX", name) for name in ("chrY", "chrX", "c_alt")) + "##FASTA\n>chrX\nAC\n"],
+    + ["".join(FILES["gtf"].replace("chrX", name) for name in COPIES) + "##FASTA\n>chrX\nAC\n"],
     "table": ['Title\n"";tx;Gene ID\n1;T1;"G1"\n2;T3.2;G2\n', 'Title\nSample,fastq_1,dose\n001,"a,b" ,NA\n,,\n'],
 }
-WORDS = b'chrX chrY c_alt MT exon CDS gene mRNA intron region + - . ? 0 1 9000 9001 %0A " = > part=2 Is_circular=true'.split()
+WORDS = b'chrY c_alt MT exon CDS gene mRNA intron region + - . ? 0 9000 9001 %0A " = > part=2 Is_circular=true'.split()
 _TOKEN = re.compile(rb"([^\t;=,\n\" ]+)")
 
 

@@ -110,6 +110,16 @@ def test_a_copy_that_gencode_names_keeps_its_row_and_its_part_in_the_hash(tmp_pa
     assert open_index(tmp_path / "index").hashes["sequence_hash"] == digest
 
 
+def test_a_copy_that_differs_only_in_its_gff3_id_leaves_the_original_its_unspliced_rna(tmp_path):
+    rows = "{0}:\ntranscript 1001 3700 + ID={1};gene_id=G;transcript_id=t\nexon 1001 1300 + Parent={1}\n"
+    rows += "exon 1701 3700 + Parent={1}\n"
+    given = files(tmp_path, {"chrX": HOME, "chrY": HOME}, rows.format("chrX", "t") + rows.format("chrY", "t_PAR_Y"))
+    reference = read_reference([fasta(tmp_path / "t.fa", dict.fromkeys(["t", "t_PAR_Y"], spliced(HOME)))], **given)
+    assert reference.copies == {"t_PAR_Y"}
+    assert [span[:4] for span in reference.spans] == [("G", "chrX", 1000, 3700)]
+    assert reference.chromosomes["chrY"][1000:3700] == b"N" * 2700
+
+
 @pytest.mark.parametrize(
     ("name", "sequence", "symbol"),
     [("chrY", varied(HOME, 40), "SYM"), ("chrY", varied(HOME, 150), "SYMY"), ("chr2", HOME, "SYM")],

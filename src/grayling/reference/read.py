@@ -82,10 +82,7 @@ def read_reference(
 
     placed = {name: each for name, each in placed.items() if each.chromosome in chromosomes}
     present = {each.gene for each in found if each.name not in copies.transcripts}
-    copied = {matched[name].name for name in copies.transcripts & matched.keys()}
-    spans = gene_spans(
-        [each for each in loci.values() if each.chromosome in chromosomes and each.name not in copied], present
-    )
+    spans = gene_spans([each for each in loci.values() if each.chromosome in chromosomes], present)
     if gtf:
         check_count(len(found) + len(spikes) + len(spans), gtf)
     if any(present):
