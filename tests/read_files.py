@@ -1,6 +1,8 @@
 """Small read files, and plain ways to write and read them."""
 
 import random
+import struct
+import zlib
 from typing import NamedTuple
 
 from grayling.reads import ReadSource
@@ -35,6 +37,16 @@ def fastq(reads, suffix="", width=10_000):
 
 def fasta(reads, suffix="", width=10_000):
     return "".join(f">{name}{suffix}\n{wrapped(sequence, width)}\n" for name, sequence, _ in reads).encode()
+
+
+def bgzf(data, size=20_000):
+    """As the SAM specification has it. The last 28 bytes are the empty block that ends the file."""
+    blocks = []
+    for part in [*(data[start : start + size] for start in range(0, len(data), size)), b""]:
+        packed = zlib.compress(part, wbits=-15)
+        header = struct.pack("<4B6xH2sHH", 31, 139, 8, 4, 6, b"BC", 2, len(packed) + 25)
+        blocks.append(header + packed + struct.pack("<2I", zlib.crc32(part), len(part)))
+    return b"".join(blocks)
 
 
 def interleave(first, second):

@@ -43,7 +43,11 @@ def _takes(kind: Callable[Parameters, Call]) -> Callable[[Callable[[Call], Resul
     def decorate(function: Callable[[Call], Result]) -> Callable[Parameters, Result]:
         @functools.wraps(function)
         def called(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
-            return function(kind(*arguments, **keywords))
+            try:
+                return function(kind(*arguments, **keywords))
+            except GraylingError as error:
+                error.args = ("\n".join([str(error), *vars(error).pop("__notes__", [])]),)  # as the command prints it
+                raise
 
         signature = inspect.signature(function).replace(parameters=list(inspect.signature(kind).parameters.values()))
         vars(called)["__signature__"] = signature

@@ -8,13 +8,15 @@ from pathlib import Path
 from grayling.abundance import Abundance
 from grayling.align import align_reads
 from grayling.align.aligner import CpuAligner, Progress, no_progress
+from grayling.align.spool import Spool
 from grayling.clock import Clock
 from grayling.devices import open_aligner, open_solver
 from grayling.estimate import estimate as estimate_with
 from grayling.estimate.problem import arrange
 from grayling.evidence import Evidence
-from grayling.formats.index import open_index, write_index
-from grayling.formats.quant_folder import write_quant_run
+from grayling.formats.atomic import claiming
+from grayling.formats.index import FILE_NAME, open_index, write_index
+from grayling.formats.quant_folder import claiming_quant_folder, write_quant_run
 from grayling.formats.weights import read_weights
 from grayling.index import Index
 from grayling.indexing import make_index
@@ -46,14 +48,20 @@ class Alignment:
 
 
 def index(transcripts: Sequence[Path], files: ReferenceOptions, options: IndexOptions, output: Path, run: Run) -> Index:
-    reference = read_reference(transcripts, **{name: Path(path) for name, path in vars(files).items() if path})
-    run.warn(reference.warnings)
-    made = make_index(reference, options.k, run.threads)
-    write_index(output, made, run.threads)
+    with claiming(output / FILE_NAME):
+        reference = read_reference(transcripts, **{name: Path(path) for name, path in vars(files).items() if path})
+        run.warn(reference.warnings)
+        made = make_index(reference, options.k, run.threads)
+        write_index(output, made, run.threads)
     return made
 
 
 def align(asked: Alignment, run: Run) -> Evidence:
+    with claiming(asked.write_bam), Spool():  # so that a bad TMPDIR is refused before the index is read
+        return _align(asked, run)
+
+
+def _align(asked: Alignment, run: Run) -> Evidence:
     with run.clock.phase("open the index"):
         index = open_index(asked.index, run.threads)
     if asked.bam:
@@ -82,11 +90,12 @@ def estimate(evidence: Evidence, options: EstimateOptions, run: Run) -> Abundanc
 
 def quantify(asked: Alignment, options: EstimateOptions, output: Path, run: Run, keep: bool = False) -> Abundance:
     """With `keep`, the evidence is written too."""
-    if options.weights:
-        read_weights(Path(options.weights))  # so that a bad file is refused before the reads are aligned
-    evidence = align(asked, run)
-    abundance = estimate(evidence, options, run)
-    with run.clock.phase("write"):
-        write_quant_run(output, abundance, evidence if keep else None)
+    with claiming_quant_folder(output):
+        if options.weights:
+            read_weights(Path(options.weights))  # so that a bad file is refused before the reads are aligned
+        evidence = align(asked, run)
+        abundance = estimate(evidence, options, run)
+        with run.clock.phase("write"):
+            write_quant_run(output, abundance, evidence if keep else None)
     run.warn(abundance.library.warnings + abundance.fit.warnings)
     return abundance

@@ -17,7 +17,12 @@ class Spool(AbstractContextManager["Spool"]):
     """Any thread may write or read. The file has no name, so nothing is left behind even after a kill."""
 
     def __init__(self) -> None:
-        self._file = tempfile.TemporaryFile(prefix="grayling-", buffering=0)  # noqa: SIM115
+        # Left to itself, `tempfile` would pass over a TMPDIR that it cannot use, and fill /tmp.
+        self._folder = os.environ.get("TMPDIR") or tempfile.gettempdir()
+        try:
+            self._file = tempfile.TemporaryFile(prefix="grayling-", dir=self._folder, buffering=0)  # noqa: SIM115
+        except OSError as error:
+            raise self._unwritable(error) from error
         self._lock = threading.Lock()
         self._entries: dict[int, list[tuple[int, int]]] = {}
         self._size = 0
@@ -42,10 +47,7 @@ class Spool(AbstractContextManager["Spool"]):
                 while done < size:
                     done += os.pwrite(self._file.fileno(), data[done:], offset + done)
         except OSError as error:
-            raise GraylingError(
-                f"Cannot write to the temporary folder {tempfile.gettempdir()}: {error.strerror}. "
-                "Set TMPDIR to a folder with about 300 bytes free for each fragment."
-            ) from error
+            raise self._unwritable(error) from error
 
     def read(self, number: int) -> list[NDArray[np.uint8]]:
         """The arrays that were written under this number, as bytes."""
@@ -55,3 +57,9 @@ class Spool(AbstractContextManager["Spool"]):
     def read_part(self, number: int, start: int, end: int) -> NDArray[np.uint8]:
         """These bytes of the first array that was written under this number."""
         return np.frombuffer(os.pread(self._file.fileno(), end - start, self._entries[number][0][0] + start), np.uint8)
+
+    def _unwritable(self, error: OSError) -> GraylingError:
+        return GraylingError(
+            f"Cannot write to the temporary folder {self._folder}: {error.strerror}. "
+            "Set TMPDIR to a folder with about 300 bytes free for each fragment."
+        )

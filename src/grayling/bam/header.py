@@ -1,5 +1,6 @@
 """Between a BAM header and the index."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,11 @@ from grayling import __version__
 from grayling.errors import GraylingError
 from grayling.index import Index
 from grayling.reference.names import match_names, short_name, some
-from grayling.reference.sequences import MAX_TRANSCRIPT_LENGTH
 
 REGROUP = "Use the aligner's own output, or bring each read's records together with `samtools collate`."
+
+_CHROMOSOME_NAME = re.compile(r"chr_?([\dIVX]+[LR]?|[YZWM]|MT)", re.IGNORECASE)
+_CHROMOSOME_LENGTH = 100_000  # hardly a transcript is as long
 
 
 def sam_header(index: Index) -> dict[str, Any]:
@@ -24,9 +27,6 @@ def sam_header(index: Index) -> dict[str, Any]:
 
 def match_header(path: Path, header: pysam.AlignmentHeader, index: Index) -> tuple[list[int], list[str]]:
     """The index's number for each of the header's sequences, and warnings."""
-    first_line = str(header).partition("\n")[0].split("\t")
-    if first_line[0] == "@HD" and "SO:coordinate" in first_line:
-        raise GraylingError(f"{path} is sorted by position, which scatters the alignments of a read.\n{REGROUP}")
     if not header.references:
         raise GraylingError(f"{path} names no reference sequences. If its reads are unaligned, use `samtools fastq`.")
 
@@ -35,8 +35,13 @@ def match_header(path: Path, header: pysam.AlignmentHeader, index: Index) -> tup
     matched = match_names(names, lengths)
     advice = "Align to the transcripts that the index was built from."
     if unknown := [name for name in names if name not in matched]:
-        if max(header.lengths) > MAX_TRANSCRIPT_LENGTH or set(unknown) & set(index.chromosomes):
-            advice += " This looks like a genome; STAR needs --quantMode TranscriptomeSAM."
+        sizes = dict(zip(names, header.lengths, strict=True))
+        if _is_genome({name: sizes[name] for name in unknown}, index):
+            raise GraylingError(
+                f"{path} is aligned to what looks like a genome ({some(unknown)}), but --bam needs transcripts.\n"
+                "Give the reads with -1 and -2 instead; `samtools collate -O` and `samtools fastq` recover them. "
+                "Or run STAR with --quantMode TranscriptomeSAM."
+            )
         raise GraylingError(
             f"{path} is aligned to another reference: {len(unknown):,} of its {len(names):,} sequences "
             f"({some(unknown)}) are not transcripts of the index ({some(list(lengths))}).\n{advice}"
@@ -47,12 +52,22 @@ def match_header(path: Path, header: pysam.AlignmentHeader, index: Index) -> tup
                 f"{path} is aligned to another reference: {name} has {length:,} bases there, but "
                 f"{lengths[matched[name]]:,} in the index.\n{advice}"
             )
+    first_line = str(header).partition("\n")[0].split("\t")
+    if first_line[0] == "@HD" and "SO:coordinate" in first_line:  # last, since regrouping mends nothing else
+        raise GraylingError(f"{path} is sorted by position, which scatters the alignments of a read.\n{REGROUP}")
 
     numbers = {name: number for number, name in enumerate(lengths)}
     present = set(matched.values())
     absent = [name for name in lengths if name not in present]
     warning = f"{len(absent):,} transcripts of the index are not in {path.name}, so they get no reads ({some(absent)})."
     return [numbers[matched[name]] for name in names], [warning] if absent else []
+
+
+def _is_genome(lengths: dict[str, int], index: Index) -> bool:
+    """By the sequences that are not transcripts of the index."""
+    if not lengths.keys().isdisjoint(index.chromosomes) or any(map(_CHROMOSOME_NAME.fullmatch, lengths)):
+        return True
+    return 2 * sum(size for size in lengths.values() if size >= _CHROMOSOME_LENGTH) > sum(lengths.values())
 
 
 def _transcript_lengths(index: Index) -> dict[str, int]:

@@ -6,7 +6,6 @@ The places stand in for seeds. Scores, gaps and pairs are then worked out as for
 import re
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain, islice
@@ -16,6 +15,7 @@ from typing import Self
 import numpy as np
 import pysam
 
+from grayling.bam.file import BamFile
 from grayling.bam.header import REGROUP, match_header
 from grayling.errors import GraylingError
 from grayling.index import Index
@@ -26,6 +26,7 @@ PAIRED, UNALIGNED, MATE_UNALIGNED, REVERSE, SECOND, SECONDARY, SUPPLEMENTARY = 1
 
 _FARTHEST = 2**31 - 1
 _COMPLEMENT = str.maketrans("ACGT", "TGCA")
+_PHRED = bytes(range(33, 127)).ljust(256, b"\xff")
 _MATE_SUFFIX = re.compile(r"[/._][1-4]$")
 
 
@@ -44,51 +45,35 @@ class BamSource:
     """Like ReadSource. Decoding holds the interpreter lock, so further threads only help with what follows it."""
 
     def __init__(self, path: Path, index: Index, batch_size: int) -> None:
-        self._path, self._batch_size = path, batch_size
+        self._batch_size = batch_size
         self._lock = threading.Lock()
-        self._batches = self._records_read = self._consumed = 0
+        self._batches = 0
         self._error: GraylingError | None = None
-        self._closing = False
-        pysam.set_verbosity(0)  # htslib would print its own version of each error
+        self.sample: list[ReadBatch] = []  # from all along the file
+        self._file = BamFile(path)
         try:
-            self._file = pysam.AlignmentFile(str(path), check_sq=False)
-        except (OSError, ValueError) as error:
-            raise GraylingError(f"{path} is not a BAM file, or is cut short ({error}).") from error
-        try:
-            if self._file.is_cram:
-                raise GraylingError(f"{path} is CRAM. Convert it with `samtools view -b`.")
-            if not (self._file.is_bam or self._file.is_sam):
-                raise GraylingError(f"{path} is not a BAM file. Give FASTQ or FASTA reads with -1 and -2.")
-            self._transcripts, self.warnings = match_header(path, self._file.header, index)
-            records = self._records()
+            self._transcripts, self.warnings = match_header(path, self._file.open(), index)
+            records = self._file.records()
             first = list(islice(records, 1))
-        except GraylingError:
-            self.__exit__()
+        except BaseException:
+            self._file.close()
             raise
         self.paired = any(record.flag & PAIRED for record in first)
         self._fragments = self._grouped(chain(first, records))
-        self._stored_bytes = path.stat().st_size if path.is_file() and self._file.is_bam else 0
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._closing = True
-        # A thread that waits on a silent pipe cannot be woken, and the file must not be freed under it.
-        if self._lock.acquire(timeout=0.2):
-            with suppress(OSError):  # a read error again
-                self._file.close()
-            self._lock.release()
+        self._file.close()
 
     def progress(self) -> float | None:
-        return self._consumed / self._stored_bytes if self._stored_bytes else None
+        return self._file.progress()
 
     def next_batch(self) -> ReadBatch | None:
         with self._lock:
             if self._error:
                 raise self._error
-            if self._closing:
-                return None
             try:
                 fragments = list(islice(self._fragments, self._batch_size))
             except GraylingError as error:
@@ -96,24 +81,15 @@ class BamSource:
                 raise
             number = self._batches
             self._batches += 1
-            if self._stored_bytes:
-                self._consumed = self._file.tell() >> 16  # a BGZF offset's upper bits
         if not fragments:
             return None
         mates = tuple(_as_reads([fragment[mate] for fragment in fragments]) for mate in range(1 + self.paired))
         hits = [read.hits for fragment in fragments for read in fragment]
         offsets = np.cumsum([0, *map(len, hits)], dtype=np.uint32) // 3
-        return ReadBatch(number, mates, Hits(offsets, np.fromiter(chain.from_iterable(hits), np.int32).reshape(-1, 3)))
-
-    def _records(self) -> Iterator[pysam.AlignedSegment]:
-        try:
-            for record in self._file:
-                self._records_read += 1
-                yield record
-        except OSError as error:
-            raise GraylingError(
-                f"{self._path} is corrupt or cut short after record {self._records_read:,} ({error})."
-            ) from error
+        batch = ReadBatch(number, mates, Hits(offsets, np.fromiter(chain.from_iterable(hits), np.int32).reshape(-1, 3)))
+        if number.bit_count() <= 1:
+            self.sample.append(batch)
+        return batch
 
     def _grouped(self, records: Iterator[pysam.AlignedSegment]) -> Iterator[list[_Read]]:
         paired, transcripts = self.paired, self._transcripts
@@ -150,7 +126,8 @@ class BamSource:
         if not bases and not flag & UNALIGNED:
             raise self._fault(name, "is stored without its bases, which the model needs.")
         try:
-            qualities = record.query_qualities_str or chr(FASTA_QUALITY + 33) * len(bases)
+            # Not pysam's `query_qualities_str`: for one base, it overwrites an object that all of Python shares.
+            qualities = bytes(record.query_qualities or [FASTA_QUALITY] * len(bases)).translate(_PHRED).decode("ascii")
         except UnicodeError:
             raise self._fault(name, "has qualities above 93.") from None
         if flag & REVERSE:
@@ -164,14 +141,14 @@ class BamSource:
         for read, other in zip(fragment, reversed(fragment), strict=True):
             if read.bases is None and (read.name is not None or other.mate_aligned):
                 missing = "its mate" if read.name is None else "its primary alignment"
-                raise GraylingError(
-                    f"{self._path}: near record {self._records_read:,}, {read.name or other.name!r} is not next to "
+                raise self._file.fault(
+                    f": near record {self._file.taken:,}, {read.name or other.name!r} is not next to "
                     f"{missing}. Is the file sorted by position, or filtered?\n{REGROUP}"
                 )
         return fragment
 
-    def _fault(self, name: str, cause: str) -> GraylingError:
-        return GraylingError(f"{self._path}: record {self._records_read:,} ({name!r}) {cause}")
+    def _fault(self, name: str, cause: str) -> Exception:
+        return self._file.fault(f": record {self._file.taken:,} ({name!r}) {cause}")
 
 
 def _is_awaited_mate(fragment: list[_Read], mate: int, name: str) -> bool:

@@ -3,19 +3,26 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
+from grayling import _align
 from grayling.align.aligner import CpuAligner, Progress, no_progress
-from grayling.align.rules import RULES
+from grayling.align.placed import OVERHANG, TIERS, Placed
+from grayling.align.rules import RULES, Rules
 from grayling.align.spool import Spool
 from grayling.align.stage import evidence_from
-from grayling.align.survey import Survey
+from grayling.align.survey import Survey, new_base_counts
 from grayling.align.traits import with_traits
 from grayling.bam.source import BamSource
 from grayling.clock import Clock
 from grayling.evidence import Evidence, Kind
 from grayling.index import Index
 from grayling.options import AlignOptions
+from grayling.reads import ReadBatch
 
 BATCH_SIZE = 1024  # small, since Ctrl-C waits for a batch to be decoded
+FEWEST_SHARED = 10  # fragments that fit several transcripts; with fewer, a file need not list any as such
+LISTED_SHARE = 0.2  # of those; an aligner that reports every alignment lists nearly all
 
 
 def align_bam(
@@ -32,7 +39,32 @@ def align_bam(
         with clock.phase("read and place"), BamSource(path, index, BATCH_SIZE) as source:
             traits = aligner.place_from(index.tables, source, RULES[options.evidence], survey, progress)
         evidence = with_traits(evidence_from(index, survey, options, threads, aligner, clock), traits)
-    warnings = list(source.warnings)
+    warnings = source.warnings + _unlisted_warnings(path, index, source.sample, traits.rules)
     if (evidence.targets.kinds == Kind.UNSPLICED).any():
         warnings.append("A transcriptome BAM has no alignments to the genome, so unspliced RNA gets no reads.")
     return replace(evidence, library=replace(evidence.library, warnings=warnings + evidence.library.warnings))
+
+
+def _unlisted_warnings(path: Path, index: Index, sample: list[ReadBatch], rules: Rules) -> list[str]:
+    """Seeds some of the reads anew, since no tag or header line says for every aligner that it left alignments out."""
+    placer = _align.Placer(index.tables, replace(rules, margin=0), False)
+    aligned = shared = listed = 0
+    for batch in sample:
+        assert batch.hits
+        hits = np.diff(batch.hits.offsets).reshape(len(batch), -1).max(axis=1)
+        placed = Placed.from_bytes(*placer.place(batch.mates, TIERS, new_base_counts(), None)[:3])
+        targets = placed.placements["target"]
+        inside = (targets < index.tables.transcript_count) & (placed.placements["flags"] & OVERHANG == 0)
+        for row in np.flatnonzero(hits):
+            aligned += 1
+            first, count = placed.fragments[["first_placement", "placement_count"]][row].item()
+            if len(set(targets[first : first + count][inside[first : first + count]])) > 1:
+                shared += 1
+                listed += hits[row] > 1
+    if shared < FEWEST_SHARED or listed >= LISTED_SHARE * shared:
+        return []
+    return [
+        f"{path.name} has one alignment a read, but {shared / aligned:.0%} of its aligned reads fit several "
+        "transcripts equally well, so the counts of isoforms are skewed. Give the reads with -1 and -2 instead, or "
+        "keep every alignment: run Bowtie 2 with -k 200 or -a, and filter out no secondary records."
+    ]

@@ -2,14 +2,18 @@
 
 import importlib
 import os
+import signal
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 import click
 
 from grayling import __version__
+from grayling.cli.endings import Stopped, lacks_memory, memory_message, stopping_on_signals
 from grayling.errors import GraylingError
 
-_INTERRUPTED = 130  # the shell's status for Ctrl-C
+_SIGNALED = 128  # the shell's status after a signal is this plus its number
 _COMMANDS = [
     "index",
     "quant",
@@ -37,11 +41,22 @@ class _LazyGroup(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> object:
+        arguments = list(ctx.args)
         try:
-            return super().invoke(ctx)
-        except KeyboardInterrupt:
-            click.echo("\nInterrupted.", err=True)
-            ctx.exit(_INTERRUPTED)
+            with stopping_on_signals():
+                return super().invoke(ctx)
+        except click.UsageError as error:
+            if error.ctx and error.ctx is not ctx:
+                output = error.ctx.command.make_context(None, arguments, resilient_parsing=True).params.get("output")
+                if isinstance(output, Path) and (output.is_file() or any(output.glob("[!.]*"))):
+                    note = f"Any earlier result in {output} is still in place, unchanged."
+                    raise click.UsageError(f"{error.format_message()}\n{note}", error.ctx) from error
+            raise
+        except KeyboardInterrupt as stop:
+            number = stop.signal if isinstance(stop, Stopped) else signal.SIGINT
+            with suppress(OSError):  # the terminal may be gone
+                _say("\nInterrupted." if number == signal.SIGINT else f"\nStopped by {number.name}.", stop)
+            ctx.exit(_SIGNALED + number)
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -55,12 +70,21 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         cli(prog_name="grayling")
-    except (GraylingError, OSError) as error:
-        message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
-        click.echo(f"error: {message}", err=True)
-        sys.exit(1)
     except SystemExit as stop:
-        if stop.code == _INTERRUPTED:
+        if isinstance(stop.code, int) and stop.code > _SIGNALED:
             # At once: a thread that came back from native code while the interpreter shut down would abort it.
-            os._exit(_INTERRUPTED)
+            os._exit(stop.code)
         raise
+    except Exception as error:
+        if lacks_memory(error):
+            _say(f"error: {memory_message()}", error)
+            os._exit(1)
+        if not isinstance(error, GraylingError | OSError):
+            raise
+        message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+        _say(f"error: {message}", error)
+        sys.exit(1)
+
+
+def _say(message: str, error: BaseException) -> None:
+    click.echo("\n".join([message, *getattr(error, "__notes__", [])]), err=True)

@@ -16,6 +16,7 @@ from grayling.align.unusual import unusual
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE, device_option, flags, threads_option, warn
 from grayling.devices import device_note
 from grayling.evidence import Library
+from grayling.formats.atomic import claiming
 from grayling.formats.evidence import write_evidence
 from grayling.options import AlignOptions, ReadOptions
 from grayling.reads import lanes_of
@@ -95,7 +96,8 @@ def summary(library: Library) -> list[str]:
 def command(output: Path, **given: Any) -> None:
     """Align reads, and write their weighted classes."""
     alignment, run = asked_for(given)
-    evidence = pipeline.align(alignment, run)
-    write_evidence(output, evidence)
+    with claiming(output, alignment.write_bam):
+        evidence = pipeline.align(alignment, run)
+        write_evidence(output, evidence)
     warn(evidence.library.warnings)
     click.echo("\n".join(summary(evidence.library) + device_note(run.device)), err=True)

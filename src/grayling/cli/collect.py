@@ -9,6 +9,7 @@ import click
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FOLDER, warn
 from grayling.collect import collect
 from grayling.errors import GraylingError
+from grayling.formats.atomic import claiming_folder
 from grayling.formats.matrices import write_matrices
 from grayling.formats.quant_columns import QuantColumns
 from grayling.formats.sample_sheet import name_problem, read_sample_sheet
@@ -23,11 +24,11 @@ def command(folders: tuple[Path, ...], output: Path, sheet: Path | None) -> None
 
     FOLDERS come from `quant` or `estimate`, and each sample is named after its folder.
     """
-    samples = describe_folders(folders, sheet)
-    columns = QuantColumns(folders)
-    tx2gene = dict(zip(columns.transcripts, columns.genes, strict=True)) if columns.genes else None
-    output.mkdir(parents=True, exist_ok=True)
-    write_matrices(output, samples, tx2gene, collect(columns.transcripts, columns.genes, columns, scratch=output))
+    with claiming_folder(output, "*_counts.*"):
+        samples = describe_folders(folders, sheet)
+        columns = QuantColumns(folders)
+        tx2gene = dict(zip(columns.transcripts, columns.genes, strict=True)) if columns.genes else None
+        write_matrices(output, samples, tx2gene, collect(columns.transcripts, columns.genes, columns, scratch=output))
     warn(columns.warnings)
     genes = f" in {len(set(columns.genes)):,} genes" if columns.genes else ""
     noun = "sample" if len(samples) == 1 else "samples"

@@ -9,6 +9,7 @@ from grayling.compare import compare
 from grayling.compare.truth import read_known
 from grayling.devices import open_solver
 from grayling.estimate.problem import arrange
+from grayling.formats.atomic import claiming
 from grayling.formats.comparison import write_compared_transcripts, write_comparison
 from grayling.formats.evidence import read_evidence
 from grayling.formats.weights import SHIPPED, read_weights
@@ -33,14 +34,15 @@ def command(
     device: str,
 ) -> None:
     """Run EM, variational Bayes and the network on EVIDENCE, each over a range of budgets."""
-    sample = read_evidence(evidence)
-    true_counts = read_known(truth, "truth", sample.targets.names) if truth else None
-    network = read_weights(weights or SHIPPED)
-    solver, warnings = open_solver(arrange(sample, threads), threads, device)
-    comparison = compare(sample, network, true_counts, threads, solver)
-    if write_counts:
-        write_compared_transcripts(write_counts, comparison.transcripts, comparison.metadata)
-    write_comparison(output, comparison.runs, comparison.metadata)
+    with claiming(output, write_counts):
+        sample = read_evidence(evidence)
+        true_counts = read_known(truth, "truth", sample.targets.names) if truth else None
+        network = read_weights(weights or SHIPPED)
+        solver, warnings = open_solver(arrange(sample, threads), threads, device)
+        comparison = compare(sample, network, true_counts, threads, solver)
+        if write_counts:
+            write_compared_transcripts(write_counts, comparison.transcripts, comparison.metadata)
+        write_comparison(output, comparison.runs, comparison.metadata)
     warn(warnings)
     lines = [f"{'method':16}{'budget':>7}{'passes':>8}{'seconds':>9}{'nats below':>13}{'MARD to EM':>12}"]
     lines += [

@@ -10,7 +10,7 @@ from grayling.abundance import Abundance
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FOLDER, device_option, flags, threads_option, warn
 from grayling.devices import device_note
 from grayling.formats.evidence import read_evidence
-from grayling.formats.quant_folder import write_quant_folder
+from grayling.formats.quant_folder import claiming_quant_folder, write_quant_folder
 from grayling.options import EstimateOptions
 
 
@@ -37,7 +37,8 @@ def summary(abundance: Abundance) -> list[str]:
 def command(evidence: Path, output: Path, threads: int, device: str, **given: Any) -> None:
     """Estimate abundances from EVIDENCE, the evidence.parquet of grayling align."""
     options = EstimateOptions.of(given)
-    abundance = pipeline.estimate(read_evidence(evidence), options, pipeline.Run(threads, device))
-    write_quant_folder(output, abundance)
+    with claiming_quant_folder(output):
+        abundance = pipeline.estimate(read_evidence(evidence), options, pipeline.Run(threads, device))
+        write_quant_folder(output, abundance)
     warn(abundance.fit.warnings)
     click.echo("\n".join(summary(abundance) + device_note(device)), err=True)

@@ -8,6 +8,8 @@ from grayling import pipeline
 from grayling.cli import align, estimate
 from grayling.cli.shared import OUTPUT_FILE, OUTPUT_FOLDER, flags
 from grayling.devices import device_note
+from grayling.formats.atomic import claiming, replacing
+from grayling.formats.quant_folder import claiming_quant_folder
 from grayling.options import EstimateOptions
 
 
@@ -20,9 +22,11 @@ from grayling.options import EstimateOptions
 @click.option("--write-times", type=OUTPUT_FILE, hidden=True, help="Write each phase's times, as JSON.")
 def command(output: Path, keep_evidence: bool, write_times: Path | None, **given: Any) -> None:
     """Align reads and estimate abundances, in one process."""
-    alignment, run = align.asked_for(given)
-    abundance = pipeline.quantify(alignment, EstimateOptions.of(given), output, run, keep_evidence)
-    if write_times:
-        write_times.write_text(json.dumps(run.clock.phases))
+    with claiming_quant_folder(output), claiming(write_times):
+        alignment, run = align.asked_for(given)
+        abundance = pipeline.quantify(alignment, EstimateOptions.of(given), output, run, keep_evidence)
+        if write_times:
+            with replacing(write_times) as scratch:
+                scratch.write_text(json.dumps(run.clock.phases))
     lines = align.summary(abundance.library) + estimate.summary(abundance) + device_note(run.device)
     click.echo("\n".join(lines), err=True)

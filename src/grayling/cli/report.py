@@ -6,7 +6,7 @@ import click
 
 from grayling.cli.collect import describe_folders
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE
-from grayling.formats.atomic import replacing
+from grayling.formats.atomic import claiming, replacing
 from grayling.formats.comparison import read_comparison
 from grayling.report.page import render_report
 from grayling.report.samples import judge, load_sample
@@ -28,18 +28,19 @@ def command(folders: tuple[Path, ...], output: Path, sheet: Path | None, compari
 
     FOLDERS come from `quant` or `estimate`, and each sample is named after its folder.
     """
-    samples = [
-        load_sample(name, folder, columns)
-        for (name, columns), folder in zip(describe_folders(folders, sheet).items(), folders, strict=True)
-    ]
-    runs = {}
-    for path in comparisons:
-        name = path.absolute().parent.name
-        runs[str(path) if name in runs else name] = [
-            row for row in read_comparison(path)[0].to_pylist() if row["stratified_by"] == "all"
+    with claiming(output):
+        samples = [
+            load_sample(name, folder, columns)
+            for (name, columns), folder in zip(describe_folders(folders, sheet).items(), folders, strict=True)
         ]
-    page = render_report(samples, runs)
-    with replacing(output) as scratch:
-        scratch.write_text(page, "utf-8")
+        runs = {}
+        for path in comparisons:
+            name = path.absolute().parent.name
+            runs[str(path) if name in runs else name] = [
+                row for row in read_comparison(path)[0].to_pylist() if row["stratified_by"] == "all"
+            ]
+        page = render_report(samples, runs)
+        with replacing(output) as scratch:
+            scratch.write_text(page, "utf-8")
     fine = sum(verdict.status == "fine" for verdict in judge(samples))
     click.echo(f"{fine:,} of {len(samples):,} samples look fine: {output}", err=True)

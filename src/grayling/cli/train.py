@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE, flags, threads_option
 from grayling.errors import GraylingError
+from grayling.formats.atomic import claiming
 from grayling.formats.evidence import read_evidence
 from grayling.formats.weights import write_weights
 from grayling.neural.examples import simulate_evidence
@@ -28,7 +29,8 @@ def command(evidence: tuple[Path, ...], output: Path, seed: int, steps: int, thr
         raise GraylingError("Training needs PyTorch. Install Grayling's extra `train`, or: pip install torch")
     from grayling.neural.train import train
 
-    libraries = [read_evidence(path) for path in evidence] or simulate_evidence(seed, threads)
-    with tqdm(total=steps, unit="step", disable=None) as bar:
-        weights = train(libraries, steps, seed, progress=lambda loss: bar.update())
-    write_weights(output, weights, {"data": "evidence" if evidence else "simulation", "seed": seed, "steps": steps})
+    with claiming(output):
+        libraries = [read_evidence(path) for path in evidence] or simulate_evidence(seed, threads)
+        with tqdm(total=steps, unit="step", disable=None) as bar:
+            weights = train(libraries, steps, seed, progress=lambda loss: bar.update())
+        write_weights(output, weights, {"data": "evidence" if evidence else "simulation", "seed": seed, "steps": steps})

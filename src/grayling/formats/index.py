@@ -1,12 +1,12 @@
-"""The index on disk: one file in a folder, mapped into memory, so that jobs on one node share it.
+"""The index on disk: one file in a folder.
 
 The file is a preamble (magic, format version, the header's size and CRC-32), a JSON header, and then arrays, each at
 a multiple of 4,096 bytes. The header gives each array's size and a CRC-32 for each 16 MiB of it.
 """
 
 import json
-import mmap
 import struct
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 
 from grayling.errors import GraylingError
 from grayling.formats.atomic import replacing
+from grayling.formats.index_checks import is_consistent
+from grayling.formats.whole import read_whole
 from grayling.index import AMBIGUOUS, EXON, EXTENT, PLANES, SPAN, Index, SeedTables
 from grayling.threads import map_threads
 
@@ -58,15 +60,22 @@ def write_index(folder: Path, index: Index, threads: int = 1) -> None:
 
 
 def open_index(folder: Path, threads: int = 1) -> Index:
-    """Checks every byte, since the kernels trust them; that also brings the pages in, in order."""
+    """Checks every byte, since the kernels trust them."""
+    # These mean a header of another form than `write_index` gives it.
+    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        if is_consistent(index := _load(folder, threads), threads):
+            return index
+    raise GraylingError(f"{folder / FILE_NAME} is damaged: its parts do not fit together. Build the index again.")
+
+
+def _load(folder: Path, threads: int) -> Index:
     path = folder / FILE_NAME
     if not path.is_file():
         raise GraylingError(f"{folder} is not a Grayling index: it has no {FILE_NAME}. Make one with `grayling index`.")
     damaged = GraylingError(f"{path} is damaged or half-written. Build the index again.")
     if path.stat().st_size < _PREAMBLE.size:
         raise damaged
-    with path.open("rb") as file:
-        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    data = read_whole(path, threads)
     magic, version, checksum, size = _PREAMBLE.unpack_from(data)
     if magic == _MAGIC and version > VERSION:
         raise GraylingError(
@@ -76,7 +85,7 @@ def open_index(folder: Path, threads: int = 1) -> Index:
     offset = _PREAMBLE.size + size
     if magic != _MAGIC or version < 1 or offset > len(data) or crc32(data[_PREAMBLE.size : offset]) != checksum:
         raise damaged
-    header = json.loads(data[_PREAMBLE.size : offset])
+    header = json.loads(bytes(data[_PREAMBLE.size : offset]))
     arrays: dict[str, Any] = {}
     for name, dtype in (_TABLES | {"ambiguous": AMBIGUOUS}).items():
         start = offset + -offset % _PAGE

@@ -1,14 +1,15 @@
 """A sample's output folder. A new result replaces the earlier one as a whole, and other files in it stay."""
 
-import shutil
-import tempfile
-from contextlib import suppress
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from grayling.abundance import Abundance
 from grayling.errors import GraylingError
 from grayling.evidence import Evidence
 from grayling.formats.abundance import write_abundance, write_genes
+from grayling.formats.atomic import EARLIER, Claim, claiming_folder
 from grayling.formats.evidence import write_evidence
 from grayling.formats.salmon import write_salmon_files
 
@@ -26,7 +27,19 @@ _FILES = [
     "quant.sf",
 ]
 _EVIDENCE = "evidence.parquet"
-_PREFIX, _SUFFIX = ".grayling-result.", ".partial"
+_SUBFOLDERS = ["aux_info/bootstrap", "aux_info", "libParams"]
+
+
+@contextmanager
+def claiming_quant_folder(folder: Path) -> Iterator[Claim]:
+    with claiming_folder(folder, "quant.sf") as claim:
+        for path in (folder / name for name in _SUBFOLDERS):
+            if os.path.lexists(path) and not (path.is_dir() and os.access(path, os.W_OK | os.X_OK)):
+                raise GraylingError(f"Cannot write the result to {folder}: {path} is not a writable folder.")
+        for path in (folder / name for name in [_EVIDENCE, *_FILES]):
+            if path.is_dir():
+                raise GraylingError(f"{path} is a folder, but a file of the result goes there. Move it away.")
+        yield claim
 
 
 def write_quant_folder(folder: Path, abundance: Abundance) -> None:
@@ -45,34 +58,32 @@ def _replace(folder: Path, names: list[str], abundance: Abundance, evidence: Evi
     An error or Ctrl-C puts the earlier result back. After a kill during the renames, no quant.sf is in sight, and the
     earlier files that had left are in the hidden folder, which the next successful run removes.
     """
-    existed = folder.exists()
-    for name in names:
-        if (folder / name).is_dir():
-            raise GraylingError(f"{folder / name} is a folder, but a file of the result goes there. Move it away.")
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        _write_and_swap(folder, names, abundance, evidence)
-    except OSError as error:
-        raise GraylingError(f"Cannot write the result to {folder}: {error.strerror or error}.") from error
-    finally:
-        for place in ["aux_info/bootstrap", "aux_info", "libParams", *([] if existed else ["."])]:
-            with suppress(OSError):
-                (folder / place).rmdir()  # only if it is empty
-    for leftover in folder.glob(f"{_PREFIX}*{_SUFFIX}"):
-        shutil.rmtree(leftover, ignore_errors=True)
+    with claiming_quant_folder(folder) as claim:
+        try:
+            _write_and_swap(folder, claim, names, abundance, evidence)
+        except OSError as error:
+            claim.confirm()
+            raise GraylingError(f"Cannot write the result to {folder}: {error.strerror or error}.") from error
+        finally:
+            for place in _SUBFOLDERS:
+                with suppress(OSError):
+                    (folder / place).rmdir()  # only if it is empty
 
 
-def _write_and_swap(folder: Path, names: list[str], abundance: Abundance, evidence: Evidence | None) -> None:
-    scratch = Path(tempfile.mkdtemp(_SUFFIX, _PREFIX, folder))
-    new, earlier = scratch / "new", scratch / "earlier"
+def _write_and_swap(
+    folder: Path, claim: Claim, names: list[str], abundance: Abundance, evidence: Evidence | None
+) -> None:
+    new, earlier = claim.scratch / "new", claim.scratch / EARLIER
     moves: list[tuple[Path, Path]] = []
     try:
+        new.mkdir()
         if evidence:
             write_evidence(new / _EVIDENCE, evidence)
         write_abundance(new / "abundance.parquet", abundance)
         if abundance.genes:
             write_genes(new / "genes.parquet", abundance.genes)
         write_salmon_files(new, abundance)
+        claim.confirm()
         plan = [(folder / name, earlier / name) for name in reversed(names) if (folder / name).exists()]
         plan += [(new / name, folder / name) for name in names if (new / name).exists()]
         for _, destination in plan:
@@ -84,5 +95,4 @@ def _write_and_swap(folder: Path, names: list[str], abundance: Abundance, eviden
         for source, destination in reversed(moves):
             if not source.exists():
                 destination.replace(source)
-        shutil.rmtree(scratch, ignore_errors=True)
         raise

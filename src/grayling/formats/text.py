@@ -10,6 +10,7 @@ from typing import BinaryIO
 from grayling.errors import GraylingError
 
 MAX_LINE_LENGTH = 1_000_000
+DAMAGE_SEARCH_BYTES = 1 << 26  # damaged data give garbage first, and fail their checksum later
 
 
 class _Guarded(io.RawIOBase):
@@ -17,6 +18,7 @@ class _Guarded(io.RawIOBase):
 
     def __init__(self, path: Path, stream: BinaryIO) -> None:
         self._path, self._stream = path, stream
+        self.failed = False
 
     def readable(self) -> bool:
         return True
@@ -24,7 +26,10 @@ class _Guarded(io.RawIOBase):
     def readinto(self, buffer: "memoryview") -> int:  # type: ignore[override]
         try:
             return self._stream.readinto(buffer)  # type: ignore[attr-defined,no-any-return]
+        except MemoryError:
+            raise
         except Exception as error:
+            self.failed = True
             raise GraylingError(
                 f"{self._path} is damaged or cut short ({error}). Copy or download it again."
             ) from error
@@ -32,18 +37,26 @@ class _Guarded(io.RawIOBase):
 
 @contextmanager
 def open_bytes(path: Path, decompress: bool = True) -> Iterator[BinaryIO]:
+    """If the block refuses what a compressed file holds, damage close behind that is reported instead."""
     try:
-        if decompress:
-            # Imported here, since Snakemake reads the sample sheet in an environment that may have nothing else.
-            from xopen import xopen
-
-            stream = xopen(path, "rb", threads=0)
-        else:
-            stream = path.open("rb")
+        stored = io.BufferedReader(path.open("rb"))  # buffered twice, so that `peek` waits for a slow pipe
     except OSError as error:
         raise GraylingError(f"{path} cannot be read: {error.strerror or error}.") from error
-    with stream:
-        yield io.BufferedReader(_Guarded(path, stream), 1 << 16)
+    with stored:
+        stream = stored
+        if decompress:
+            # Imported here, since Snakemake reads the sample sheet in an environment that may have nothing else.
+            from grayling.formats.compressed import decompressing
+
+            stream = decompressing(stored)
+        guarded = _Guarded(path, stream)
+        reader = io.BufferedReader(guarded, 1 << 16)
+        try:
+            yield reader
+        except GraylingError:
+            if stream is not stored and stored.seekable() and not guarded.failed:
+                reader.read(DAMAGE_SEARCH_BYTES)
+            raise
 
 
 def read_lines(path: Path, decompress: bool = True) -> Iterator[str]:

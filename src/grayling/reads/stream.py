@@ -2,20 +2,18 @@
 
 import io
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
-from xopen import xopen
-
 from grayling.errors import GraylingError
+from grayling.formats.compressed import GZIP_MAGIC, check_bgzf_end, decompressing
+from grayling.formats.text import DAMAGE_SEARCH_BYTES
 from grayling.reads.pipe import PipeReader
 
-GZIP_MAGIC = b"\x1f\x8b"
 GZIP_INPUT_BYTES = 1 << 20
 STEP_BYTES = 1 << 23  # of one library call, which neither Ctrl-C nor `close` can interrupt
 PIPE_READ_AHEAD = 1 << 26
-DAMAGE_SEARCH_BYTES = 1 << 26
 
 
 class ByteStream:
@@ -32,6 +30,8 @@ class ByteStream:
         self._pipe = None if path.is_file() else PipeReader(path, read_ahead)
         self._resources = ExitStack()
         self._decoder: Any = None
+        self._parallel: Any = None
+        self._inflated = 0  # bytes, in parallel
         self._error: GraylingError | None = None
         self._ended = False
         self._lock = threading.Lock()
@@ -75,12 +75,7 @@ class ByteStream:
             try:
                 if self._decoder is None:
                     self._open()
-                count: int = self._decoder.readinto(target)
-                if not self._pipe:
-                    self.consumed = self._stored_position()
-                    # rapidgzip ends quietly on some files that are cut short.
-                    if count == 0 and self.compressed and self.consumed < self.path.stat().st_size:
-                        raise EOFError
+                count: int = self._inflate_in_parallel(target) if self._parallel else self._read_serially(target)
             except MemoryError:
                 raise
             except Exception as error:  # each library has exceptions of its own
@@ -90,27 +85,43 @@ class ByteStream:
             return count
 
     def _open(self) -> None:
-        raw = self._pipe or io.FileIO(self.path)
-        raw.name = ""  # type: ignore[union-attr]  # or xopen would trust the extension
-        stored = self._resources.enter_context(io.BufferedReader(raw))
-        self._stored_position = stored.tell
-        if self._threads > 1 and not self._pipe and stored.peek(2).startswith(GZIP_MAGIC):
+        self._stored = self._resources.enter_context(io.BufferedReader(self._pipe or io.FileIO(self.path)))
+        self._decoder = decompressing(self._stored)
+        self.compressed = self._decoder is not self._stored
+        if self._pipe or not self._stored.peek(2).startswith(GZIP_MAGIC):
+            return
+        check_bgzf_end(self.path)
+        if self._threads > 1:
             import rapidgzip
 
-            self._decoder = rapidgzip.RapidgzipFile(
-                str(self.path), parallelization=self._threads, chunk_size=GZIP_INPUT_BYTES
+            self._parallel = self._resources.enter_context(
+                rapidgzip.RapidgzipFile(str(self.path), parallelization=self._threads, chunk_size=GZIP_INPUT_BYTES)
             )
-            self._stored_position = lambda: int(self._decoder.tell_compressed()) // 8
-        else:
-            self._decoder = xopen(stored, "rb", threads=0)
-        self._resources.callback(self._decoder.close)
-        self.compressed = self._decoder is not stored
+
+    def _read_serially(self, target: memoryview) -> int:
+        count: int = self._decoder.readinto(target)
+        if not self._pipe:
+            self.consumed = self._stored.tell()
+        return count
+
+    def _inflate_in_parallel(self, target: memoryview) -> int:
+        """rapidgzip fails on padding, and ends quietly on some files that are cut short. The serial reader can tell."""
+        with suppress(ValueError, RuntimeError):
+            count: int = self._parallel.readinto(target)
+            self._inflated += count
+            self.consumed = int(self._parallel.tell_compressed()) // 8
+            if count or self.consumed == self.path.stat().st_size:
+                return count
+        self._parallel.close()
+        self._parallel = None
+        self._decoder.seek(self._inflated)
+        return self._read_serially(target)
 
     def _explain(self, error: Exception) -> GraylingError:
         if isinstance(error, OSError) and error.strerror:
             return GraylingError(f"{self.path} cannot be read: {error.strerror}.")
         if isinstance(error, EOFError):
-            cause = "is cut short: its compressed data end too soon"
+            cause = f"is cut short ({error})"
         else:
             cause = f"is corrupt or cut short: it cannot be decompressed ({str(error).strip()})"
         return GraylingError(f"{self.path} {cause}.\nCopy or download it again, and compare checksums.")

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from xopen import xopen
 
 from grayling.formats.annotation import write_gtf
-from grayling.formats.atomic import replacing
+from grayling.formats.atomic import claiming_folder, replacing
 from grayling.formats.fasta import write_fasta
 from grayling.reference import Reference
 from grayling.simulate.expression import Expression, draw_expression
@@ -31,7 +31,7 @@ def write_simulation(
 
     A given `reference` takes the place of a simulated one, and only its transcripts and their genes are written.
     """
-    with ExitStack() as finished:
+    with claiming_folder(folder, "*_truth.tsv"), ExitStack() as finished:
 
         def output(name: str) -> Path:
             return finished.enter_context(replacing(folder / name))

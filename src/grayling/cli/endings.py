@@ -1,0 +1,66 @@
+"""How a command ends when it cannot finish: by a signal, or for lack of memory."""
+
+import errno
+import re
+import resource
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# What threads, the loader and libraries say in place of a MemoryError.
+_NO_MEMORY = re.compile(
+    "can't start new thread|can't allocate|failed to map segment|cannot map zero-fill|cannot allocate memory|"
+    "out of memory|bad_alloc|^resource temporarily unavailable$|failed to launch worker thread",
+    re.IGNORECASE,
+)
+
+
+class Stopped(KeyboardInterrupt):
+    """Unwinds as Ctrl-C does."""
+
+    def __init__(self, number: int) -> None:
+        self.signal = signal.Signals(number)
+
+
+@contextmanager
+def stopping_on_signals() -> Iterator[None]:
+    """Schedulers end a job with SIGTERM, and a closed terminal with SIGHUP, unless `nohup` has that ignored."""
+
+    def stop(number: int, _: object) -> None:
+        if not isinstance(sys.exception(), KeyboardInterrupt):  # a second signal must not cut the cleanup short
+            raise Stopped(number)
+
+    numbers = [number for number in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(number) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def lacks_memory(error: BaseException | None) -> bool:
+    """Whether that is behind this error, whatever it was turned into on its way."""
+    if error is None:
+        return False
+    return (
+        isinstance(error, MemoryError)
+        or (isinstance(error, SystemError) and bool(_limits()))  # an extension that fails to load, and says nothing
+        or getattr(error, "errno", None) == errno.ENOMEM
+        or (isinstance(error, RuntimeError | ImportError | OSError) and bool(_NO_MEMORY.search(str(error))))
+        or lacks_memory(error.__cause__ or error.__context__)
+    )
+
+
+def memory_message() -> str:
+    stated = "".join(f" `ulimit {flag}` allows {size >> 20:,} MiB." for flag, size in _limits().items())
+    return f"out of memory.{stated} Give the job more memory, or use fewer --threads."
+
+
+def _limits() -> dict[str, int]:
+    kinds = {"-v": resource.RLIMIT_AS, "-d": resource.RLIMIT_DATA}
+    return {
+        flag: size for flag, kind in kinds.items() if (size := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY
+    }

@@ -1,0 +1,108 @@
+"""Stored bytes, decompressed as their content says. They end without an exception only if they are whole."""
+
+import bz2
+import io
+import lzma
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from isal import igzip
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+GZIP_MAGIC = b"\x1f\x8b"
+
+_INPUT_BYTES = 1 << 17
+_BGZF_BLOCK_BYTES = 1 << 16
+_BGZF_HEADER = re.compile(rb"\x1f\x8b\x08\x04.{8}BC\x02\0(..)", re.DOTALL)  # ends with the block's size, less 1
+_ZSTD_MAGIC = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")  # pzstd starts with a skippable frame
+
+
+def decompressing(stored: "io.BufferedReader[Any]") -> Any:
+    """A stream with `readinto`, which is `stored` itself if that is not compressed. The caller closes `stored`."""
+    start = stored.peek(6)
+    if start.startswith(GZIP_MAGIC):
+        return igzip.IGzipFile(fileobj=_WholeBgzf(stored), mode="rb")  # type: ignore[no-untyped-call]
+    if start.startswith(b"BZh"):
+        return _Streams(stored, bz2.BZ2Decompressor)
+    if start.startswith(b"\xfd7zXZ\0"):
+        return _Streams(stored, lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ))
+    if _ZSTD_MAGIC.match(start):
+        return _Streams(stored, _zstd_decompressor)
+    return stored
+
+
+def check_bgzf_end(path: Path) -> None:
+    """Tells at once what reading a gzip file would tell at its end, unless the file is padded."""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - _BGZF_BLOCK_BYTES))
+        _WholeBgzf(file).read()
+
+
+class _WholeBgzf(io.RawIOBase):
+    """Passes gzip data on. BGZF that is cut between two blocks is valid gzip, but its last block is not empty."""
+
+    def __init__(self, stored: io.BufferedReader) -> None:
+        self._stored = stored
+        self._tail = b""  # the last block, and any zeros that pad the file
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        if count := self._stored.readinto(buffer):
+            data = memoryview(buffer)[:count]
+            joined = self._tail + (data[-_BGZF_BLOCK_BYTES:] if data[-1] else data)
+            end = len(joined.rstrip(b"\0"))
+            self._tail = joined[max(0, end - _BGZF_BLOCK_BYTES) : end + _BGZF_BLOCK_BYTES]
+            return count
+        for header in _BGZF_HEADER.finditer(self._tail):
+            end = header.start() + int.from_bytes(header[1], "little") + 1
+            # A block ends with the size of its data.
+            if end <= len(self._tail) and any(self._tail[end - 4 : end]) and not any(self._tail[end:]):
+                raise EOFError("it lacks the empty block that ends a BGZF or BAM file")
+        return 0
+
+
+class _Streams(io.RawIOBase):
+    """Streams end to end, with any zeros between and after them.
+
+    Python's own LZMAFile and BZ2File take a later stream that is damaged, or padding, for the end of the file.
+    """
+
+    def __init__(self, stored: io.BufferedReader, new_decompressor: Callable[[], Any]) -> None:
+        self._stored, self._new_decompressor = stored, new_decompressor
+        self._decompressor = new_decompressor()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer") -> int:
+        target = memoryview(buffer)
+        while True:
+            source = b""
+            if self._decompressor.eof:
+                source = self._decompressor.unused_data
+                while not (source := source.lstrip(b"\0")):
+                    if not (source := self._stored.read(_INPUT_BYTES)):
+                        return 0
+                self._decompressor = self._new_decompressor()
+            elif self._decompressor.needs_input and not (source := self._stored.read(_INPUT_BYTES)):
+                raise EOFError("its compressed data end too soon")
+            if data := self._decompressor.decompress(source, len(target)):
+                target[: len(data)] = data
+                return len(data)
+
+
+def _zstd_decompressor() -> Any:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+
+    window = zstd.DecompressionParameter.window_log_max
+    return zstd.ZstdDecompressor(options={window: window.bounds()[1]})  # for files from `zstd --long`
