@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from grayling import _bam
 from grayling.align.aligner import AlignmentSink
 from grayling.align.placed import Placed
+from grayling.bam.file import QuietFile
 from grayling.bam.header import sam_header
 from grayling.errors import GraylingError
 from grayling.formats.atomic import replacing
@@ -47,7 +48,7 @@ class _Writer:
         with self._explaining():
             # Level 1, as STAR: htslib's default takes longer than all of alignment.
             options: list[Any] = [b"level=1"]
-            self._file = pysam.AlignmentFile(
+            self._file = QuietFile(
                 str(scratch), "wb", header=sam_header(index), threads=threads, format_options=options
             )
 
@@ -71,4 +72,5 @@ class _Writer:
         try:
             yield
         except OSError as error:
-            raise GraylingError(f"Cannot write {self._path} ({error}). Is the disk full?") from error
+            # htslib's threads lose the system's reason.
+            raise GraylingError(f"Cannot write {self._path}. Is the disk full, or over its quota?") from error
