@@ -7,8 +7,10 @@ import gzip
 import itertools
 import json
 import random
+import shutil
 import struct
 import sys
+import tempfile
 import time
 import zlib
 from pathlib import Path
@@ -121,11 +123,14 @@ def outcomes(target, folder, seeds):
 
 
 def main(target, seconds, first_seed):
+    folder = Path(tempfile.mkdtemp(prefix=f"grayling-fuzz-{target}-"))
+    print(f"If an input fails, it stays in {folder}, and latest.txt there has its command.", flush=True)
     start, statuses = time.monotonic(), []
-    for status in outcomes(target, Path(f"fuzz-{target}"), itertools.count(int(first_seed))):
+    for status in outcomes(target, folder, itertools.count(int(first_seed))):
         statuses.append(status)
         if time.monotonic() - start > float(seconds):
             break
+    shutil.rmtree(folder)
     print(f"{len(statuses):,} inputs in {time.monotonic() - start:.0f} s, of which {statuses.count(0):,} gave a result")
 
 
