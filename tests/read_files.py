@@ -1,8 +1,11 @@
 """Small read files, and plain ways to write and read them."""
 
+import os
 import random
 import struct
+import threading
 import zlib
+from contextlib import suppress
 from typing import NamedTuple
 
 from grayling.reads import ReadSource
@@ -73,3 +76,16 @@ def unpack(batches):
 def read_all(*lanes, batch_size=64, threads=1):
     with ReadSource(lanes, batch_size, threads) as source:
         return unpack(list(iter(source.next_batch, None)))
+
+
+def piped(path, content):
+    """A named pipe that gives `content` once."""
+
+    def write():
+        with suppress(BrokenPipeError), path.open("wb") as pipe:
+            pipe.write(content)
+
+    path.unlink(missing_ok=True)
+    os.mkfifo(path)
+    threading.Thread(target=write, daemon=True).start()
+    return path

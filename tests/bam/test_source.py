@@ -1,9 +1,10 @@
 import random
 import subprocess
+from collections import Counter
 
 import pysam
 import pytest
-from read_files import written
+from read_files import piped, written
 from whole_runs import COMMAND, refusal
 
 
@@ -88,6 +89,8 @@ FAULTS = [
     (lambda header, rows: (header, by_position(as_single(rows))), "sorted by position"),
     (lambda header, rows: ([*header, "@SQ\tSN:other\tLN:500"], rows), "another reference: 1 of its"),
     (lambda header, rows: (["@SQ\tSN:chr1\tLN:248956422"], []), "looks like a genome"),
+    (lambda header, rows: (["@HD\tVN:1.6\tSO:coordinate", "@SQ\tSN:2L\tLN:23513712"], []), "looks like a genome"),
+    (lambda header, rows: (["@HD\tVN:1.6\tSO:coordinate", "@SQ\tSN:chrI\tLN:9000"], []), "looks like a genome"),
     (lambda header, rows: ([header[1] + "0"], []), "bases there, but"),
     (lambda header, rows: (header[:1], []), "names no reference sequences"),
     (lambda header, rows: (header, rows + as_single(rows)), "mixes paired and single"),
@@ -109,7 +112,8 @@ def test_alignments_that_cannot_be_used(plain, made, tmp_path, spoil, cause):
     assert cause in message
 
 
-def test_a_damaged_bam_or_another_kind_of_file(plain, made, tmp_path):
+@pytest.mark.parametrize("given", [written, piped])
+def test_a_damaged_bam_or_another_kind_of_file(plain, made, tmp_path, given):
     whole = made[0].read_bytes()
     middle = len(whole) // 2
     for content, cause in [
@@ -119,8 +123,43 @@ def test_a_damaged_bam_or_another_kind_of_file(plain, made, tmp_path):
         (b"transcript\tgene\n", "not a BAM file"),
         (plain.reads[1].read_bytes(), "with -1"),
     ]:
-        path = written(tmp_path / "in.bam", content)
+        path = given(tmp_path / "in.bam", content)
         assert cause in refusal("quant", "-i", plain.index, "--bam", path, output=tmp_path / "out")
+
+
+@pytest.mark.parametrize("given", [written, piped])
+def test_a_padded_bam(plain, made, tmp_path, given):
+    path = given(tmp_path / "in.bam", made[0].read_bytes() + bytes(512))
+    assert plain.run(tmp_path / "result", "--bam", path).table == plain.run(tmp_path / "bare", "--bam", made[0]).table
+
+
+@pytest.mark.parametrize("layout", [list, as_single])
+def test_one_alignment_a_read_is_warned_of(plain, made, tmp_path, layout):
+    _, header, rows, _ = made
+    every = plain.run(tmp_path / "every", "--bam", sam(tmp_path, header, layout(rows)))
+    assert "one alignment a read" not in every.messages
+    primary = [row[:11] for row in layout(rows) if not flag(row) & 256]
+    one = plain.run(tmp_path / "one", "--bam", sam(tmp_path, header, primary))
+    assert "warning: in.sam has one alignment a read" in one.messages
+
+
+def test_one_alignment_a_read_is_right_where_the_header_has_one_isoform(plain, made, tmp_path):
+    _, header, rows, _ = made
+    name = Counter(row[2] for row in rows if flag(row) & 256).most_common(1)[0][0]
+    rows = [[row[0], str(flag(row) & 16), *row[2:]] for row in as_single(rows) if row[2] == name]
+    header = [line for line in header if f"\tSN:{name}\t" in line]
+    assert "one alignment a read" not in plain.run(tmp_path / "result", "--bam", sam(tmp_path, header, rows)).messages
+
+
+def test_reads_of_one_base_change_no_count(plain, made, tmp_path):
+    _, header, rows, _ = made
+    rows = as_single(rows)
+    stubs = [[f"stub{at}", *"4*00**00", "ACGTN"[at % 5], quality] for at, quality in enumerate("FF!~*IIF")]
+    stubs.append(["placed", "16", rows[0][2].replace("*", next(iter(plain.transcripts))), "5", "0", "1M", *"*00AF"])
+    result = plain.run(tmp_path / "result", "--bam", sam(tmp_path, header, stubs + rows))
+    expected = plain.run(tmp_path / "expected", "--bam", sam(tmp_path, header, rows))
+    assert result.abundance.library.fragments == expected.abundance.library.fragments + len(stubs)
+    assert result.abundance.counts == pytest.approx(expected.abundance.counts, abs=0.01)
 
 
 def test_alignments_at_wrong_places_are_scored_not_trusted(plain, made, tmp_path):

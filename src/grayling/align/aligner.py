@@ -62,7 +62,8 @@ class CpuAligner:
         self, tables: SeedTables, lanes: Sequence[Lane], rules: Rules, survey: Intake, progress: Progress
     ) -> Traits:
         with ReadSource(lanes, self.batch_size, self.threads) as source:
-            return self.place_from(tables, source, rules, survey, progress)
+            traits = self.place_from(tables, source, rules, survey, progress)
+        return replace(traits, warnings=source.warnings() + traits.warnings)
 
     def place_from(
         self, tables: SeedTables, source: BatchSource, rules: Rules, survey: Intake, progress: Progress

@@ -52,7 +52,7 @@ class BamSource:
         self.sample: list[ReadBatch] = []  # from all along the file
         self._file = BamFile(path)
         try:
-            self._transcripts, self.warnings = match_header(path, self._file.open(), index)
+            self.transcripts, self.warnings = match_header(path, self._file.open(), index)
             records = self._file.records()
             first = list(islice(records, 1))
         except BaseException:
@@ -92,7 +92,7 @@ class BamSource:
         return batch
 
     def _grouped(self, records: Iterator[pysam.AlignedSegment]) -> Iterator[list[_Read]]:
-        paired, transcripts = self.paired, self._transcripts
+        paired, transcripts = self.paired, self.transcripts
         fragment: list[_Read] = []
         for record in records:
             flag = record.flag

@@ -18,7 +18,6 @@ from grayling.clock import Clock
 from grayling.evidence import Evidence, Kind
 from grayling.index import Index
 from grayling.options import AlignOptions
-from grayling.reads import ReadBatch
 
 BATCH_SIZE = 1024  # small, since Ctrl-C waits for a batch to be decoded
 FEWEST_SHARED = 10  # fragments that fit several transcripts; with fewer, a file need not list any as such
@@ -39,22 +38,24 @@ def align_bam(
         with clock.phase("read and place"), BamSource(path, index, BATCH_SIZE) as source:
             traits = aligner.place_from(index.tables, source, RULES[options.evidence], survey, progress)
         evidence = with_traits(evidence_from(index, survey, options, threads, aligner, clock), traits)
-    warnings = source.warnings + _unlisted_warnings(path, index, source.sample, traits.rules)
+    warnings = source.warnings + _unlisted_warnings(path, index, source, traits.rules)
     if (evidence.targets.kinds == Kind.UNSPLICED).any():
         warnings.append("A transcriptome BAM has no alignments to the genome, so unspliced RNA gets no reads.")
     return replace(evidence, library=replace(evidence.library, warnings=warnings + evidence.library.warnings))
 
 
-def _unlisted_warnings(path: Path, index: Index, sample: list[ReadBatch], rules: Rules) -> list[str]:
+def _unlisted_warnings(path: Path, index: Index, source: BamSource, rules: Rules) -> list[str]:
     """Seeds some of the reads anew, since no tag or header line says for every aligner that it left alignments out."""
     placer = _align.Placer(index.tables, replace(rules, margin=0), False)
+    in_header = np.zeros(index.tables.transcript_count + 1, bool)  # the last stands for all that is no transcript
+    in_header[source.transcripts] = True
     aligned = shared = listed = 0
-    for batch in sample:
+    for batch in source.sample:
         assert batch.hits
         hits = np.diff(batch.hits.offsets).reshape(len(batch), -1).max(axis=1)
         placed = Placed.from_bytes(*placer.place(batch.mates, TIERS, new_base_counts(), None)[:3])
         targets = placed.placements["target"]
-        inside = (targets < index.tables.transcript_count) & (placed.placements["flags"] & OVERHANG == 0)
+        inside = in_header[np.minimum(targets, len(in_header) - 1)] & (placed.placements["flags"] & OVERHANG == 0)
         for row in np.flatnonzero(hits):
             aligned += 1
             first, count = placed.fragments[["first_placement", "placement_count"]][row].item()

@@ -8,6 +8,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from grayling.errors import GraylingError
+
 # What threads, the loader and libraries say in place of a MemoryError.
 _NO_MEMORY = re.compile(
     "can't start new thread|can't allocate|failed to map segment|cannot map zero-fill|cannot allocate memory|"
@@ -43,7 +45,7 @@ def stopping_on_signals() -> Iterator[None]:
 
 def lacks_memory(error: BaseException | None) -> bool:
     """Whether that is behind this error, whatever it was turned into on its way."""
-    if error is None:
+    if error is None or (isinstance(error, GraylingError) and str(error).startswith("The GPU")):  # not our memory
         return False
     return (
         isinstance(error, MemoryError)

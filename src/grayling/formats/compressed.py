@@ -5,6 +5,7 @@ import io
 import lzma
 import re
 import sys
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,12 +22,15 @@ _BGZF_BLOCK_BYTES = 1 << 16
 _BGZF_HEADER = re.compile(rb"\x1f\x8b\x08\x04.{8}BC\x02\0(..)", re.DOTALL)  # ends with the block's size, less 1
 _ZSTD_MAGIC = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")  # pzstd starts with a skippable frame
 
+# Asked about BGZF that lacks its end block, with the data of its last block. True lets the file pass.
+Excuse = Callable[[bytes], bool]
 
-def decompressing(stored: "io.BufferedReader[Any]") -> Any:
+
+def decompressing(stored: "io.BufferedReader[Any]", excuse: Excuse | None = None) -> Any:
     """A stream with `readinto`, which is `stored` itself if that is not compressed. The caller closes `stored`."""
     start = stored.peek(6)
     if start.startswith(GZIP_MAGIC):
-        return igzip.IGzipFile(fileobj=_WholeBgzf(stored), mode="rb")  # type: ignore[no-untyped-call]
+        return igzip.IGzipFile(fileobj=_WholeBgzf(stored, excuse), mode="rb")  # type: ignore[no-untyped-call]
     if start.startswith(b"BZh"):
         return _Streams(stored, bz2.BZ2Decompressor)
     if start.startswith(b"\xfd7zXZ\0"):
@@ -36,18 +40,18 @@ def decompressing(stored: "io.BufferedReader[Any]") -> Any:
     return stored
 
 
-def check_bgzf_end(path: Path) -> None:
+def check_bgzf_end(path: Path, excuse: Excuse) -> None:
     """Tells at once what reading a gzip file would tell at its end, unless the file is padded."""
     with path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - _BGZF_BLOCK_BYTES))
-        _WholeBgzf(file).read()
+        _WholeBgzf(file, excuse).read()
 
 
 class _WholeBgzf(io.RawIOBase):
     """Passes gzip data on. BGZF that is cut between two blocks is valid gzip, but its last block is not empty."""
 
-    def __init__(self, stored: io.BufferedReader) -> None:
-        self._stored = stored
+    def __init__(self, stored: io.BufferedReader, excuse: Excuse | None) -> None:
+        self._stored, self._excuse = stored, excuse
         self._tail = b""  # the last block, and any zeros that pad the file
 
     def readable(self) -> bool:
@@ -63,7 +67,8 @@ class _WholeBgzf(io.RawIOBase):
         for header in _BGZF_HEADER.finditer(self._tail):
             end = header.start() + int.from_bytes(header[1], "little") + 1
             # A block ends with the size of its data.
-            if end <= len(self._tail) and any(self._tail[end - 4 : end]) and not any(self._tail[end:]):
+            unended = end <= len(self._tail) and any(self._tail[end - 4 : end]) and not any(self._tail[end:])
+            if unended and not (self._excuse and self._excuse(zlib.decompress(self._tail[header.start() : end], 31))):
                 raise EOFError("it lacks the empty block that ends a BGZF or BAM file")
         return 0
 

@@ -1,12 +1,10 @@
 """A lock that the system lifts when its process dies, and whose file is gone while nobody holds it."""
 
-import errno
 import fcntl
 import os
 from contextlib import suppress
 from pathlib import Path
 
-_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)  # what NFS and Lustre say when mounted without them
 _ATTEMPTS = 10
 
 _holders: dict[tuple[int, str], "Lock"] = {}  # the system's locks do not keep the threads of one process apart
@@ -48,9 +46,8 @@ class Lock:
             fcntl.lockf(self._descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except (BlockingIOError, PermissionError):
             return False
-        except OSError as error:
-            if error.errno not in _NO_LOCKS:
-                raise
+        except OSError:
+            pass  # NFS, Lustre and SMB may be mounted without locks, and each has its own code for that
         self._held = os.path.samestat(os.fstat(self._descriptor), self._path.stat())
         return self._held
 

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -104,7 +105,7 @@ class GpuAligner:
             device.on_streams(second_pass, self.workers)
         bases = device.download(base_counts).view(np.int64).reshape(-1, *no_bases.shape).sum(axis=0)
         survey.add(next(numbers), Placed.joined([]), bases)
-        return traits
+        return replace(traits, warnings=source.warnings() + traits.warnings)
 
     def weigh(self, model: Model, spool: Spool, table: _align.ClassTable) -> Weighed:
         numbers = iter(spool.numbers)

@@ -68,6 +68,16 @@ class ReadSource:
             return None
         return min(1.0, sum(stream.consumed for stream in self._streams) / self._stored_bytes)
 
+    def warnings(self) -> list[str]:
+        """Known after the last batch. Two files of mates need none, since each shows that the other is whole."""
+        alone = {lane.paths[0] for lane in self._lanes if len(lane.paths) == 1}
+        return [
+            f"{stream.path.name} lacks the end-of-file block of BGZF. That is usual for a file from bcl2fastq, but "
+            "would also hide that it was cut short. Compare its checksum with the sequencing center's."
+            for stream in self._streams
+            if stream.unended and stream.path in alone
+        ]
+
     def next_batch(self) -> ReadBatch | None:
         """The next batch, never empty, or None after the last. It stays valid for as long as it is held."""
         while (batch := self._take_turn()) is not None and len(batch) == 0:

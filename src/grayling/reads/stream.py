@@ -1,6 +1,7 @@
 """The bytes of a file or pipe, decompressed into the caller's memory."""
 
 import io
+import re
 import threading
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -15,6 +16,8 @@ GZIP_INPUT_BYTES = 1 << 20
 STEP_BYTES = 1 << 23  # of one library call, which neither Ctrl-C nor `close` can interrupt
 PIPE_READ_AHEAD = 1 << 26
 
+_BCL2FASTQ_HEADER = re.compile(rb"^@[^\s:]+:\d+:[^\s:]+(:\d+){4}(:\S+)? \d:[YN]:\d+:\S*$", re.MULTILINE)
+
 
 class ByteStream:
     """Plain, gzip, bzip2, xz or Zstandard data, told apart by content. Nothing blocks before the first read.
@@ -26,6 +29,7 @@ class ByteStream:
         self.path = path
         self.consumed = 0  # bytes of a regular file as it is stored
         self.compressed = False
+        self.unended = False  # BGZF without its end block, from a program that writes none
         self._threads = threads
         self._pipe = None if path.is_file() else PipeReader(path, read_ahead)
         self._resources = ExitStack()
@@ -86,17 +90,22 @@ class ByteStream:
 
     def _open(self) -> None:
         self._stored = self._resources.enter_context(io.BufferedReader(self._pipe or io.FileIO(self.path)))
-        self._decoder = decompressing(self._stored)
+        self._decoder = decompressing(self._stored, self._excuse)
         self.compressed = self._decoder is not self._stored
         if self._pipe or not self._stored.peek(2).startswith(GZIP_MAGIC):
             return
-        check_bgzf_end(self.path)
+        check_bgzf_end(self.path, self._excuse)
         if self._threads > 1:
             import rapidgzip
 
             self._parallel = self._resources.enter_context(
                 rapidgzip.RapidgzipFile(str(self.path), parallelization=self._threads, chunk_size=GZIP_INPUT_BYTES)
             )
+
+    def _excuse(self, last_block: bytes) -> bool:
+        """Illumina's bcl2fastq writes BGZF, but never an end block."""
+        self.unended = bool(_BCL2FASTQ_HEADER.search(last_block))
+        return self.unended
 
     def _read_serially(self, target: memoryview) -> int:
         count: int = self._decoder.readinto(target)

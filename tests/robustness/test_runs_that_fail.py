@@ -1,0 +1,169 @@
+"""Runs that meet another run, a signal, or a place that cannot be written."""
+
+import errno
+import fcntl
+import os
+import shutil
+import signal
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import pytest
+from read_files import fasta, fastq, written
+from whole_runs import COMMAND, contents, grayling, refusal, succeed
+
+import grayling as api
+from grayling.errors import GraylingError
+from grayling.formats.atomic import claiming_folder
+
+KINDS = ["quant", "write-bam", "align", "index", "collect"]
+REMAINS = "is still in place, unchanged"
+
+
+@pytest.fixture
+def job(study, clean, tmp_path):
+    """For a kind of run: its command, which writes under tmp_path/"results" and ends with an input, and that input."""
+    out, reads = tmp_path / "results" / "out", fastq(study.first)
+    aligning = ["-i", study.index, "--device", "cpu", "-t", "2"]
+    return {
+        "quant": (["quant", "-o", out, *aligning, "-1"], reads),
+        "write-bam": (["quant", "-o", out, *aligning, "--write-bam", out.with_suffix(".bam"), "-1"], reads),
+        "align": (["align", "-o", out, *aligning, "-1"], reads),
+        "index": (["index", "-o", out], fasta((name, bases, "") for name, bases in study.transcripts.items())),
+        "collect": (["collect", "-o", out, study.folder / "clean", "--samples"], b"sample,fastq_1\nclean,a.fq\n"),
+    }.get
+
+
+@contextmanager
+def waiting_for_input(command, folder):
+    """Yields a process that has started its work, and the pipe that it waits on."""
+    os.mkfifo(path := folder / "pipe")
+    with subprocess.Popen([*COMMAND, *command, path], stderr=subprocess.PIPE, text=True) as process:
+        try:
+            with path.open("wb") as pipe:  # returns once the process has opened it
+                yield process, pipe
+        finally:
+            process.kill()
+
+
+def hidden(folder):
+    return list(folder.rglob(".*"))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_second_run_is_turned_away_and_the_first_finishes(job, tmp_path, kind):
+    command, content = job(kind)
+    path = written(tmp_path / "input", content)
+    with waiting_for_input(command, tmp_path) as (first, pipe):
+        status, message = grayling(*command, path)
+        assert status == 1
+        assert f"another run is writing to {tmp_path}/results/out" in message
+        pipe.write(content)
+        pipe.close()
+        assert first.wait() == 0
+    names = contents(tmp_path / "results").keys()
+    shutil.rmtree(tmp_path / "results")
+    succeed(*command, path)
+    assert names == contents(tmp_path / "results").keys()
+
+
+def test_without_locks_the_later_run_wins_and_the_earlier_says_so(study, job, tmp_path, monkeypatch):
+    def unsupported(*_):
+        raise OSError(errno.ENOSYS, "Function not implemented")
+
+    command, content = job("quant")
+    with waiting_for_input(command, tmp_path) as (first, pipe):
+        monkeypatch.setattr(fcntl, "lockf", unsupported)
+        succeed(*command, written(tmp_path / "input", content))
+        result = contents(tmp_path / "results")
+        pipe.write(fastq(study.first[:500]))
+        pipe.close()
+        assert first.wait() == 1
+        assert "another run is writing" in first.stderr.read()
+    assert "out/quant.sf" in result
+    assert contents(tmp_path / "results") == result
+
+
+def test_two_threads_of_one_program_are_kept_apart_too(study, tmp_path):
+    with claiming_folder(tmp_path, "quant.sf"), ThreadPoolExecutor(1) as pool:
+        other = pool.submit(api.quantify, study.index, fastq_1=study.reads[1], output=tmp_path)
+        with pytest.raises(GraylingError, match="another run is writing"):
+            other.result()
+
+
+@pytest.mark.parametrize(("kind", "number"), [*((kind, signal.SIGTERM) for kind in KINDS), ("quant", signal.SIGHUP)])
+def test_a_signal_leaves_nothing(job, tmp_path, kind, number, request):
+    usual = signal.signal(number, signal.SIG_DFL)  # `nohup` would have the child ignore it
+    request.addfinalizer(lambda: signal.signal(number, usual))
+    with waiting_for_input(job(kind)[0], tmp_path) as (process, _):
+        assert hidden(tmp_path / "results")
+        process.send_signal(number)
+        assert process.wait() == 128 + number
+        assert process.stderr.read().strip() == f"Stopped by {number.name}."
+    assert not (tmp_path / "results").exists()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_next_run_clears_what_a_kill_left(job, tmp_path, kind):
+    command, content = job(kind)
+    with waiting_for_input(command, tmp_path) as (process, _):
+        process.kill()
+    assert hidden(tmp_path / "results")
+    succeed(*command, written(tmp_path / "input", content))
+    assert not hidden(tmp_path / "results")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_failed_rerun_says_that_the_earlier_result_remains(job, tmp_path, kind):
+    command, content = job(kind)
+    bad = written(tmp_path / "bad", b"\0" * 10)
+    assert REMAINS not in grayling(*command, bad)[1]
+    succeed(*command, written(tmp_path / "input", content))
+    before = contents(tmp_path / "results")
+    for path in bad, tmp_path / "absent":
+        status, message = grayling(*command, path)
+        assert status
+        assert REMAINS in message
+    assert contents(tmp_path / "results") == before
+
+
+def test_the_python_function_says_so_too(study, tmp_path):
+    study.run(tmp_path / "out", *study.reads)
+    with pytest.raises(GraylingError, match=REMAINS):
+        api.quantify(study.index, fastq_1=written(tmp_path / "bad", b"?"), output=tmp_path / "out")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_unwritable_output_is_refused_before_the_input_is_read(job, tmp_path, kind):
+    written(tmp_path / "results", b"a file, where a folder should be")
+    status, message = grayling(*job(kind)[0], written(tmp_path / "bad", b"\0" * 10))
+    assert status == 1
+    assert message.startswith(f"error: Cannot write {tmp_path}/results/out")
+
+
+def test_an_unwritable_bam_or_subfolder_is_refused_before_the_reads_are_read(study, tmp_path):
+    command = ["quant", "-i", study.index, "-1", written(tmp_path / "bad", b"?")]
+    bam = tmp_path / "bad" / "out.bam"
+    assert f"Cannot write {bam}" in refusal(*command, "--write-bam", bam, output=tmp_path / "out")
+    written(tmp_path / "aux_info", b"")
+    assert "aux_info is not a writable folder" in grayling(*command, "-o", tmp_path)[1]
+
+
+@pytest.mark.parametrize("command", ["quant", "align"])
+def test_a_missing_tmpdir_is_refused_before_the_index_is_read(study, tmp_path, monkeypatch, command):
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "absent"))
+    message = refusal(command, "-i", tmp_path, *study.reads, output=tmp_path / "out")
+    assert f"temporary folder {tmp_path}/absent" in message
+
+
+@pytest.mark.parametrize("spoil", [lambda whole: b"", lambda whole: b"\xff" * len(whole)], ids=["emptied", "changed"])
+def test_an_index_overwritten_during_a_run(study, clean, tmp_path, spoil):
+    index = shutil.copytree(study.index, tmp_path / "index") / "index.bin"
+    command = ["quant", "-i", index.parent, "-o", tmp_path / "out", "--device", "cpu", *study.reads[:3]]
+    with waiting_for_input(command, tmp_path) as (process, pipe):
+        index.write_bytes(spoil(index.read_bytes()))
+        pipe.write(fastq(study.second))
+        pipe.close()
+        assert process.wait() == 0
+    assert (tmp_path / "out" / "quant.sf").read_bytes() == clean.table
