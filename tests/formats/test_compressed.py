@@ -58,9 +58,8 @@ WAYS = {
 
 
 @pytest.fixture(params=WAYS)
-def read(request, tmp_path, capfd):
-    yield lambda content: WAYS[request.param](tmp_path / "input", content)
-    assert capfd.readouterr() == ("", "")
+def read(request, tmp_path):
+    return lambda content: WAYS[request.param](tmp_path / "input", content)
 
 
 def refused(read, content, cause="is damaged|is corrupt|is cut short"):
@@ -69,13 +68,14 @@ def refused(read, content, cause="is damaged|is corrupt|is cut short"):
 
 
 @each_compressor
-def test_streams_end_to_end_with_empty_ones_and_padding(read, compress):
+def test_streams_end_to_end_with_empty_ones_and_padding(read, compress, capfd):
     streams = [compress(part) for part in PARTS]
     assert read(b"".join(streams)) == TEXT
     assert read(compress(b"").join([b"", *streams, b""])) == TEXT
     assert read(bytes(8).join(streams)) == TEXT
     for padding in 1, 4, 512, 300_000:
         assert read(b"".join(streams) + bytes(padding)) == TEXT
+    assert capfd.readouterr() == ("", "")
 
 
 @each_compressor

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 GZIP_MAGIC = b"\x1f\x8b"
 
 _INPUT_BYTES = 1 << 17
+_GZIP_HEADER_BYTES = 1 << 10  # with a file name
 _BGZF_BLOCK_BYTES = 1 << 16
 _BGZF_HEADER = re.compile(rb"\x1f\x8b\x08\x04.{8}BC\x02\0(..)", re.DOTALL)  # ends with the block's size, less 1
 _ZSTD_MAGIC = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")  # pzstd starts with a skippable frame
@@ -42,15 +43,29 @@ def decompressing(stored: "io.BufferedReader[Any]", excuse: Excuse | None = None
 
 def check_bgzf_end(path: Path, excuse: Excuse) -> None:
     """Tells at once what reading a gzip file would tell at its end, unless the file is padded."""
+    _WholeBgzf(io.BytesIO(_tail(path, _BGZF_BLOCK_BYTES)), excuse).read()
+
+
+def ends_in_gzip_header(path: Path) -> bool:
+    """Whether a member seems to start just before the file's end, and to have no data."""
+    _, magic, rest = _tail(path, _GZIP_HEADER_BYTES).rpartition(GZIP_MAGIC + b"\x08")
+    member = zlib.decompressobj(31)
+    try:
+        return bool(magic) and not member.decompress(magic + rest) and not member.eof
+    except zlib.error:
+        return False
+
+
+def _tail(path: Path, size: int) -> bytes:
     with path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - _BGZF_BLOCK_BYTES))
-        _WholeBgzf(file, excuse).read()
+        file.seek(max(0, path.stat().st_size - size))
+        return file.read()
 
 
 class _WholeBgzf(io.RawIOBase):
     """Passes gzip data on. BGZF that is cut between two blocks is valid gzip, but its last block is not empty."""
 
-    def __init__(self, stored: io.BufferedReader, excuse: Excuse | None) -> None:
+    def __init__(self, stored: io.BufferedIOBase, excuse: Excuse | None) -> None:
         self._stored, self._excuse = stored, excuse
         self._tail = b""  # the last block, and any zeros that pad the file
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from grayling.errors import GraylingError
-from grayling.formats.compressed import GZIP_MAGIC, check_bgzf_end, decompressing
+from grayling.formats.compressed import GZIP_MAGIC, check_bgzf_end, decompressing, ends_in_gzip_header
 from grayling.formats.text import DAMAGE_SEARCH_BYTES
 from grayling.reads.pipe import PipeReader
 
@@ -35,7 +35,7 @@ class ByteStream:
         self._resources = ExitStack()
         self._decoder: Any = None
         self._parallel: Any = None
-        self._inflated = 0  # bytes, in parallel
+        self._ahead = 0  # bytes that were inflated in parallel, and that the serial reader has not passed
         self._error: GraylingError | None = None
         self._ended = False
         self._lock = threading.Lock()
@@ -43,8 +43,8 @@ class ByteStream:
     def readinto(self, target: memoryview) -> int:
         """Fill `target`. A smaller count means that the data have ended, and that their checksums were right."""
         filled = 0
-        while filled < len(target) and (count := self._step(target[filled : filled + STEP_BYTES])):
-            filled += count
+        while filled < len(target) and not self._ended:
+            filled += self._step(target[filled : filled + STEP_BYTES])
         return filled
 
     def damage(self) -> GraylingError | None:
@@ -72,21 +72,17 @@ class ByteStream:
 
     def _step(self, target: memoryview) -> int:
         with self._lock:
-            if self._ended:
-                return 0
             if self._error:
                 raise self._error
             try:
                 if self._decoder is None:
                     self._open()
-                count: int = self._inflate_in_parallel(target) if self._parallel else self._read_serially(target)
+                return self._inflate_in_parallel(target) if self._parallel else self._read_serially(target)
             except MemoryError:
                 raise
             except Exception as error:  # each library has exceptions of its own
                 self._error = self._explain(error)
                 raise self._error from error
-            self._ended = count == 0
-            return count
 
     def _open(self) -> None:
         self._stored = self._resources.enter_context(io.BufferedReader(self._pipe or io.FileIO(self.path)))
@@ -95,7 +91,7 @@ class ByteStream:
         if self._pipe or not self._stored.peek(2).startswith(GZIP_MAGIC):
             return
         check_bgzf_end(self.path, self._excuse)
-        if self._threads > 1:
+        if self._threads > 1 and not ends_in_gzip_header(self.path):  # which rapidgzip would take for whole
             import rapidgzip
 
             self._parallel = self._resources.enter_context(
@@ -108,7 +104,13 @@ class ByteStream:
         return self.unended
 
     def _read_serially(self, target: memoryview) -> int:
+        if self._ahead:
+            if not (passed := len(self._decoder.read(min(self._ahead, STEP_BYTES)))):
+                raise EOFError("its compressed data end too soon")
+            self._ahead -= passed
+            return 0
         count: int = self._decoder.readinto(target)
+        self._ended = count == 0
         if not self._pipe:
             self.consumed = self._stored.tell()
         return count
@@ -117,14 +119,14 @@ class ByteStream:
         """rapidgzip fails on padding, and ends quietly on some files that are cut short. The serial reader can tell."""
         with suppress(ValueError, RuntimeError):
             count: int = self._parallel.readinto(target)
-            self._inflated += count
+            self._ahead += count
             self.consumed = int(self._parallel.tell_compressed()) // 8
             if count or self.consumed == self.path.stat().st_size:
+                self._ended = count == 0
                 return count
         self._parallel.close()
         self._parallel = None
-        self._decoder.seek(self._inflated)
-        return self._read_serially(target)
+        return 0
 
     def _explain(self, error: Exception) -> GraylingError:
         if isinstance(error, OSError) and error.strerror:
