@@ -18,6 +18,7 @@ from grayling.formats.atomic import claiming
 from grayling.formats.index import FILE_NAME, open_index, write_index
 from grayling.formats.quant_folder import claiming_quant_folder, write_quant_run
 from grayling.formats.weights import read_weights
+from grayling.formats.whole import guarding
 from grayling.index import Index
 from grayling.indexing import make_index
 from grayling.options import AlignOptions, EstimateOptions, IndexOptions, ReferenceOptions
@@ -57,11 +58,12 @@ def index(transcripts: Sequence[Path], files: ReferenceOptions, options: IndexOp
 
 
 def align(asked: Alignment, run: Run) -> Evidence:
-    with claiming(asked.write_bam), Spool():  # so that a bad TMPDIR is refused before the index is read
-        return _align(asked, run)
+    # The spool is opened so that a bad TMPDIR is refused before the index is read.
+    with claiming(asked.write_bam), Spool(), guarding(asked.index / FILE_NAME) as confirm_index:
+        return _align(asked, run, confirm_index)
 
 
-def _align(asked: Alignment, run: Run) -> Evidence:
+def _align(asked: Alignment, run: Run, confirm_index: Callable[[], None]) -> Evidence:
     with run.clock.phase("open the index"):
         index = open_index(asked.index, run.threads)
     if asked.bam:
@@ -74,7 +76,9 @@ def _align(asked: Alignment, run: Run) -> Evidence:
 
         with writing_bam(asked.write_bam, index, run.threads) as sink, run.progress() as progress:
             writing = CpuAligner(run.threads, alignment_sink=sink)
-            return align_reads(index, asked.lanes, asked.options, run.threads, writing, progress, run.clock)
+            evidence = align_reads(index, asked.lanes, asked.options, run.threads, writing, progress, run.clock)
+            confirm_index()
+        return evidence
     aligner, warnings = open_aligner(index.tables, run.threads, run.device)
     run.warn(warnings)
     with run.progress() as progress:

@@ -6,6 +6,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -19,6 +20,8 @@ from grayling.formats.atomic import claiming_folder
 
 KINDS = ["quant", "write-bam", "align", "index", "collect"]
 REMAINS = "is still in place, unchanged"
+# Takes every index for a large one.
+MAPPING = [sys.executable, "-c", "import grayling.formats.whole as w, grayling.cli as c; w.LARGEST_COPY = 0; c.main()"]
 
 
 @pytest.fixture
@@ -36,10 +39,10 @@ def job(study, clean, tmp_path):
 
 
 @contextmanager
-def waiting_for_input(command, folder):
+def waiting_for_input(command, folder, program=COMMAND):
     """Yields a process that has started its work, and the pipe that it waits on."""
     os.mkfifo(path := folder / "pipe")
-    with subprocess.Popen([*COMMAND, *command, path], stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen([*program, *command, path], stderr=subprocess.PIPE, text=True) as process:
         try:
             with path.open("wb") as pipe:  # returns once the process has opened it
                 yield process, pipe
@@ -167,3 +170,39 @@ def test_an_index_overwritten_during_a_run(study, clean, tmp_path, spoil):
         pipe.close()
         assert process.wait() == 0
     assert (tmp_path / "out" / "quant.sf").read_bytes() == clean.table
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [lambda whole: b"", lambda whole: b"\x7f" * len(whole), lambda whole: whole[:-4097] + b"\1" + whole[-4096:]],
+    ids=["emptied", "changed", "one byte"],
+)
+def test_a_mapped_index_overwritten_during_a_run(study, tmp_path, spoil):
+    index = shutil.copytree(study.index, tmp_path / "index") / "index.bin"
+    command = ["quant", "-i", index.parent, "-o", tmp_path / "out", "--write-bam", tmp_path / "out.bam", "-1"]
+    with waiting_for_input(command, tmp_path, MAPPING) as (process, pipe):
+        index.write_bytes(spoil(index.read_bytes()))
+        pipe.write(fastq(study.first))
+        pipe.close()
+        assert process.wait() == 1
+        assert process.stderr.read().startswith(f"error: {index} was overwritten")
+    assert not list(tmp_path.rglob("quant.sf"))
+    assert not (tmp_path / "out.bam").exists()
+
+
+def test_a_mapped_index_may_be_built_again_during_a_run(study, clean, tmp_path):
+    index = shutil.copytree(study.index, tmp_path / "index")
+    command = ["quant", "-i", index, "-o", tmp_path / "out", "--device", "cpu", *study.reads[:3]]
+    with waiting_for_input(command, tmp_path, MAPPING) as (process, pipe):
+        succeed("index", study.folder / "transcripts.fa", "-o", index)
+        pipe.write(fastq(study.second))
+        pipe.close()
+        assert process.wait() == 0
+    assert (tmp_path / "out" / "quant.sf").read_bytes() == clean.table
+
+
+def test_another_crash_is_not_blamed_on_the_index(study, tmp_path):
+    command = ["quant", "-i", study.index, "-o", tmp_path / "out", "--device", "cpu", "-1"]
+    with waiting_for_input(command, tmp_path, ["sh", "-c", 'ulimit -c 0 && exec "$@"', "sh", *MAPPING]) as (process, _):
+        process.send_signal(signal.SIGSEGV)
+        assert process.wait() == -signal.SIGSEGV
