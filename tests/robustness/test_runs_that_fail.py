@@ -3,20 +3,27 @@
 import errno
 import fcntl
 import os
+import resource
 import shutil
 import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import pytest
 from read_files import fasta, fastq, written
 from whole_runs import COMMAND, contents, grayling, refusal, succeed
 
 import grayling as api
+from grayling.align import align_reads
+from grayling.align.aligner import CpuAligner
+from grayling.bam import writing_bam
 from grayling.errors import GraylingError
 from grayling.formats.atomic import claiming_folder
+from grayling.formats.index import open_index
+from grayling.options import AlignOptions
+from grayling.reads import Lane
 
 KINDS = ["quant", "write-bam", "align", "index", "collect"]
 REMAINS = "is still in place, unchanged"
@@ -206,3 +213,64 @@ def test_another_crash_is_not_blamed_on_the_index(study, tmp_path):
     with waiting_for_input(command, tmp_path, ["sh", "-c", 'ulimit -c 0 && exec "$@"', "sh", *MAPPING]) as (process, _):
         process.send_signal(signal.SIGSEGV)
         assert process.wait() == -signal.SIGSEGV
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_disk_that_fills_up_under_the_bam(study, tmp_path, capfd, threads):
+    index, batches, path = open_index(study.index), [], tmp_path / "out.bam"
+    aligner = CpuAligner(alignment_sink=lambda *batch: batches.append(batch))
+    align_reads(index, [Lane(study.reads[1])], AlignOptions(), aligner=aligner)
+
+    def write(room):
+        usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, usual[1]))
+        try:
+            with writing_bam(path, index, threads) as sink:
+                for batch in batches:
+                    sink(*batch)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+
+    write(1 << 30)
+    whole = path.read_bytes()
+    for room in 10, len(whole) // 2, len(whole) - 100, len(whole) - 10:  # the header, records, and the end block
+        with pytest.raises(GraylingError, match=f"Cannot write {path}. Is the disk full"):
+            write(room)
+        assert contents(tmp_path) == {"out.bam": whole}
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on address space")
+@pytest.mark.parametrize("kind", ["quant", "index", "collect"])
+def test_too_little_memory_is_one_error(job, tmp_path, kind):
+    command, content = job(kind)
+    path = written(tmp_path / "input", content)
+    for mebibytes in 40, 140:
+        capped = ["sh", "-c", f'ulimit -v {mebibytes << 10} && exec "$@"', "sh", *COMMAND]
+        done = subprocess.run([*capped, *command, path], capture_output=True, text=True)
+        assert done.returncode == 1
+        assert f"error: out of memory. `ulimit -v` allows {mebibytes} MiB" in done.stderr
+        assert "Traceback" not in done.stderr
+        assert not (tmp_path / "results").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on address space")
+@pytest.mark.parametrize("kind", ["quant", "write-bam", "index"])
+def test_memory_that_runs_out_during_the_work(job, tmp_path, kind):
+    command, content = job(kind)
+    with waiting_for_input(command, tmp_path) as (process, pipe):
+        resource.prlimit(process.pid, resource.RLIMIT_AS, (1 << 20, 1 << 20))
+        with suppress(BrokenPipeError), pipe:
+            pipe.write(content)
+        assert process.wait() == 1
+        assert process.stderr.read().startswith("error: out of memory.")
+    assert not (tmp_path / "results").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the name is libstdc++'s")
+def test_an_allocation_that_fails_where_no_code_catches_it():
+    operator_new = "ctypes.CDLL('libstdc++.so.6')._Znwm(ctypes.c_size_t(2**62))"
+    program = f"import ctypes, grayling.cli as c; c.cli = lambda **_: {operator_new}; c.main()"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.partition(".")[0]) == (1, "error: out of memory")

@@ -51,7 +51,7 @@ def lacks_memory(error: BaseException | None) -> bool:
         isinstance(error, MemoryError)
         or (isinstance(error, SystemError) and bool(_limits()))  # an extension that fails to load, and says nothing
         or getattr(error, "errno", None) == errno.ENOMEM
-        or (isinstance(error, RuntimeError | ImportError | OSError) and bool(_NO_MEMORY.search(str(error))))
+        or (not isinstance(error, GraylingError) and bool(_NO_MEMORY.search(str(error))))
         or lacks_memory(error.__cause__ or error.__context__)
     )
 

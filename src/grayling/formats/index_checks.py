@@ -1,5 +1,6 @@
 """What the kernels take for granted of an index. Checksums do not show that it was Grayling that wrote the file."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ from grayling.threads import map_threads
 
 _PADDING = 4096  # bases at each end of the text
 _POSITION = np.uint64(2**37 - 2)  # a seed's bits that hold twice its position
+_SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can hold these, but UTF-8 cannot
 _PIECE = 1 << 17  # seeds, which stay in cache
 
 
@@ -66,7 +68,9 @@ def _seeds_fit(tables: SeedTables, threads: int) -> bool:
 
 
 def _holds(items: object, *kinds: type) -> bool:
-    return isinstance(items, list) and set(map(type, items)) <= set(kinds)
+    if not (isinstance(items, list) and set(map(type, items)) <= set(kinds)):
+        return False
+    return not _SURROGATE.search("".join(filter(None, items)))
 
 
 def _ascends(values: NDArray[Any]) -> bool:

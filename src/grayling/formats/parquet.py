@@ -39,14 +39,15 @@ def read_table(
 ) -> tuple[pa.Table, dict[str, Any]]:
     """Return the table and its metadata. `version` is the newest that this release reads."""
     try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+        # Without Arrow's threads, which abort the process if one of them cannot start.
+        with pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False) as file:
             stored = file.metadata.metadata or {}
             if _HEADER not in stored and _SEAL_KEY not in stored:
                 raise GraylingError(f"{path} is not a Grayling {kind} file.")
             if not _is_intact(path, stored):
                 raise ValueError("it fails its checksum")
             metadata = _checked_header(path, stored[_HEADER], kind, version)
-            return file.read(columns), metadata
+            return file.read(columns, use_threads=False), metadata
     except FileNotFoundError:
         raise GraylingError(f"{path} does not exist.") from None
     except (pa.ArrowException, OSError, ValueError) as error:

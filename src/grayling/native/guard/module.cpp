@@ -1,12 +1,15 @@
-// Names the cause of a crash that follows a change to a mapped file. No Python code can run at that point.
+// Names the cause of a crash, at which no Python code can run: a mapped file has changed, or memory has run out.
 #include <nanobind/nanobind.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <csignal>
+#include <exception>
 #include <mutex>
+#include <new>
 #include <string>
+#include <system_error>
 
 namespace nb = nanobind;
 
@@ -17,6 +20,37 @@ class Guard;
 std::atomic<const Guard*> latest{nullptr};
 std::atomic_flag ending = ATOMIC_FLAG_INIT;
 struct sigaction usual_bus, usual_segv;
+std::terminate_handler usual_terminate;
+std::string memory_message;
+
+[[noreturn]] void end_with(const std::string& message) {
+    while (ending.test_and_set()) pause();  // one thread speaks for all
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
+    _exit(1);
+}
+
+bool lacks_memory(const std::exception_ptr& error) {
+    try {
+        if (error) std::rethrow_exception(error);
+        return false;
+    } catch (const std::bad_alloc&) {
+        return true;
+    } catch (const std::system_error& failure) {
+        return failure.code() == std::errc::resource_unavailable_try_again;  // no room for a thread's stack
+    } catch (...) {
+        return false;
+    }
+}
+
+void on_terminate() {
+    if (lacks_memory(std::current_exception())) end_with(memory_message);
+    usual_terminate();
+}
+
+void explain_failed_allocations(const nb::bytes& message) {
+    memory_message.assign(message.c_str(), message.size());
+    if (std::get_terminate() != on_terminate) usual_terminate = std::set_terminate(on_terminate);
+}
 
 const timespec& modified(const struct stat& status) {
 #ifdef __APPLE__
@@ -57,11 +91,7 @@ class Guard {
 
   private:
     static void on_crash(int number) {
-        if (const Guard* guard = latest; guard && guard->changed()) {
-            while (ending.test_and_set()) pause();  // one thread speaks for all
-            [[maybe_unused]] const auto written = write(STDERR_FILENO, guard->message_.data(), guard->message_.size());
-            _exit(1);
-        }
+        if (const Guard* guard = latest; guard && guard->changed()) end_with(guard->message_);
         sigaction(number, number == SIGBUS ? &usual_bus : &usual_segv, nullptr);
         raise(number);
     }
@@ -74,6 +104,7 @@ class Guard {
 }  // namespace
 
 NB_MODULE(_guard, module) {
+    module.def("explain_failed_allocations", &explain_failed_allocations);
     nb::class_<Guard>(module, "Guard")
         .def(nb::init<int, const nb::bytes&>())
         .def("changed", &Guard::changed)
