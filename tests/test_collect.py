@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from made_evidence import evidence_from
 from workflow_runs import read_tsv
 
-from grayling.cli.collect import command
+from grayling.cli.collect import command, describe_folders
 from grayling.collect import Column, collect
 from grayling.errors import GraylingError
 from grayling.estimate import estimate
@@ -66,6 +66,12 @@ def test_folders_become_parquet_and_tsv_with_names_as_typed(tmp_path):
     assert (out / "gene_counts.tsv").read_text() == "gene_id\t001\tNA\n007\t3\t6\ng\t3\t9\n"
     assert read_samples(out).to_pydict() == {"sample": ["001", "NA"], "dose": ["010", "-1.5"], "note": ["+dex", "=1+1"]}
     assert (out / "samples.tsv").read_text() == "sample\tdose\tnote\n001\t010\t'+dex\nNA\t-1.5\t'=1+1\n"
+
+
+def test_a_folder_finds_its_row_however_its_accents_are_stored(tmp_path):
+    (tmp_path / "samples.csv").write_text("sample,fastq_1,tissue\nc\xe9r\xe9,a.fq,brain\n", "utf-8")
+    found = describe_folders([tmp_path / "ce\u0301re\u0301"], tmp_path / "samples.csv")
+    assert found == {"ce\u0301re\u0301": {"tissue": "brain"}}
 
 
 def test_without_genes_no_gene_matrix_is_left(tmp_path):

@@ -51,6 +51,14 @@ def test_rows_with_one_name_are_lanes(read):
     assert list(samples) == ["a", "b"]
 
 
+def test_names_may_have_marks_and_an_accent_is_the_same_in_either_form(read):
+    samples = read(HEADER + "ce\u0301re\u0301,a.fq,,\nc\xe9r\xe9,b.fq,,\n\u0915\u093f,c.fq,,\n")
+    assert {name: sample.first for name, sample in samples.items()} == {
+        "ce\u0301re\u0301": ["a.fq", "b.fq"],
+        "\u0915\u093f": ["c.fq"],
+    }
+
+
 def test_paths_keep_their_spaces_and_quotes_and_may_start_from_home(read, monkeypatch):
     monkeypatch.setenv("HOME", "/home/lab")
     sample = read(HEADER + 'a,"Ann\'s ""best"", run.fq",~/b c.fq,auto\n')["a"]

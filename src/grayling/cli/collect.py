@@ -12,7 +12,7 @@ from grayling.errors import GraylingError
 from grayling.formats.atomic import claiming_folder
 from grayling.formats.matrices import write_matrices
 from grayling.formats.quant_columns import QuantColumns
-from grayling.formats.sample_sheet import name_problem, read_sample_sheet
+from grayling.formats.sample_sheet import composed, name_problem, read_sample_sheet
 
 
 @click.command()
@@ -37,15 +37,17 @@ def command(folders: tuple[Path, ...], output: Path, sheet: Path | None) -> None
 
 def describe_folders(folders: Sequence[Path], sheet: Path | None) -> dict[str, dict[str, str]]:
     """Each folder's sample name, with that sample's further columns from the sheet."""
-    listed = read_sample_sheet(sheet) if sheet else {}
+    listed = {composed(name): sample for name, sample in read_sample_sheet(sheet).items()} if sheet else {}
     samples: dict[str, dict[str, str]] = {}
+    seen: set[str] = set()
     for folder in folders:
         name = os.path.basename(os.path.abspath(folder))  # noqa: PTH100, PTH119 (a link keeps its own name)
         if problem := name_problem(name):
             raise GraylingError(f"{folder}: {problem}. Samples are named after their folders.")
-        if name in samples:
+        if composed(name) in seen:
             raise GraylingError(f"two folders are named {name}, and samples are named after their folders.")
-        if sheet and name not in listed:
+        if sheet and composed(name) not in listed:
             raise GraylingError(f"{sheet} has no sample {name}, which is the name of the folder {folder}.")
-        samples[name] = listed[name].columns if sheet else {}
+        seen.add(composed(name))
+        samples[name] = listed[composed(name)].columns if sheet else {}
     return samples

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -40,8 +41,9 @@ def read_sample_sheet(path: Path, file_problem: Callable[[str], str | None] = la
         raise GraylingError(f"{path} has a header but no samples.")
     further = [column for column in table.columns if column not in _REQUIRED + _OPTIONAL]
     lanes: dict[str, list[Row]] = defaultdict(list)
+    spellings: dict[str, str] = {}
     for row in table.rows:
-        lanes[row.cells["sample"]].append(row)
+        lanes[spellings.setdefault(composed(row.cells["sample"]), row.cells["sample"])].append(row)
 
     problems = [problem for row in table.rows for problem in _row_problems(row, file_problem)]
     problems += [problem for name, rows in lanes.items() if name for problem in _lane_problems(name, rows)]
@@ -66,13 +68,19 @@ def name_problem(name: str) -> str | None:
         return "the sample name is empty"
     if name.startswith(".") or "/" in name or "\\" in name:
         return f"the sample name {name!r} would lead out of its results folder. Use no slash and no leading dot"
-    if not _NAME.fullmatch(name):
+    # Accents, and the vowels of many scripts, are marks on the letter before them.
+    if not _NAME.fullmatch(name[0] + "".join(each for each in name[1:] if unicodedata.category(each)[0] != "M")):
         return f"the sample name {name!r} must start with a letter or digit, and hold only those, spaces and _.+-()#@"
     if len(name.encode()) > _LONGEST_NAME:
         return f"the sample name is longer than {_LONGEST_NAME} bytes"
     if name in _ID_COLUMNS:
         return f"{name} is the name of the matrices' first column. Rename the sample"
     return None
+
+
+def composed(name: str) -> str:
+    """The same for names that look the same. macOS stores an accent apart from its letter."""
+    return unicodedata.normalize("NFC", name)
 
 
 def typed_path(text: str) -> str:
@@ -133,6 +141,6 @@ def _lane_problems(name: str, rows: list[Row]) -> Iterator[tuple[int, str]]:
 def _clashes(lanes: dict[str, list[Row]]) -> Iterator[tuple[int, str]]:
     first_spelling: dict[str, str] = {}
     for name, rows in lanes.items():
-        other = first_spelling.setdefault(name.casefold(), name)
+        other = first_spelling.setdefault(composed(name).casefold(), name)
         if other != name:
             yield rows[0].line, f"{name} and {other} differ only in letter case, so some disks give them one folder"

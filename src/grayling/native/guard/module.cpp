@@ -62,7 +62,8 @@ const timespec& modified(const struct stat& status) {
 
 class Guard {
   public:
-    Guard(int descriptor, const nb::bytes& message) : descriptor_(descriptor), message_(message.c_str(), message.size()) {
+    Guard(int descriptor, const nb::bytes& message)
+        : descriptor_(descriptor), message_(message.c_str(), message.size()) {
         fstat(descriptor_, &before_);
         static std::once_flag installed;
         std::call_once(installed, [] {
