@@ -263,7 +263,7 @@ def test_memory_that_runs_out_during_the_work(job, tmp_path, kind):
         resource.prlimit(process.pid, resource.RLIMIT_AS, (1 << 20, 1 << 20))
         with suppress(BrokenPipeError), pipe:
             pipe.write(content)
-        assert process.wait() == 1
+        assert process.wait(60) == 1
         assert process.stderr.read().startswith("error: out of memory.")
     assert not (tmp_path / "results").exists()
 
@@ -273,4 +273,16 @@ def test_an_allocation_that_fails_where_no_code_catches_it():
     operator_new = "ctypes.CDLL('libstdc++.so.6')._Znwm(ctypes.c_size_t(2**62))"
     program = f"import ctypes, grayling.cli as c; c.cli = lambda **_: {operator_new}; c.main()"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.partition(".")[0]) == (1, "error: out of memory")
+
+
+def test_a_thread_that_lacks_the_memory_to_start_ends_the_run():
+    program = """
+import threading, grayling.cli as c
+class Stillborn(threading.Thread):
+    def _bootstrap(self): raise MemoryError
+c.cli = lambda **_: Stillborn().start()
+c.main()
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stderr.partition(".")[0]) == (1, "error: out of memory")

@@ -10,8 +10,7 @@ from pathlib import Path
 import click
 
 from grayling import __version__
-from grayling._guard import explain_failed_allocations
-from grayling.cli.endings import Stopped, lacks_memory, memory_message, stopping_on_signals
+from grayling.cli.endings import Stopped, lacks_memory, memory_message, stopping_on_signals, watch_memory
 from grayling.errors import GraylingError
 
 _SIGNALED = 128  # the shell's status after a signal is this plus its number
@@ -70,7 +69,7 @@ def main() -> None:
     # Grayling runs its own threads, and BLAS would start one for each core of the node when NumPy is imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        explain_failed_allocations(f"error: {memory_message()}\n".encode())  # Arrow leaves some uncaught
+        watch_memory()
         cli(prog_name="grayling")
     except SystemExit as stop:
         if isinstance(stop.code, int) and stop.code > _SIGNALED:

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from grayling._guard import explain_failed_allocations, on_unraisable
 from grayling.errors import GraylingError
 
 # What threads, the loader and libraries say in place of a MemoryError.
@@ -41,6 +42,19 @@ def stopping_on_signals() -> Iterator[None]:
     finally:
         for number in numbers:
             signal.signal(number, signal.SIG_DFL)
+
+
+def watch_memory() -> None:
+    """For a lack of memory that no exception would report. Arrow leaves some uncaught, and Python waits for good
+    for a thread that dies of it as it starts."""
+
+    def report(*_: object) -> None:
+        signal.signal(signal.SIGURG, signal.SIG_IGN)
+        raise MemoryError
+
+    explain_failed_allocations(f"error: {memory_message()}\n".encode())
+    signal.signal(signal.SIGURG, report)
+    sys.unraisablehook = on_unraisable
 
 
 def lacks_memory(error: BaseException | None) -> bool:

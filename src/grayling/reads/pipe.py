@@ -24,7 +24,7 @@ class PipeReader(io.RawIOBase):
         self._chunks: deque[memoryview] = deque()
         self._held = 0
         self._ended = False
-        self._error: OSError | None = None
+        self._error: Exception | None = None
         self._changed = threading.Condition()
         # A daemon, since nothing can wake a thread that waits on a silent pipe.
         threading.Thread(target=self._drain, args=(path,), daemon=True).start()
@@ -67,12 +67,12 @@ class PipeReader(io.RawIOBase):
                         self._held += len(chunk)
                         self._changed.notify_all()
                         self._changed.wait_for(lambda: self._held < self._limit or self._ended)
-        except OSError as error:
+        except (OSError, MemoryError) as error:
             self._end(error)
         else:
             self._end(None)
 
-    def _end(self, error: OSError | None) -> None:
+    def _end(self, error: Exception | None) -> None:
         with self._changed:
             self._ended = True
             self._error = self._error or error

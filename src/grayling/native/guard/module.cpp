@@ -52,6 +52,13 @@ void explain_failed_allocations(const nb::bytes& message) {
     if (std::get_terminate() != on_terminate) usual_terminate = std::set_terminate(on_terminate);
 }
 
+// In C++, since such a thread has no room for a frame of Python.
+void on_unraisable(nb::handle error) {
+    if (PyErr_GivenExceptionMatches(PyStructSequence_GetItem(error.ptr(), 0), PyExc_MemoryError))
+        kill(getpid(), SIGURG);
+    else nb::module_::import_("sys").attr("__unraisablehook__")(error);
+}
+
 const timespec& modified(const struct stat& status) {
 #ifdef __APPLE__
     return status.st_mtimespec;
@@ -106,6 +113,7 @@ class Guard {
 
 NB_MODULE(_guard, module) {
     module.def("explain_failed_allocations", &explain_failed_allocations);
+    module.def("on_unraisable", &on_unraisable);
     nb::class_<Guard>(module, "Guard")
         .def(nb::init<int, const nb::bytes&>())
         .def("changed", &Guard::changed)
