@@ -70,7 +70,6 @@ VARIANTS: dict[str, Patches] = {
     "no positional bias": without_bias(slice(0, GC)),
     "no GC or sequence bias": without_bias(slice(GC, None)),
     "genome as decoy alone": with_rules(genome_use=GenomeUse.DECOY),
-    "no genome": with_rules(genome_use=GenomeUse.IGNORED),
     "coarser rounding": with_losses(np.arange(0, 2, 1 / 4), model.LOSSES[model.LOSSES >= 2]),
     "finest rounding": with_losses(np.arange(0, 4, 1 / 32), np.arange(4, 28, 1 / 4)),
     "rsem": [],
