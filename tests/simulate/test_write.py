@@ -72,4 +72,4 @@ def test_a_failed_simulation_leaves_no_file(tmp_path):
     (tmp_path / "short.fa").write_text(">t\n" + "ACGT" * 4)
     result = CliRunner().invoke(cli, ["simulate", "-o", f"{tmp_path}/out", "--transcripts", f"{tmp_path}/short.fa"])
     assert "shorter than the fragments" in str(result.exception)
-    assert not list((tmp_path / "out").iterdir())
+    assert not (tmp_path / "out").exists()
