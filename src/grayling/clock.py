@@ -14,6 +14,7 @@ class Clock:
 
     @contextmanager
     def phase(self, name: str) -> Iterator[None]:
-        starts = {kind: read() for kind, read in _CLOCKS.items()}
+        """A name that comes again adds to its phase."""
+        starts = {kind: read() - self.phases.get(name, {}).get(kind, 0) for kind, read in _CLOCKS.items()}
         yield
         self.phases[name] = {kind: read() - starts[kind] for kind, read in _CLOCKS.items()}

@@ -101,7 +101,7 @@ def evidence_from(
     with clock.phase("sort classes"):
         classes, site_counts = take_classes(table, threads)
     if fitted.sites:
-        with clock.phase("fit lumps"):
+        with clock.phase("fit"):
             lengths = lumpy_lengths(fitted.sites, classes, site_counts, targets, threads)
         targets = replace(targets, effective_lengths=lengths)
     warnings = warnings_for(library, options, strand) + short_transcript_warnings(library, targets, classes)

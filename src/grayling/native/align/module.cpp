@@ -1,6 +1,7 @@
 #include "bindings.h"
 
 NB_MODULE(_align, module) {
+    nanobind::set_leak_warnings(false);  // a caller that keeps an error keeps a Placer, through its traceback
     grayling::bind_indexing(module);
     grayling::bind_placing(module);
     grayling::bind_holding(module);
