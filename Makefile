@@ -11,7 +11,8 @@ BUILD_REQUIRES := $(PYTHON) -c \
 # Without isolation the build folder can be used again, so only what changed is compiled.
 INSTALL := .venv/bin/uv pip install --quiet --compile-bytecode \
 	--no-build-isolation-package grayling --reinstall-package grayling
-FLOOR_TESTS := tests/align/test_scores.py tests/bam/test_source.py tests/bam/test_writer.py tests/formats \
+FLOOR_TESTS := tests/align/test_scores.py tests/bam/test_genome.py \
+	tests/bam/test_source.py tests/bam/test_writer.py tests/formats \
 	tests/gpu/test_absence.py tests/gpu/test_cupy_calls.py tests/neural tests/reads tests/report tests/stored \
 	tests/test_api.py tests/test_collect.py tests/workflow/test_generate.py tests/workflow/test_runs.py \
 	tests/workflow/test_study.py

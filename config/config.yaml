@@ -30,6 +30,14 @@ index:
 align:
   # Also write results/align/SAMPLE/alignments.bam.
   # write_bam: false
+  # Also write results/align/SAMPLE/genome.bam, sorted and indexed. This and the next two need reference.genome.
+  # genome_bam: false
+  # Also write results/align/SAMPLE/SJ.out.tab.
+  # junctions: false
+  # Also write results/align/SAMPLE/coverage.forward.bw and coverage.reverse.bw.
+  # coverage: false
+  # The kind of genome.bam's index. A chromosome of over 536 Mb needs csi. Values: bai, csi.
+  # bam_index: bai
   # A file of first mates alone holds both mates, one after the other.
   # interleaved: false
   # Count molecules by UMI. NNNNNNXXXX: the first mate starts with the UMI (N) and bases to skip (X). +NNNNNN: the

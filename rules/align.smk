@@ -6,23 +6,28 @@ rule align:
         second=lambda wildcards: plan.files(plan.samples[wildcards.sample].second),
     output:
         evidence="results/align/{sample}/evidence.parquet",
-        bam="results/align/{sample}/alignments.bam" if plan.config.align.write_bam else [],
+        bam=plan.align_output("write_bam", "alignments.bam"),
+        genome_bam=plan.align_output("genome_bam", "genome.bam"),
+        genome_bam_index=plan.align_output("genome_bam", f"genome.bam.{plan.config.align.bam_index}"),
+        junctions=plan.align_output("junctions", "SJ.out.tab"),
+        forward_coverage=plan.align_output("coverage", "coverage.forward.bw"),
+        reverse_coverage=plan.align_output("coverage", "coverage.reverse.bw"),
     log:
         "logs/align/{sample}.log",
     benchmark:
         "logs/align/{sample}.benchmark.tsv"
     conda:
-        plan.environment(plan.config.device)
+        plan.environment(plan.config.align_device)
     threads: plan.resources.threads("align")
     resources:
         mem_mb=plan.resources.mem_mb("align"),
         runtime=plan.resources.runtime("align"),
-        **plan.gpu,
+        **(plan.gpu if plan.config.align_device == "gpu" else {}),
     params:
         lanes=lambda wildcards, input: arguments.lanes(input.first, input.second),
-        write_bam=lambda wildcards, output: arguments.file_flags({"write_bam": output.get("bam")}),
+        write_bam=lambda wildcards, output: arguments.align_outputs(plan.study, wildcards.sample, output),
         options=lambda wildcards: arguments.align_options(plan.study, wildcards.sample),
-        device=plan.config.device,
+        device=plan.config.align_device,
         # Snakemake tracks inputs as a set, so it would not see two mates change places in the sheet.
         order=lambda wildcards: plan.samples[wildcards.sample].files,
     shell:

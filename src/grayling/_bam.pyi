@@ -1,20 +1,28 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling.align.loci import Loci
 from grayling.align.placed import Placed
+from grayling.bam.levels import Levels
 from grayling.index import Index
 from grayling.reads import Reads
 
-def sam_lines(
-    index: Index,
-    names: bytes,
-    name_offsets: NDArray[np.int64],
-    mates: Sequence[Reads],
-    placed: Placed,
-    alignments: NDArray[Any],
-    /,
-) -> str:
-    """A batch as SAM. `names` holds the transcripts' names end to end, and `name_offsets` where each starts."""
+_Bytes = NDArray[np.uint8]
+
+def transcript_records(index: Index, mates: Sequence[Reads], placed: Placed, alignments: NDArray[Any], /) -> _Bytes: ...
+def genome_records(
+    index: Index, mates: Sequence[Reads], loci: Loci, levels: Levels, read_group: str, /
+) -> tuple[_Bytes, _Bytes]:
+    """The records by position, and each CROSSING of a junction."""
+
+class Merger:
+    def __init__(self, runs: int, next_bytes: Callable[[int], _Bytes], /) -> None: ...
+    def take(self, size: int, /) -> _Bytes: ...
+
+class Coverage:
+    reads: int
+    def __init__(self, reverse: bool, /) -> None: ...
+    def add(self, records: _Bytes, /) -> _Bytes: ...

@@ -36,6 +36,8 @@ class Genes:
     tpm: NDArray[np.float64]
     counts: NDArray[np.float64]
     unspliced_counts: NDArray[np.float64]
+    spliced_counts: NDArray[np.float64]  # fragments with a junction in a read; NaN where reads were not spliced
+    novel_counts: NDArray[np.float64]  # those of them that no isoform explains
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,11 @@ class Abundance:
         def total(values: NDArray[Any]) -> NDArray[np.float64]:
             return np.bincount(owners, values).astype(np.float64)
 
+        def of_transcripts(values: NDArray[np.int64]) -> NDArray[np.float64]:
+            return (
+                total(np.pad(values, (0, len(owners) - len(values)))) if len(values) else np.full(len(numbers), np.nan)
+            )
+
         tpm = total(self.tpm)
         weights = np.where(tpm[owners] > 0, self.tpm, self.is_transcript)
         weights = np.divide(weights, total(weights)[owners], out=np.zeros(len(weights)), where=weights > 0)
@@ -92,4 +99,6 @@ class Abundance:
             tpm=tpm,
             counts=total(self.counts * self.is_transcript),
             unspliced_counts=total(self.counts * ~self.is_transcript),
+            spliced_counts=of_transcripts(targets.spliced),
+            novel_counts=of_transcripts(targets.novel),
         )

@@ -23,6 +23,7 @@ from grayling.options import (
     AnyPath,
     Device,
     EstimateOptions,
+    GenomeOptions,
     IndexOptions,
     Options,
     ReadOptions,
@@ -68,7 +69,7 @@ class _BuildIndex(_Call, IndexOptions, ReferenceOptions):
 
 
 @dataclass(frozen=True)
-class _Quantify(_Call, EstimateOptions, AlignOptions, ReadOptions):
+class _Quantify(_Call, GenomeOptions, EstimateOptions, AlignOptions, ReadOptions):
     index: AnyPath
     _: KW_ONLY
     fastq_1: AnyPath | Sequence[AnyPath]
@@ -89,7 +90,9 @@ def build_index(call: _BuildIndex) -> Path:
 def quantify(call: _Quantify) -> pa.Table:
     """Do what `grayling quant` does, and return `load_transcripts(output)`. A list of files is one for each lane."""
     lanes = lanes_of(_paths(call.fastq_1), _paths(call.fastq_2 or ()), call.interleaved, call.umi)
-    alignment = pipeline.Alignment(Path(call.index), lanes, AlignOptions.of(vars(call)))
+    alignment = pipeline.Alignment(
+        Path(call.index), lanes, AlignOptions.of(vars(call)), on_genome=GenomeOptions.of(vars(call))
+    )
     run = pipeline.Run(call.threads or available_cores(), call.device, _warn)
     pipeline.quantify(alignment, EstimateOptions.of(vars(call)), Path(call.output), run)
     return load_transcripts(call.output)

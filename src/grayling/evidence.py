@@ -31,6 +31,9 @@ class Targets:
     priors: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))  # fragments that its prior adds
     owners: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))  # its unspliced RNA, if any
     owned: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))  # that one's share; the rest is DNA
+    # For each transcript, where the reads were spliced. A fragment counts for its first, so only genes' sums mean much.
+    spliced: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))  # with a junction in a read
+    novel: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))  # those that no isoform explains
 
     def __len__(self) -> int:
         return len(self.names)
@@ -49,6 +52,8 @@ class Targets:
             self.categories[kept],
             self.lengths[kept],
             self.effective_lengths[kept],
+            spliced=self.spliced,
+            novel=self.novel,
         )
 
     def fold_background(self, counts: NDArray[np.float64]) -> NDArray[np.float64]:

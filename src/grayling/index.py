@@ -1,6 +1,6 @@
 """The index in memory. The layouts are those of kernels/text.h."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,14 @@ EXON = np.dtype([("start", "<i8"), ("end", "<i8"), ("transcript", "<u4"), ("reve
 END = np.dtype([("position", "<i8"), ("inner", "<i8"), ("transcript", "<u4"), ("reverse", "<u4")])
 AMBIGUOUS = np.dtype([("start", "<i8"), ("length", "<u4"), ("letter", "<u4")])
 BLOCK = 1024
+
+_NEAR_SHIFT, _LONGEST_JUNCTION = 28, 2**26 - 1  # a junction is one number, as in kernels/splice/junctions.h
+
+
+def junction_fields(junctions: NDArray[np.uint64]) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
+    """Each one's start, its length, and whether it is on the reverse strand."""
+    bits = junctions.view(np.int64)
+    return (junctions >> _NEAR_SHIFT).view(np.int64), bits >> 2 & _LONGEST_JUNCTION, bits >> 1 & 1
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,15 @@ class SeedTables:
     transcript_count: int
     seed_length: int
     minimizer_length: int
+    found_junctions: NDArray[np.uint64] = field(default_factory=lambda: np.zeros(0, np.uint64))  # in one sample
+
+    @property
+    def lengths(self) -> NDArray[np.int64]:
+        return np.asarray(self.sequences["end"] - self.sequences["start"])
+
+    @property
+    def chromosome_lengths(self) -> list[int]:
+        return list(self.lengths[self.transcript_count :].tolist())
 
     @property
     def span_count(self) -> int:
@@ -50,9 +67,40 @@ class SeedTables:
     def end_count(self) -> int:
         return len(self.ends)
 
+    @cached_property
+    def first_exons(self) -> NDArray[np.uint32]:
+        counts = np.bincount(self.exons["transcript"], minlength=self.transcript_count)
+        return np.cumsum(np.r_[0, counts], dtype=np.uint32)
+
+    @cached_property
+    def annotated_junctions(self) -> NDArray[np.uint64]:
+        lefts, rights = self.exons[:-1], self.exons[1:]
+        lengths = rights["start"] - lefts["end"]
+        inner = (lefts["transcript"] == rights["transcript"]) & (lengths <= _LONGEST_JUNCTION)
+        return _distinct((lefts["end"] << _NEAR_SHIFT | lengths << 2 | lefts["reverse"] << 1)[inner].view(np.uint64))
+
+    @cached_property
+    def junctions(self) -> NDArray[np.uint64]:
+        by_start = _distinct(np.r_[self.annotated_junctions, self.found_junctions])
+        by_end = by_start + (junction_fields(by_start)[1].view(np.uint64) << _NEAR_SHIFT)
+        return np.concatenate([by_start, np.sort(by_end)])
+
+    @property
+    def junction_count(self) -> int:
+        return len(self.junctions) // 2
+
+    def with_junctions(self, found: NDArray[np.uint64]) -> "SeedTables":
+        return replace(self, found_junctions=found)
+
     @property
     def bucket_shift(self) -> int:
         return 64 - (len(self.buckets) - 2).bit_length()
+
+
+def _distinct(numbers: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """Several times as fast as `np.unique`, which hashes."""
+    ordered = np.sort(numbers)
+    return np.delete(ordered, np.flatnonzero(ordered[1:] == ordered[:-1]))
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple, Self, TypeVar, get_args
 from grayling.errors import GraylingError
 
 AnyPath = str | os.PathLike[str]
+BamIndex = Literal["auto", "bai", "csi"]
 Device = Literal["auto", "cpu", "gpu"]
 Estimator = Literal["em", "vb", "neural"]
 Level = Literal["pseudo", "rsem", "full"]
@@ -136,6 +137,39 @@ class AlignOptions(Options):
         None, f"Its standard deviation; else {DEFAULT_FRAGMENT_SD:.0f}.", gt=0, le=MAX_FRAGMENT
     )
     length_correction: bool = option(True, "Turn length correction off for 3' tags, where length gives no more reads.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class GenomeOptions(Options):
+    """Outputs on the genome's coordinates."""
+
+    genome_bam: AnyPath | None = option(None, "Also write the alignments to the genome, as sorted and indexed BAM.")
+    junctions: AnyPath | None = option(None, "Also write the splice junctions, in the columns of STAR's SJ.out.tab.")
+    coverage: AnyPath | None = option(
+        None, "Also write coverage per million reads, to PATH.forward.bw and .reverse.bw."
+    )
+    read_group: str | None = option(None, "The genome BAM's read group and sample; else its file's name.")
+    bam_index: BamIndex = option(
+        "auto", "The kind of the genome BAM's index. auto is bai, or csi for long chromosomes."
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.read_group is not None and not (self.read_group and self.read_group.isprintable()):
+            raise GraylingError(f"read_group is {self.read_group!r}, but must be printable text.")
+
+    @property
+    def sample_name(self) -> str:
+        return self.read_group or "".join(filter(str.isprintable, Path(self.genome_bam or "").stem))
+
+    @property
+    def tracks(self) -> list[Path]:
+        return [Path(f"{self.coverage}.{strand}.bw") for strand in ("forward", "reverse") if self.coverage]
+
+    @property
+    def files(self) -> list[Path]:
+        """Without the BAM's index."""
+        return [Path(path) for path in (self.genome_bam, self.junctions) if path] + self.tracks
 
 
 @dataclass(frozen=True, kw_only=True)

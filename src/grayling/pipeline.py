@@ -1,7 +1,7 @@
 """The stages, joined to their files and devices. The commands and the public functions both call these."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from grayling.align.aligner import CpuAligner, Progress, no_progress
 from grayling.align.spool import Spool
 from grayling.clock import Clock
 from grayling.devices import open_aligner, open_solver
+from grayling.errors import GraylingError
 from grayling.estimate import estimate as estimate_with
 from grayling.estimate.problem import arrange
 from grayling.evidence import Evidence
@@ -21,7 +22,7 @@ from grayling.formats.weights import read_weights
 from grayling.formats.whole import guarding
 from grayling.index import Index
 from grayling.indexing import make_index
-from grayling.options import AlignOptions, EstimateOptions, IndexOptions, ReferenceOptions
+from grayling.options import AlignOptions, EstimateOptions, GenomeOptions, IndexOptions, ReferenceOptions
 from grayling.reads import Lane
 from grayling.reference import read_reference
 
@@ -46,6 +47,12 @@ class Alignment:
     options: AlignOptions
     bam: Path | None = None  # in place of the lanes
     write_bam: Path | None = None
+    on_genome: GenomeOptions = field(default_factory=GenomeOptions)
+
+    @property
+    def outputs(self) -> list[Path]:
+        """Apart from the evidence."""
+        return [*filter(None, [self.write_bam]), *self.on_genome.files]
 
 
 def index(transcripts: Sequence[Path], files: ReferenceOptions, options: IndexOptions, output: Path, run: Run) -> Index:
@@ -58,8 +65,10 @@ def index(transcripts: Sequence[Path], files: ReferenceOptions, options: IndexOp
 
 
 def align(asked: Alignment, run: Run) -> Evidence:
+    if asked.on_genome.files:
+        _check_genome_outputs(asked, run)
     # The spool is opened so that a bad TMPDIR is refused before the index is read.
-    with claiming(asked.write_bam), Spool(), guarding(asked.index / FILE_NAME) as confirm_index:
+    with claiming(*asked.outputs), Spool(), guarding(asked.index / FILE_NAME) as confirm_index:
         return _align(asked, run, confirm_index)
 
 
@@ -67,22 +76,54 @@ def _align(asked: Alignment, run: Run, confirm_index: Callable[[], None]) -> Evi
     with run.clock.phase("open the index"):
         index = open_index(asked.index, run.threads)
     if asked.bam:
-        from grayling.bam import align_bam
+        from grayling.bam.stage import align_bam
 
         with run.progress() as progress:
             return align_bam(index, asked.bam, asked.options, run.threads, progress, run.clock)
-    if asked.write_bam:
-        from grayling.bam import writing_bam
-
-        with writing_bam(asked.write_bam, index, run.threads) as sink, run.progress() as progress:
-            writing = CpuAligner(run.threads, alignment_sink=sink)
-            evidence = align_reads(index, asked.lanes, asked.options, run.threads, writing, progress, run.clock)
-            confirm_index()
-        return evidence
+    if asked.outputs:
+        return _align_and_write(asked, index, run, confirm_index)
     aligner, warnings = open_aligner(index.tables, run.threads, run.device)
     run.warn(warnings)
     with run.progress() as progress:
         return align_reads(index, asked.lanes, asked.options, run.threads, aligner, progress, run.clock)
+
+
+def _check_genome_outputs(asked: Alignment, run: Run) -> None:
+    named = "--genome-bam, --junctions and --coverage"
+    if asked.bam:
+        raise GraylingError(f"{named} need the reads, not --bam. Give them with -1 and -2.")
+    if run.device == "gpu":
+        raise GraylingError(f"{named} work on the CPU. Use --device cpu or auto.")
+    inputs = [path for lane in asked.lanes for path in lane.paths] + [asked.index / FILE_NAME]
+    for path in filter(Path.exists, asked.on_genome.files):
+        if any(map(path.samefile, filter(Path.exists, inputs))):
+            raise GraylingError(f"{path} is an input, and would be replaced. Choose another output.")
+
+
+def _align_and_write(asked: Alignment, index: Index, run: Run, confirm_index: Callable[[], None]) -> Evidence:
+    from grayling.bam.genome import index_kind, write_genome_outputs
+    from grayling.bam.relocate import Relocator
+    from grayling.bam.writer import writing_bam
+
+    if asked.on_genome.files and not index.chromosomes:
+        raise GraylingError(
+            f"{asked.index} has no genome, which --genome-bam, --junctions and --coverage need. "
+            "Build the index with --genome and --gtf."
+        )
+    if asked.on_genome.genome_bam:
+        index_kind(asked.on_genome, index)  # so that it refuses before the work
+    with ExitStack() as opened:
+        sink = opened.enter_context(writing_bam(asked.write_bam, index)) if asked.write_bam else None
+        relocator = opened.enter_context(Relocator(index.tables)) if asked.on_genome.files else None
+        aligner = CpuAligner(run.threads, alignment_sink=sink, loci_sink=relocator)
+        with run.progress() as progress:
+            evidence = align_reads(index, asked.lanes, asked.options, run.threads, aligner, progress, run.clock)
+        if relocator:
+            with run.clock.phase("write on the genome"):
+                abundance = estimate_with(evidence, EstimateOptions(), run.threads)
+                run.warn(write_genome_outputs(asked.on_genome, index, relocator, abundance, run.threads, confirm_index))
+        confirm_index()
+    return evidence
 
 
 def estimate(evidence: Evidence, options: EstimateOptions, run: Run) -> Abundance:

@@ -1,3 +1,4 @@
+import gzip
 import random
 from itertools import groupby
 
@@ -8,7 +9,7 @@ from whole_runs import flipped, grayling
 
 from grayling.align import align_reads
 from grayling.align.aligner import CpuAligner
-from grayling.bam import writing_bam
+from grayling.bam.writer import writing_bam
 from grayling.formats.index import open_index
 from grayling.options import AlignOptions
 from grayling.reads import Lane
@@ -111,14 +112,14 @@ def test_unspliced_rna_stays_out_and_writing_changes_no_count(study, tmp_path):
     assert result.table == study.run(tmp_path / "without", *study.reads).table
 
 
-def test_threads_and_batches_change_no_byte(study, tmp_path):
+def test_threads_and_batches_change_no_record(study, tmp_path):
     index = open_index(study.index)
     for threads, batch_size in (1, 5000), (3, 37):
-        with writing_bam(tmp_path / f"{threads}.bam", index, threads) as sink:
+        with writing_bam(tmp_path / f"{threads}.bam", index) as sink:
             align_reads(
                 index, [Lane(*study.reads[1::2])], AlignOptions(), threads, CpuAligner(threads, batch_size, sink)
             )
-    assert (tmp_path / "1.bam").read_bytes() == (tmp_path / "3.bam").read_bytes()
+    assert gzip.decompress((tmp_path / "1.bam").read_bytes()) == gzip.decompress((tmp_path / "3.bam").read_bytes())
 
 
 def test_names_that_sam_forbids_are_mended(study, tmp_path):

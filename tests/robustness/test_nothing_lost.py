@@ -16,7 +16,7 @@ from whole_runs import COMMAND, contents, succeed
 # With a signal, the value counts changes to that folder before it is sent; with 0, it is the largest file size.
 DRIVER = """
 import os, resource, signal, sys
-import grayling.bam, grayling.cli.collect, grayling.cli.index, grayling.cli.quant
+import grayling.bam.genome, grayling.bam.writer, grayling.cli.collect, grayling.cli.index, grayling.cli.quant
 from grayling.cli import main
 
 _, number, values, base, *arguments = sys.argv

@@ -73,7 +73,8 @@ def config_keys():
 
 
 def rules(folder):
-    summary = ["--summary", "all", "train", "paper", "--cores", "1", "--config", "align={write_bam: true}"]
+    outputs = "align={write_bam: true, genome_bam: true, junctions: true, coverage: true}"
+    summary = ["--summary", "all", "train", "paper", "--cores", "1", "--config", outputs]
     command = [sys.executable, "-m", "grayling", "run", *summary]
     lines = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stdout.splitlines()
     yield from (f"output {line.split()[0]}" for line in lines if re.match(r"results/(?!paper/work)", line))

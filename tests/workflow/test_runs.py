@@ -7,6 +7,7 @@ import zipfile
 
 import numpy as np
 import pyarrow.parquet as pq
+import pysam
 import pytest
 from workflow_runs import AIRWAY, CHECKOUT, planned_jobs, read_tsv, require, run, write_airway_study, write_study
 
@@ -144,6 +145,25 @@ def test_a_failed_job_shows_its_error_and_the_rerun_finishes(tmp_path, small_dat
     run("grayling", "run", "config.yaml", "--cores", 2, cwd=tmp_path)
     assert meta_info(tmp_path, "a")["num_processed"] == 3000
     assert (tmp_path / "results/align/a/alignments.bam").stat().st_size > 10_000
+
+
+def test_the_outputs_on_the_genome_are_made_on_the_cpu_whatever_the_device(tmp_path, small_data):
+    rows = [["a b", small_data / "sample1_1.fq.gz", small_data / "sample1_2.fq.gz", "auto", ""]]
+    reference = {"genome": str(small_data / "genome.fa"), "gtf": str(small_data / "genes.gtf")}
+    align = dict.fromkeys(["genome_bam", "junctions", "coverage"], True)
+    write_study(tmp_path, rows, reference=reference, align=align, device="gpu")
+    run("grayling", "run", "config.yaml", "results/align/a b/genome.bam.bai", "--cores", 2, cwd=tmp_path)
+    names = [
+        "SJ.out.tab",
+        "coverage.forward.bw",
+        "coverage.reverse.bw",
+        "evidence.parquet",
+        "genome.bam",
+        "genome.bam.bai",
+    ]
+    assert sorted(path.name for path in (tmp_path / "results/align/a b").iterdir()) == names
+    with pysam.AlignmentFile(str(tmp_path / "results/align/a b/genome.bam")) as file:
+        assert (file.header.to_dict()["RG"][0]["SM"], file.mapped > 5000) == ("a b", True)
 
 
 PARENT = """

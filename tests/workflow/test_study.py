@@ -90,6 +90,7 @@ def test_a_tilde_is_home_and_a_mistyped_one_is_a_missing_file(load, monkeypatch,
         (MINIMAL + "compare: {truth: {other: t.fa}}", "compare.truth.other: the sheet has no such sample"),
         (MINIMAL + "align: {evidense: full}", "align.evidense: is not a known key; did you mean evidence?"),
         (MINIMAL + "align: {fragment_sd: .nan}", "align.fragment_sd: should be a finite number, not nan"),
+        (MINIMAL + "align: {coverage: true}", "align: `coverage` needs reference.genome"),
         (MINIMAL + "align: {umi: XXXX}", "align.umi: must be a pattern with 1 to 32 N"),
         (
             MINIMAL + "align: {umi: name, write_bam: true}",

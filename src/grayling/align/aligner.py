@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from grayling import _align
 from grayling.align.held import HeldReads, rows_of
+from grayling.align.loci import EASY_LOCI, NO_LOCI, Loci, LociSink
 from grayling.align.model import Model
 from grayling.align.placed import HELD, MATE_ALIGNMENT, Placed
 from grayling.align.probe import Probe
@@ -56,6 +57,7 @@ class CpuAligner:
     threads: int = 1
     batch_size: int = 8192
     alignment_sink: AlignmentSink | None = None
+    loci_sink: LociSink | None = None
     name: str = "cpu"
 
     def place(
@@ -69,7 +71,7 @@ class CpuAligner:
         self, tables: SeedTables, source: BatchSource, rules: Rules, survey: Intake, progress: Progress
     ) -> Traits:
         """A sink takes whole batches in the order of the reads, so with one, all reads wait for the second pass."""
-        sink, probe = self.alignment_sink, Probe()
+        sink, loci_sink, probe = self.alignment_sink, self.loci_sink, Probe()
         survey.paired = source.paired
 
         def run(placer: _align.Placer, batch: ReadBatch, base_counts: NDArray[np.int64]) -> Aligned:
@@ -84,6 +86,8 @@ class CpuAligner:
             placed, _ = run(first[thread], batch, base_counts)
             probe.add(batch, placed.fragments["hash"])
             waits = placed.fragments["outcome"] == HELD
+            if loci_sink:
+                loci_sink.add(batch, Loci.from_bytes(*first[thread].take_loci()), np.flatnonzero(waits))
             if sink:
                 held.add(batch, np.arange(len(batch)), with_names=True)
             else:
@@ -102,15 +106,19 @@ class CpuAligner:
                 late, late_alignments = run(second[thread], rows_of(batch, rows), base_counts)
                 placed = placed.replacing(rows, late)
                 sink(batch, placed, np.concatenate([alignments, late_alignments]))
+            if loci_sink:
+                loci_sink.add_held(batch.number, Loci.from_bytes(*second[thread].take_loci()))
             survey.add(next(numbers), placed, base_counts)
             return True
 
-        numbers = itertools.count()
+        numbers, kept = itertools.count(), (bool(sink), EASY_LOCI if loci_sink else NO_LOCI)
         with HeldReads() as held:
-            first = [_align.Placer(tables, rules.for_first_pass(), bool(sink)) for _ in range(self.threads)]
+            first = [_align.Placer(tables, rules.for_first_pass(), *kept) for _ in range(self.threads)]
             repeat_on_threads(first_pass, self.threads)
             traits = learn_traits(tables, probe.mates(), rules)
-            second = [_align.Placer(tables, traits.rules, bool(sink)) for _ in range(self.threads)]
+            if loci_sink:
+                loci_sink.rules = traits.rules
+            second = [_align.Placer(tables, traits.rules, *kept) for _ in range(self.threads)]
             repeat_on_threads(second_pass, self.threads)
         return traits
 

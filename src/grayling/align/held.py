@@ -43,6 +43,9 @@ class HeldReads(AbstractContextManager["HeldReads"]):
             if not self._numbers:
                 return None
             number = heappop(self._numbers)
+        return self.batch(number)
+
+    def batch(self, number: int) -> ReadBatch:
         arrays = self._spool.read(number)
         umis = self._umis and replace(self._umis, codes=arrays.pop().reshape(-1, len(self._umis.origins)))
         return ReadBatch(number, tuple(map(_reads_from, arrays[0::2], arrays[1::2])), umis=umis)

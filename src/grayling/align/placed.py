@@ -14,7 +14,7 @@ EDIT_VALUES = 1024
 OUTCOMES = ["assigned", "too_short", "no_seed", "repetitive", "low_score", "genome", "wrong_strand"]
 HELD = len(OUTCOMES) + 2  # the outcome, after the first pass, of a fragment that waits for the second
 MISMATCH, INSERTION, DELETION, CLIP = range(4)
-ANTISENSE, LONE, LONE_REVERSE, OVERHANG, OFF_CENTER = 1, 2, 4, 8, 16
+ANTISENSE, LONE, LONE_REVERSE, OVERHANG, OFF_CENTER, NOVEL = 1, 2, 4, 8, 16, 32
 
 FRAGMENT = np.dtype(
     [("first_placement", "u4"), ("hash", "u4"), ("placement_count", "u2"), ("bases", "u2"), ("outcome", "u4")]

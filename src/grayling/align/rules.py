@@ -67,6 +67,7 @@ class Rules:
     holding_loss: int = 0
     turned_mates: int = 0
     quick_round: bool = True
+    splice_reach: int = 1 << 13
     adapters: tuple[int, ...] = packed_adapters(ILLUMINA_ADAPTERS)
 
     def for_first_pass(self) -> "Rules":
@@ -74,7 +75,7 @@ class Rules:
 
     def for_probing(self) -> "Rules":
         """Lenient, so that reads are seen which the ordinary rules would lose."""
-        lenient = replace(self, whole_reads=False, margin=0, adapters=packed_adapters(()))
+        lenient = replace(self, whole_reads=False, margin=0, splice_reach=0, adapters=packed_adapters(()))
         return replace(lenient.for_divergence(0.1), pair_percent=35, single_percent=0, lone_mate_percent=0)
 
     def for_divergence(self, divergence: float) -> "Rules":

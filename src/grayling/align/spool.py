@@ -54,6 +54,10 @@ class Spool(AbstractContextManager["Spool"]):
         descriptor = self._file.fileno()
         return [np.frombuffer(os.pread(descriptor, size, offset), np.uint8) for offset, size in self._entries[number]]
 
+    def size_of(self, number: int) -> int:
+        """The bytes of the first array that was written under this number."""
+        return self._entries[number][0][1]
+
     def read_part(self, number: int, start: int, end: int) -> NDArray[np.uint8]:
         """These bytes of the first array that was written under this number."""
         return np.frombuffer(os.pread(self._file.fileno(), end - start, self._entries[number][0][0] + start), np.uint8)
@@ -61,5 +65,5 @@ class Spool(AbstractContextManager["Spool"]):
     def _unwritable(self, error: OSError) -> GraylingError:
         return GraylingError(
             f"Cannot write to the temporary folder {self._folder}: {error.strerror}. "
-            "Set TMPDIR to a folder with about 300 bytes free for each fragment."
+            "Set TMPDIR to a folder with about 300 bytes free for each fragment, or 1,500 with outputs on the genome."
         )

@@ -13,7 +13,7 @@ from grayling.align.diagnose import short_transcript_warnings, warnings_for
 from grayling.align.fit import Fitted, fit
 from grayling.align.lumps import lumpy_lengths
 from grayling.align.placed import OUTCOMES
-from grayling.align.rules import RULES
+from grayling.align.rules import RULES, GenomeUse
 from grayling.align.spool import Spool
 from grayling.align.strand import learn_strand
 from grayling.align.survey import Survey
@@ -47,6 +47,9 @@ def align_reads(
                 with clock.phase("drop copies"):
                     molecules = holder.release(survey, threads)
         evidence = with_traits(evidence_from(index, survey, options, threads, aligner, clock, molecules), traits)
+    if rules.genome_use == GenomeUse.SOURCE and len(index.tables.exons):
+        counted = replace(evidence.targets, spliced=survey.spliced.sum(axis=1), novel=survey.spliced[:, 1].copy())
+        evidence = replace(evidence, targets=counted)
     stated = evidence.library.options | ({"umi": umi} if umi else {})
     return replace(evidence, library=replace(evidence.library, options=stated))
 

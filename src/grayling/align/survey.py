@@ -49,6 +49,9 @@ class Survey:
         # Fragments on the genome: by whether a transcript has them too, by the first mate's strand, and by window.
         windows = (64 * len(tables.text) >> _align.WINDOW_BITS) + 1
         self.windows = np.zeros((2, 2, windows * (len(tables.sequences) > tables.transcript_count)), np.uint32)
+        # Fragments with a junction in a read: by first transcript, and by whether no isoform explains them.
+        self.spliced = np.zeros((tables.transcript_count, 2), np.int64)
+        self._tables = tables
         self._tier_sizes = np.zeros((TIERS, 2), np.int64)  # fragments and placements
         self._base_counts = new_base_counts()
         self._parts: list[Placed] = []
@@ -62,6 +65,11 @@ class Survey:
         windows = (windows & 3) * self.windows.shape[2] + (windows >> 2)
         outcomes = np.bincount(placed.fragments["outcome"], minlength=len(OUTCOMES))
         lone = _lone_on_genome(placed) if len(windows) else 0
+        spliced = (
+            _align.list_spliced(self._tables, placed, self.paired).view(np.int64)
+            if self._tables.end_count
+            else keys[0][:0]
+        )
         self.repeats.add(placed)
         part = _thinned(placed, self.lowest_tier)
         with self._lock:
@@ -69,6 +77,7 @@ class Survey:
             self.lone_on_genome += lone
             np.add.at(self.transcripts.reshape(-1), transcripts, 1)
             np.add.at(self.windows.reshape(-1), windows, np.uint32(1))
+            np.add.at(self.spliced.reshape(-1), spliced, 1)
             self._base_counts += base_counts
             _align.count_tiers(part, self._tier_sizes)
             self._parts.append(part)

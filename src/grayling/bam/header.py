@@ -2,11 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Any
 
 import pysam
 
-from grayling import __version__
 from grayling.errors import GraylingError
 from grayling.index import Index
 from grayling.reference.names import match_names, short_name, some
@@ -15,14 +13,6 @@ REGROUP = "Use the aligner's own output, or bring each read's records together w
 
 _CHROMOSOME_NAME = re.compile(r"chr_?([\dIVX]+[LR]?|[YZWM]|MT)", re.IGNORECASE)
 _CHROMOSOME_LENGTH = 100_000  # hardly a transcript is as long
-
-
-def sam_header(index: Index) -> dict[str, Any]:
-    return {
-        "HD": {"VN": "1.6", "SO": "unsorted", "GO": "query"},
-        "SQ": [{"SN": name, "LN": length} for name, length in _transcript_lengths(index).items()],
-        "PG": [{"ID": "grayling", "PN": "grayling", "VN": __version__}],
-    }
 
 
 def match_header(path: Path, header: pysam.AlignmentHeader, index: Index) -> tuple[list[int], list[str]]:
@@ -71,5 +61,4 @@ def _is_genome(lengths: dict[str, int], index: Index) -> bool:
 
 
 def _transcript_lengths(index: Index) -> dict[str, int]:
-    extents = index.tables.sequences[: index.tables.transcript_count]
-    return dict(zip(index.names, (extents["end"] - extents["start"]).tolist(), strict=False))
+    return dict(zip(index.names, index.tables.lengths[: index.tables.transcript_count].tolist(), strict=False))

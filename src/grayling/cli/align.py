@@ -18,7 +18,7 @@ from grayling.devices import device_note
 from grayling.evidence import Library
 from grayling.formats.atomic import claiming
 from grayling.formats.evidence import write_evidence
-from grayling.options import AlignOptions, ReadOptions
+from grayling.options import AlignOptions, GenomeOptions, ReadOptions
 from grayling.reads import lanes_of
 
 _FLAGS = [
@@ -28,6 +28,7 @@ _FLAGS = [
     flags(ReadOptions),
     click.option("--bam", type=INPUT_FILE, help="In place of reads: Bowtie 2's or STAR's alignments to transcripts."),
     click.option("--write-bam", type=OUTPUT_FILE, help="Also write the alignments to transcripts, as BAM."),
+    flags(GenomeOptions, files=OUTPUT_FILE),
     flags(AlignOptions),
     threads_option,
     device_option,
@@ -55,7 +56,9 @@ def asked_for(given: Mapping[str, Any]) -> tuple[pipeline.Alignment, pipeline.Ru
     if (bam or write_bam) and given["device"] == "gpu":
         raise click.UsageError("--bam and --write-bam work on the CPU. Use --device cpu or auto.")
     lanes = lanes_of(first, second, reads.interleaved, reads.umi)
-    alignment = pipeline.Alignment(given["index"], lanes, AlignOptions.of(given), bam, write_bam)
+    alignment = pipeline.Alignment(
+        given["index"], lanes, AlignOptions.of(given), bam, write_bam, GenomeOptions.of(given)
+    )
     return alignment, pipeline.Run(given["threads"], given["device"], warn, _progress_bar)
 
 
@@ -96,7 +99,7 @@ def summary(library: Library) -> list[str]:
 def command(output: Path, **given: Any) -> None:
     """Align reads, and write their weighted classes."""
     alignment, run = asked_for(given)
-    with claiming(output, alignment.write_bam):
+    with claiming(output, *alignment.outputs):
         evidence = pipeline.align(alignment, run)
         write_evidence(output, evidence)
     warn(evidence.library.warnings)

@@ -24,12 +24,12 @@ device_option = click.option(
 )
 
 
-def flags(group: type[Options], *only: str) -> Callable[[Any], Any]:
+def flags(group: type[Options], *only: str, files: click.Path = INPUT_FILE) -> Callable[[Any], Any]:
     """Give a command the flags of a group of options. It gets their values by name."""
 
     def add(command: Any) -> Any:
         for each in reversed([each for each in group.declared() if each.name in only or not only]):
-            form: dict[str, Any] = {"type": _type(each), "default": each.default}
+            form: dict[str, Any] = {"type": files if each.kind is Path else _type(each), "default": each.default}
             if each.kind is bool:
                 # What click does with a flag whose default is True differs between its releases.
                 form = {"is_flag": True, "callback": lambda _, __, given, usual=each.default: given != usual}
@@ -45,7 +45,7 @@ def _type(option: Option) -> Any:
     if limits := option.limits:
         ranged: Any = click.IntRange if option.kind is int else click.FloatRange
         return ranged(limits.get("ge", limits.get("gt")), limits.get("le"), min_open="gt" in limits)
-    return INPUT_FILE if option.kind is Path else option.kind
+    return option.kind
 
 
 def warn(warnings: Iterable[str]) -> None:

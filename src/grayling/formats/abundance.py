@@ -46,6 +46,10 @@ def gene_table(genes: Genes) -> pa.Table:
             "tpm": genes.tpm,
             "unspliced_count": genes.unspliced_counts,
             "unspliced_share": genes.unspliced_counts / np.where(total > 0, total, 1),
+            "spliced_count": pa.array(genes.spliced_counts, mask=np.isnan(genes.spliced_counts)),
+            "novel_share": pa.array(
+                genes.novel_counts / np.fmax(genes.spliced_counts, 1), mask=~(genes.spliced_counts > 0)
+            ),
         }
     )
 

@@ -12,6 +12,7 @@ from grayling.formats.parquet import read_table, write_table
 
 VERSION = 2
 _BACKGROUND = {"prior_count": "priors", "owner": "owners", "owned": "owned"}  # columns that only those targets have
+_SPLICING = {"spliced_count": "spliced", "novel_count": "novel"}  # and only transcripts
 
 
 def write_evidence(path: Path, evidence: Evidence) -> None:
@@ -24,15 +25,13 @@ def write_evidence(path: Path, evidence: Evidence) -> None:
             "category": pa.array(targets.categories, pa.string()),
             "length": targets.lengths,
             "effective_length": targets.effective_lengths,
-            **{
-                column: pa.concat_arrays(
-                    [pa.nulls(len(targets) - len(values), pa.array(values).type), pa.array(values)]
-                )
-                for column, name in _BACKGROUND.items()
-                if len(values := getattr(targets, name))
-            },
         }
     )
+    for column, name in (_BACKGROUND | _SPLICING).items():
+        if len(values := pa.array(getattr(targets, name))):
+            others = pa.nulls(len(targets) - len(values), values.type)
+            parts = [others, values] if column in _BACKGROUND else [values, others]
+            target_rows = target_rows.append_column(column, pa.concat_arrays(parts))
     class_rows = pa.table(
         {
             "count": classes.counts,
@@ -57,7 +56,7 @@ def read_evidence(path: Path) -> Evidence:
         effective_lengths=target_rows["effective_length"].to_numpy(),
         **{
             name: table[column].drop_null().to_numpy()
-            for column, name in _BACKGROUND.items()
+            for column, name in (_BACKGROUND | _SPLICING).items()
             if column in table.column_names
         },
     )

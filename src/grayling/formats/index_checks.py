@@ -48,6 +48,9 @@ def _facts(index: Index) -> Iterator[object]:
     yield _ascends(spans["start"]) and np.array_equal(spans["reach"], np.maximum.accumulate(spans["end"]))
     yield np.array_equal(spans["target"], count + np.arange(len(spans)))
     yield _ascends(exons["transcript"]) and (exons["transcript"] < count).all()
+    homes, inner = np.searchsorted(starts, exons["start"], "right") - 1, np.diff(exons["transcript"]) == 0
+    yield ((homes >= count) & (exons["end"] <= ends[homes])).all()
+    yield ((np.diff(homes) == 0) & (exons["end"][:-1] < exons["start"][1:]))[inner].all()
     spliced = np.bincount(exons["transcript"], exons["end"] - exons["start"], count)
     yield ((spliced == 0) | (spliced == (ends - starts)[:count])).all()
     runs = index.ambiguous

@@ -22,12 +22,12 @@ def _layout(*runs: tuple[str, DTypeLike]) -> np.dtype[Any]:
 
 
 REFERENCE = _layout(
-    ("text sequences blocks buckets seeds ends", POINTER),
-    ("transcript_count end_count bucket_shift seed_length minimizer_length", NUMBER),
+    ("text sequences blocks buckets seeds ends exons first_exons junctions", POINTER),
+    ("transcript_count end_count junction_count bucket_shift seed_length minimizer_length", NUMBER),
 )
 RULES = _layout(
     ("whole_reads genome_use margin pair_percent single_percent lone_mate_percent least_overlap", NUMBER),
-    ("worst_mismatch rescue_words deep_percent holding_loss turned_mates quick_round", NUMBER),
+    ("worst_mismatch rescue_words deep_percent holding_loss turned_mates quick_round splice_reach", NUMBER),
     ("adapters", (NUMBER, MAX_ADAPTERS)),
 )
 BATCH = _layout(("texts records", (POINTER, 2)), ("reads planes unknown fragments", POINTER), ("mates words", NUMBER))

@@ -121,6 +121,7 @@ class BatchPlacer:
             if thorough:
                 self._run("rescue_mates", count, order)
                 self._open_gaps(order)
+                self._run("splice_mates", count, order)
             self._run("select_placements", count, order)
             yield from self._record(order)
             self._work.set(round=dict.fromkeys(["hits", "candidates"]))

@@ -65,6 +65,8 @@ def evidence_difference(cpu: Evidence, gpu: Evidence) -> str | None:
         return "the fitted model differs from the CPU's"
     if not all(np.array_equal(array, vars(gpu.classes)[name]) for name, array in vars(cpu.classes).items()):
         return "the classes differ from the CPU's"
+    if not np.array_equal([cpu.targets.spliced, cpu.targets.novel], [gpu.targets.spliced, gpu.targets.novel]):
+        return "the spliced fragments differ from the CPU's"
     return None
 
 

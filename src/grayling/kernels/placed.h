@@ -28,6 +28,7 @@ enum PlacementFlag : u8 {
     LONE_REVERSE = 4,  // that read lies against the target's sense, so it marks the fragment's 3' end
     OVERHANG = 8,      // the fragment runs past the transcript's end; `start` is that of its part inside
     OFF_CENTER = 16,   // and its middle lies outside
+    NOVEL = 32,        // the fragment is spliced as no transcript is, and this one holds a part of it
 };
 
 // The flags of the same fragment, on a target that runs the other way.

@@ -22,6 +22,11 @@ struct TranscriptEnd {
     u32 transcript, reverse;
 };
 
+struct Exon {
+    i64 start, end;
+    u32 transcript, reverse;
+};
+
 constexpr int BLOCK_BITS = 10;
 constexpr int POSITION_BITS = 36;
 constexpr int CHECK_SHIFT = POSITION_BITS + 1;
@@ -33,7 +38,10 @@ struct Reference {
     const u32* buckets;       // where each bucket starts in `seeds`; a key's top bits choose its bucket
     const u64* seeds;         // the key's low 27 bits | position (36 bits) | whether the text holds the flipped k-mer
     const TranscriptEnd* ends;
-    i64 transcript_count, end_count;
+    const Exon* exons;       // by transcript and start
+    const u32* first_exons;  // by transcript, and one more
+    const u64* junctions;    // see splice/junctions.h: by their starts, and then again by their ends
+    i64 transcript_count, end_count, junction_count;
     i64 bucket_shift;
     i64 seed_length;       // every exact match of this many bases shares a minimizer
     i64 minimizer_length;  // odd, so that none is its own reverse complement

@@ -27,6 +27,14 @@ def lanes(first: Iterable[str], second: Iterable[str]) -> list[str]:
     return [word for flag, paths in (("-1", first), ("-2", second)) for path in paths for word in (flag, path)]
 
 
+def align_outputs(study: Study, name: str, output: Any) -> list[str]:
+    """Flags for the outputs beside the evidence."""
+    files = {"write_bam": output.get("bam"), **{key: output.get(key) for key in ("genome_bam", "junctions")}}
+    files["coverage"] = str(output.get("forward_coverage") or "").removesuffix(".forward.bw")
+    about_bam = [f"--read-group={name}", f"--bam-index={study.config.align.bam_index}"]
+    return file_flags(files) + about_bam * study.config.align.genome_bam
+
+
 def align_options(study: Study, name: str) -> list[str]:
     sample = study.samples[name]
     values: dict[str, Any] = dict(study.config.align, strandedness=sample.strandedness)

@@ -131,6 +131,18 @@ class Index(Declared):
 class Align(Declared):
     write_bam: bool = False
     """Also write results/align/SAMPLE/alignments.bam."""
+    genome_bam: bool = False
+    """Also write results/align/SAMPLE/genome.bam, sorted and indexed. This and the next two need reference.genome."""
+    junctions: bool = False
+    """Also write results/align/SAMPLE/SJ.out.tab."""
+    coverage: bool = False
+    """Also write results/align/SAMPLE/coverage.forward.bw and coverage.reverse.bw."""
+    bam_index: Annotated[Literal["bai", "csi"], AnyCase] = "bai"
+    """The kind of genome.bam's index. A chromosome of over 536 Mb needs csi."""
+
+    @property
+    def on_genome(self) -> list[str]:
+        return [key for key in ("genome_bam", "junctions", "coverage") if getattr(self, key)]
 
     @field_validator("umi", check_fields=False)
     @classmethod
@@ -222,3 +234,15 @@ class Config(Section):
     """The target `train`, which runs only on request."""
     paper: Paper = Paper()
     """The study that the rule `paper` runs."""
+
+    @field_validator("align")
+    @classmethod
+    def _with_a_genome(cls, align: Align, info: ValidationInfo) -> Align:
+        if align.on_genome and "reference" in info.data and not info.data["reference"].genome:
+            raise ValueError(f"`{align.on_genome[0]}` needs reference.genome")
+        return align
+
+    @property
+    def align_device(self) -> str:
+        """Alignments are written on the CPU alone."""
+        return "cpu" if self.align.write_bam or self.align.on_genome else self.device

@@ -54,6 +54,10 @@ class Plan:
         if scripts not in os.get_exec_path():
             os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), scripts])
 
+    def align_output(self, key: str, name: str) -> Any:
+        """A sample's file, or [] if the config's `align` does not ask for it."""
+        return f"results/align/{{sample}}/{name}" if getattr(self.config.align, key) else []
+
     def environment(self, name: str = "cpu") -> str:
         if not self._conda:
             return str(environment.template(self._root, name))

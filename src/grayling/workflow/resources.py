@@ -68,8 +68,9 @@ class Resources:
                 bases = transcripts + genome
                 return Need(_threads(bases, 100), 8 * transcripts + 4 * genome, bases / 100)
             case "align":
-                pinned = 1000 if config.device == "gpu" else 0
-                return Need(_threads(reads, 1000), 2.5 * (transcripts + genome) + reads / 10 + pinned, reads / 500)
+                buffers = 1000 if config.align_device == "gpu" or config.align.on_genome else 0
+                minutes = reads / (150 if config.align.on_genome else 500)
+                return Need(_threads(reads, 1000), 2.5 * (transcripts + genome) + reads / 10 + buffers, minutes)
             case "estimate":
                 work = min(reads, 10_000) * (1 + replicates)
                 return Need(_threads(work, 20_000), transcripts * (2 + replicates / 100) + reads / 10, work / 10_000)

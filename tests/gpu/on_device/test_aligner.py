@@ -6,7 +6,7 @@ from read_files import fastq, random_reads, unpack, written
 
 from grayling.align import align_reads
 from grayling.align.aligner import CpuAligner
-from grayling.align.placed import DELETION, EDIT_VALUES, INSERTION, LONE, Placed
+from grayling.align.placed import DELETION, EDIT_VALUES, INSERTION, LONE, NOVEL, Placed
 from grayling.align.rules import RULES
 from grayling.align.spool import Spool
 from grayling.align.survey import Survey
@@ -52,11 +52,12 @@ def test_every_placement_and_edit_is_the_cpus(trial, tmp_path, level, paired):
     assert placements(gpu_aligner(trial.index), trial.index, lanes, level) == expected
 
 
-def test_the_trial_has_gaps_lone_mates_and_repeats_in_a_batch_of_their_own(trial, tmp_path, launches):
+def test_the_trial_has_gaps_new_junctions_lone_mates_and_repeats_in_a_batch_of_their_own(trial, tmp_path, launches):
     fragments, _ = placements(gpu_aligner(trial.index, batch_size=2000), trial.index, trial.lanes(tmp_path))
     rows = [row for *_, rows in fragments for row in rows]
     assert {INSERTION, DELETION} <= {edit // EDIT_VALUES for *_, edits in rows for edit in edits}
     assert any(flags & LONE for _, _, _, flags, _ in rows)
+    assert any(flags & NOVEL for _, _, _, flags, _ in rows)
     repeats = sum(count for (*_, rows), count in fragments.items() if len(rows) >= 600)
     assert repeats and ("select_placements", repeats) in launches
 

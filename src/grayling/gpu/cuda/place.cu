@@ -5,6 +5,7 @@
 #include "kernels/place/pack.h"
 #include "kernels/place/record.h"
 #include "kernels/place/rescue.h"
+#include "kernels/splice/novel.h"
 
 #define WORK const __grid_constant__ Work work
 
@@ -31,6 +32,7 @@ ORDERED_PHASE(list_candidates, read_in_order(work, order, item))
 ORDERED_PHASE(screen_pairs, order[item])
 ORDERED_PHASE(verify_candidates, read_in_order(work, order, item))
 ORDERED_PHASE(rescue_mates, order[item])
+ORDERED_PHASE(splice_mates, order[item])
 ORDERED_PHASE(select_placements, order[item])
 
 ENTRY report_sizes(i64, i64* sizes) {

@@ -8,6 +8,7 @@
 //   verify_candidates                                for each read
 //   rescue_mates (thorough round)                    for each fragment
 //   open_gaps (thorough round)                       for each read
+//   splice_mates (thorough round)                    for each fragment
 //   select_placements                                for each fragment, then two prefix sums
 //   record_placements                                for each fragment
 //
@@ -48,6 +49,7 @@ struct Rules {
     i64 holding_loss;    // in a first pass, a fragment that loses this much is held; otherwise 0
     i64 turned_mates;    // a bit for each mate whose reverse complement faces inward
     i64 quick_round;     // 0 where the fragments have failed it already
+    i64 splice_reach;    // how far the short end of a read is looked for with nothing to lead there; 0 turns splicing off
     i64 adapters[MAX_ADAPTERS];  // see trim.h
 };
 
@@ -105,6 +107,7 @@ struct Search {  // one read's progress in a round
     u32 hit_count, candidate_count;
     u16 seed_count;
     u16 skipped_seeds;  // too frequent to follow
+    bool novel = false;  // on a first mate: see splice/novel.h
 };
 
 enum Depth : u8 { QUICK, THOROUGH, DEEP };

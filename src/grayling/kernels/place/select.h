@@ -150,7 +150,13 @@ KERNEL_FN void select_placements(const Work& work, i64 slot) {
     const i64 first_read = slot * work.batch.mates;
     const Candidates mates[2] = {candidates_of(work, first_read), candidates_of(work, first_read + work.batch.mates - 1)};
     work.round.placement_offsets[slot] = work.round.edit_offsets[slot] = 0;
-    if (!mark_good(work, slot, mates)) return;
+    if (work.round.searches[first_read].novel) {
+        Work lenient = work;
+        lenient.rules.pair_percent = lenient.rules.single_percent = lenient.rules.lone_mate_percent = lenient.rules.deep_percent = 0;
+        mark_good(lenient, slot, mates);
+    } else if (!mark_good(work, slot, mates)) {
+        return;
+    }
 
     int best_whole = NO_SCORE;
     if (work.reference.end_count)
@@ -177,7 +183,7 @@ KERNEL_FN void select_placements(const Work& work, i64 slot) {
         }
     });
     if (best == NO_SCORE && !decoy) {
-        fragment.outcome = reason_for_failure(work, slot);
+        fragment.outcome = work.round.searches[first_read].novel ? GENOME : reason_for_failure(work, slot);
         return;
     }
     // The genome has to win by more than one mismatch, or a donor's variant could send reads to a pseudogene.

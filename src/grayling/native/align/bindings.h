@@ -4,6 +4,7 @@
 #include "arrays.h"
 #include "kernels/place/batch.h"
 #include "kernels/weigh/weigh.h"
+#include "loci.h"
 
 namespace grayling {
 
@@ -12,6 +13,7 @@ namespace grayling {
 inline Reference reference_from(nb::handle owner) {
     Reference result;
     BORROW(text), BORROW(sequences), BORROW(blocks), BORROW(buckets), BORROW(seeds), BORROW(ends);
+    BORROW(exons), BORROW(first_exons), BORROW(junctions), BORROW(junction_count);
     BORROW(transcript_count), BORROW(end_count), BORROW(bucket_shift), BORROW(seed_length), BORROW(minimizer_length);
     return result;
 }
@@ -21,6 +23,7 @@ inline Rules rules_from(nb::handle owner) {
     BORROW(whole_reads), BORROW(genome_use), BORROW(margin);
     BORROW(pair_percent), BORROW(single_percent), BORROW(lone_mate_percent), BORROW(least_overlap);
     BORROW(worst_mismatch), BORROW(rescue_words), BORROW(deep_percent), BORROW(holding_loss), BORROW(turned_mates), BORROW(quick_round);
+    BORROW(splice_reach);
     for (int at = 0; at < MAX_ADAPTERS; ++at) result.adapters[at] = nb::cast<i64>(owner.attr("adapters")[at]);
     return result;
 }
@@ -28,6 +31,12 @@ inline Rules rules_from(nb::handle owner) {
 inline Placed placed_from(nb::handle owner) {
     Placed result;
     BORROW(fragments), BORROW(placements), BORROW(edits);
+    return result;
+}
+
+inline Loci loci_from(nb::handle owner) {
+    Loci result;
+    BORROW(runs), BORROW(loci), BORROW(blocks);
     return result;
 }
 
@@ -57,6 +66,7 @@ void bind_placing(nb::module_& module);
 void bind_holding(nb::module_& module);
 void bind_fitting(nb::module_& module);
 void bind_surveying(nb::module_& module);
+void bind_splicing(nb::module_& module);
 void bind_bias(nb::module_& module);
 void bind_lumps(nb::module_& module);
 void bind_classes(nb::module_& module);

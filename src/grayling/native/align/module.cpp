@@ -7,6 +7,7 @@ NB_MODULE(_align, module) {
     grayling::bind_holding(module);
     grayling::bind_fitting(module);
     grayling::bind_surveying(module);
+    grayling::bind_splicing(module);
     grayling::bind_bias(module);
     grayling::bind_classes(module);
     grayling::bind_lumps(module);

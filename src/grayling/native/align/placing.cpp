@@ -6,6 +6,7 @@
 #include "kernels/place/pack.h"
 #include "kernels/place/record.h"
 #include "kernels/place/rescue.h"
+#include "kernels/splice/novel.h"
 #include "native/bam/hits.h"
 #include "native/dispatch.h"
 
@@ -39,8 +40,8 @@ void run(const Work& work, i64 count, i64 first = 0) {
 // One thread's work space.
 class Placer {
 public:
-    Placer(nb::object tables, nb::handle rules, bool keep_alignments)
-        : tables_(tables), keep_alignments_(keep_alignments) {
+    Placer(nb::object tables, nb::handle rules, bool keep_alignments, int keep_loci)
+        : tables_(tables), keep_alignments_(keep_alignments), keep_loci_(keep_loci) {
         work_.reference = reference_from(tables);
         work_.rules = rules_from(rules);
     }
@@ -63,9 +64,11 @@ public:
         {
             nb::gil_scoped_release unlocked;
             batch.fragments = fragments.data();
+            runs_.assign(keep_loci_ ? count : 0, {});
             placement_count_ = edit_count_ = 0;
             for (i64 first = 0; first < count; first += PART) {
                 const i64 size = std::min(PART, count - first);
+                part_start_ = first;
                 place_part(size, longest);
                 dispatch([&] {
                     for (i64 read = 0; read < size * batch.mates; ++read) count_bases(batch, read, lowest_level, base_counts);
@@ -78,6 +81,11 @@ public:
         auto used = [](const auto& items, i64 size) { return give(std::decay_t<decltype(items)>(items.begin(), items.begin() + size)); };
         return nb::make_tuple(give(std::move(fragments)), used(placements_, placement_count_), used(edits_, edit_count_),
                               used(alignments_, keep_alignments_ ? placement_count_ * batch.mates : 0));
+    }
+
+    // Those of the last batch.
+    nb::tuple take_loci() {
+        return nb::make_tuple(give(std::exchange(runs_, {})), give(std::exchange(finder_.loci, {})), give(std::exchange(finder_.blocks, {})));
     }
 
 private:
@@ -144,8 +152,14 @@ private:
         if (round.thorough) {
             if (!given_.offsets) run<rescue_mates>(work_, count, first);
             run<open_gaps>(work_, reads, first_read);
+            if (!given_.offsets) run<splice_mates>(work_, count, first);
         }
         run<select_placements>(work_, count, first);
+        if (keep_loci_ && work_.rules.genome_use != IGNORE_GENOME)
+            dispatch([&] {
+                for (i64 slot = first; slot < first + count; ++slot)
+                    finder_.find(work_, slot, keep_loci_ == ALL_LOCI, runs_[part_start_ + round.members[slot]]);
+            });
         placement_count_ = prefix_sum(round.placement_offsets + first, count, placement_count_);
         edit_count_ = prefix_sum(round.edit_offsets + first, count, edit_count_);
         round.placements = at_least(placements_, placement_count_);
@@ -156,6 +170,10 @@ private:
 
     nb::object tables_;  // keeps the mapped index alive
     bool keep_alignments_;
+    int keep_loci_;  // a KeptLoci
+    LocusFinder finder_;
+    std::vector<LocusRun> runs_;
+    i64 part_start_ = 0;
     Work work_ = {};
     GivenHits given_ = {};
     u32 placement_count_ = 0, edit_count_ = 0;
@@ -192,7 +210,8 @@ int banded_score(nb::handle tables, nb::handle reads, int lowest, int width, int
 }  // namespace
 
 void bind_placing(nb::module_& module) {
-    nb::class_<Placer>(module, "Placer").def(nb::init<nb::object, nb::handle, bool>())
+    nb::class_<Placer>(module, "Placer").def(nb::init<nb::object, nb::handle, bool, int>(), nb::arg(), nb::arg(), nb::arg(), nb::arg() = 0)
+        .def("take_loci", &Placer::take_loci)
         .def("place", &Placer::place, nb::arg(), nb::arg(), nb::arg(), nb::arg().none() = nb::none());
     module.def("banded_score", banded_score);
 }

@@ -1,33 +1,149 @@
+#include <nanobind/stl/string_view.h>
+
+#include "choose.h"
+#include "coverage.h"
 #include "native/align/bindings.h"
-#include "native/bam/sam.h"
+#include "sorting.h"
 
-using namespace grayling;
+namespace grayling {
+namespace {
 
-static nb::str sam_lines(nb::handle index, nb::bytes names, nb::handle name_offsets, nb::sequence mates, nb::handle placed,
-                         nb::handle alignment_array) {
-    const int mate_count = int(nb::len(mates));
-    const View<const AmbiguousRun> runs = view<const AmbiguousRun>(index.attr("ambiguous"));
-    SamLines lines({reference_from(index.attr("tables")), runs.begin(), runs.end(), names.c_str(), view<const i64>(name_offsets).data},
-                   mate_count);
-    const u8* texts[2];
-    const Record* records[2];
-    for (int mate = 0; mate < mate_count; ++mate) {
-        texts[mate] = view<const u8>(mates[mate].attr("text")).data;
-        records[mate] = view<const Record, u32>(mates[mate].attr("records")).data;
-    }
-    const View<const Fragment> fragments = fragments_of(placed);
-    const View<const Placement> placements = view<const Placement>(placed.attr("placements"));
-    const View<const MateAlignment> alignments = view<const MateAlignment>(alignment_array);
-    if (alignments.size != placements.size * mate_count) throw nb::value_error("the alignments were not kept");
-    {
-        nb::gil_scoped_release unlocked;
-        for (i64 row = 0; row < fragments.size; ++row) {
-            for (int mate = 0; mate < mate_count; ++mate) lines.set_read(mate, texts[mate], records[mate][row]);
-            const i64 first = fragments[row].first_placement;
-            lines.add_fragment(placements.data + first, alignments.data + first * mate_count, fragments[row].placement_count);
+// A batch's reads, and the records that are made of them.
+struct Writing {
+    const int mates;
+    const u8* texts[2] = {};
+    const Record* rows[2] = {};
+    Reference reference;
+    Records records;
+
+    Writing(nb::handle index, nb::sequence reads, int unique_quality, std::string_view read_group)
+        : mates(int(nb::len(reads))),
+          reference(reference_from(index.attr("tables"))),
+          records(style(index, unique_quality, read_group)) {
+        for (int mate = 0; mate < mates; ++mate) {
+            texts[mate] = view<const u8>(reads[mate].attr("text")).data;
+            rows[mate] = view<const Record, u32>(reads[mate].attr("records")).data;
         }
     }
-    return nb::str(lines.text.data(), lines.text.size());
+
+    RecordStyle style(nb::handle index, int unique_quality, std::string_view read_group) const {
+        const auto runs = view<const AmbiguousRun>(index.attr("ambiguous"));
+        return {reference.text, runs.begin(), runs.end(), mates, unique_quality, read_group};
+    }
+
+    void add(i64 row, const std::vector<Alignment>& alignments) {
+        for (int mate = 0; mate < mates; ++mate) records.set_read(mate, texts[mate], rows[mate][row]);
+        records.add_fragment(alignments);
+    }
+
+    u64 lot_of(i64 row) const {
+        const Record& record = rows[0][row];
+        u64 lot = 0;
+        for (u32 at = 0; at < record.name_length; ++at) lot = 131 * lot + texts[0][record.name + at];
+        return mix(lot);
+    }
+};
+
+nb::object transcript_records(nb::handle index, nb::sequence reads, nb::handle placed, nb::handle alignment_array) {
+    Writing writing(index, reads, 60, "");
+    const auto fragments = fragments_of(placed);
+    const auto placements = view<const Placement>(placed.attr("placements"));
+    const auto alignments = view<const MateAlignment>(alignment_array);
+    if (alignments.size != placements.size * writing.mates) throw nb::value_error("the alignments were not kept");
+    {
+        const nb::gil_scoped_release unlocked;
+        TranscriptChoice choice;
+        for (i64 row = 0; row < fragments.size; ++row) {
+            const i64 first = fragments[row].first_placement;
+            choice.choose(writing.reference, placements.data + first, alignments.data + first * writing.mates,
+                          fragments[row].placement_count, writing.mates);
+            writing.add(row, choice.chosen);
+        }
+    }
+    return give(std::move(writing.records.bytes));
 }
 
-NB_MODULE(_bam, module) { module.def("sam_lines", sam_lines); }
+struct Crossing {  // of a junction by a fragment
+    u64 junction;
+    u16 overhang;
+    u8 motif, unique;
+};
+
+void list_crossings(const Planes* text, const std::vector<Alignment>& alignments, std::vector<Crossing>& crossings) {
+    const size_t earlier = crossings.size();
+    for (const Alignment& alignment : alignments)
+        for (const AlignedMate& mate : alignment.mates)
+            for (int at = 1; at < mate.count; ++at) {
+                if (mate.blocks[at].link == GAP_LINK) continue;
+                const Junction junction = junction_before(mate.blocks + at);
+                auto known = std::find_if(crossings.begin() + earlier, crossings.end(),
+                                          [&](const Crossing& each) { return each.junction == junction.bits; });
+                if (known == crossings.end()) {
+                    const int motif = motif_of(text, junction.near(), junction.near() + junction.length());
+                    known = crossings.insert(known, {junction.bits, 0, u8(motif), alignments.size() == 1});
+                }
+                known->overhang = std::max(known->overhang, u16(overhang_at(mate.blocks, mate.count, at)));
+            }
+}
+
+nb::tuple genome_records(nb::handle index, nb::sequence reads, nb::handle loci_owner, nb::handle levels_owner,
+                         std::string_view read_group) {
+    Writing writing(index, reads, 255, read_group);
+    const Loci loci = loci_from(loci_owner);
+    const auto runs = view<const LocusRun>(loci_owner.attr("runs"));
+    const auto edges = view<const i64>(levels_owner.attr("edges"));
+    const Levels levels = {edges.data, view<const float>(levels_owner.attr("bits")).data, edges.size};
+    std::vector<Crossing> crossings;
+    std::vector<u8> sorted;
+    {
+        const nb::gil_scoped_release unlocked;
+        GenomeChoice choice;
+        if (runs.size) writing.records.bytes.reserve(runs.size * writing.mates * (2 * writing.rows[0][0].length + 128));
+        for (i64 row = 0; row < runs.size; ++row) {
+            choice.choose(writing.reference, loci, runs[row], levels, runs[row].count > 1 ? writing.lot_of(row) : 0);
+            writing.add(row, choice.chosen);
+            list_crossings(writing.reference.text, choice.chosen, crossings);
+        }
+        sorted = sorted_run(writing.records.bytes);
+    }
+    return nb::make_tuple(give(std::move(sorted)), give(std::move(crossings)));
+}
+
+void start_merger(Merger* merger, size_t runs, nb::callable next_bytes) {
+    new (merger) Merger(runs, [next_bytes](size_t run, std::vector<u8>& buffer) {
+        const nb::gil_scoped_acquire locked;
+        const nb::object array = next_bytes(run);
+        const auto bytes = view<const u8>(array);
+        buffer.reserve(buffer.size() + bytes.size);
+        buffer.insert(buffer.end(), bytes.begin(), bytes.end());
+    });
+}
+
+template <class Work>
+nb::object give_unlocked(Work work) {
+    decltype(work()) items;
+    {
+        const nb::gil_scoped_release unlocked;
+        items = work();
+    }
+    return give(std::move(items));
+}
+
+}  // namespace
+}  // namespace grayling
+
+NB_MODULE(_bam, module) {
+    using namespace grayling;
+    module.def("transcript_records", transcript_records);
+    module.def("genome_records", genome_records);
+    nb::class_<Merger>(module, "Merger").def("__init__", start_merger).def("take", [](Merger& merger, size_t size) {
+        return give_unlocked([&] { return merger.take(size); });
+    });
+    nb::class_<Coverage>(module, "Coverage")
+        .def(nb::init<bool>())
+        .def_ro("reads", &Coverage::reads)
+        .def("add", [](Coverage& coverage, nb::handle array) {
+            const auto records = view<const u8>(array);
+            return give_unlocked([&] { return coverage.add(records.data, records.size); });
+        });
+}

@@ -1,0 +1,138 @@
+"""The outputs on the genome's coordinates: the sorted BAM with its index, the junction table and the coverage."""
+
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grayling import _bam
+from grayling.abundance import Abundance
+from grayling.align.loci import Loci
+from grayling.align.spool import Spool
+from grayling.bam import bgzf
+from grayling.bam.junctions import CROSSING, JunctionTable
+from grayling.bam.levels import levels_of
+from grayling.bam.relocate import Relocator
+from grayling.errors import GraylingError
+from grayling.formats.atomic import replacing
+from grayling.index import Index
+from grayling.options import GenomeOptions
+from grayling.reads import ReadBatch
+
+_MERGE_BYTES = 1 << 27  # for all runs together
+_LEAST_READ, _MOST_READ = 1 << 13, 1 << 18  # for one
+_PART_BYTES = 1 << 21
+_LONGEST_FOR_BAI = 1 << 29
+_INDEXING = "import pysam, sys; pysam.index(*sys.argv[1:])"
+
+
+def index_kind(asked: GenomeOptions, index: Index) -> str:
+    too_long = max(index.tables.chromosome_lengths) > _LONGEST_FOR_BAI
+    if too_long and asked.bam_index == "bai":
+        raise GraylingError(
+            f"A chromosome has over {_LONGEST_FOR_BAI:,} bases, too many for a .bai index. "
+            "Use --bam-index csi, or `bam_index: csi` under `align` in the config."
+        )
+    return "csi" if too_long or asked.bam_index == "csi" else "bai"
+
+
+def write_genome_outputs(
+    asked: GenomeOptions,
+    index: Index,
+    relocator: Relocator,
+    abundance: Abundance,
+    threads: int,
+    confirm: Callable[[], None],
+) -> list[str]:
+    """Returns warnings. The files appear together, if `confirm` does not raise once they are whole."""
+    levels, junctions = levels_of(index.tables, abundance), JunctionTable()
+    with Spool() as runs, Spool() as depths, ExitStack() as finished:
+
+        def make_run(batch: ReadBatch, loci: Loci) -> None:
+            records, crossings = _bam.genome_records(index, batch.mates, loci, levels, asked.sample_name)
+            if asked.genome_bam or asked.coverage:
+                runs.write(batch.number, [records])
+            if asked.junctions:
+                junctions.add(crossings.view(CROSSING))
+
+        relocator.map(make_run, threads)
+        if asked.junctions:
+            junctions.write(finished.enter_context(replacing(Path(asked.junctions))), index)
+        parts = _merged(runs)
+        if asked.coverage:
+            from grayling.bam.coverage import Tracks
+
+            tracks = Tracks(depths, abundance.library.strandedness)
+            parts = _shown_to(tracks.add, parts)
+        if asked.genome_bam:
+            # In this order, the earlier index goes, then the BAM is replaced, and then its index appears.
+            index_file = finished.enter_context(replacing(Path(f"{asked.genome_bam}.{index_kind(asked, index)}")))
+            bam_file = finished.enter_context(replacing(Path(asked.genome_bam)))
+            _write_bam(bam_file, index, asked.sample_name, parts, threads)
+            _write_index(bam_file, index_file, threads)
+        deque(parts, 0)
+        if asked.coverage:
+            tracks.write([finished.enter_context(replacing(path)) for path in asked.tracks], index)
+        confirm()
+        for suffix in (".bai", ".csi") if asked.genome_bam else ():
+            Path(f"{asked.genome_bam}{suffix}").unlink(missing_ok=True)
+    return list(_warnings(asked, index, abundance))
+
+
+def _warnings(asked: GenomeOptions, index: Index, abundance: Abundance) -> Iterator[str]:
+    if not len(index.tables.exons):
+        yield (
+            "The index does not know the transcripts' exons, so every junction had to be found from the reads, and "
+            "none counts as annotated. Build it again, with --genome and --gtf."
+        )
+    if asked.coverage and abundance.library.strandedness == "unstranded":
+        yield "The library is unstranded, so the coverage files are split by the first mate's strand. Use their sum."
+
+
+def _merged(runs: Spool) -> Iterator[NDArray[np.uint8]]:
+    numbers = runs.numbers
+    size, done = min(max(_MERGE_BYTES // max(len(numbers), 1), _LEAST_READ), _MOST_READ), [0] * len(numbers)
+
+    def next_bytes(run: int) -> NDArray[np.uint8]:
+        start, done[run] = done[run], min(done[run] + size, runs.size_of(numbers[run]))
+        return runs.read_part(numbers[run], start, done[run])
+
+    merger = _bam.Merger(len(numbers), next_bytes)
+    while len(records := merger.take(_PART_BYTES)):
+        yield records
+
+
+def _shown_to(
+    take: Callable[[NDArray[np.uint8]], None], parts: Iterable[NDArray[np.uint8]]
+) -> Iterator[NDArray[np.uint8]]:
+    for part in parts:
+        take(part)
+        yield part
+
+
+def _write_bam(path: Path, index: Index, read_group: str, parts: Iterable[NDArray[np.uint8]], threads: int) -> None:
+    waiting: deque[Future[bytes]] = deque()
+    with path.open("wb") as file, ThreadPoolExecutor(threads) as pool:
+        file.write(bgzf.header("SO:coordinate", index.chromosomes, index.tables.chromosome_lengths, read_group))
+        for part in parts:
+            waiting.append(pool.submit(bgzf.compressed, part))
+            if len(waiting) > 2 * threads:
+                file.write(waiting.popleft().result())
+        file.writelines([*(each.result() for each in waiting), bgzf.END_BLOCK])
+
+
+def _write_index(bam: Path, path: Path, threads: int) -> None:
+    """In a process of its own, since htslib would hold this one against any signal."""
+    arguments = ["-c" if path.suffix == ".csi" else "-b", f"-@{threads - 1}", bam.absolute(), path.absolute()]
+    done = subprocess.run(
+        [sys.executable, "-P", "-c", _INDEXING, *arguments], capture_output=True, text=True, check=False
+    )
+    if done.returncode:
+        cause = done.stderr.strip().rpartition("\n")[2] or f"status {done.returncode}"
+        raise GraylingError(f"Cannot write {path.name}, the index of the BAM ({cause}). Is the disk full?")

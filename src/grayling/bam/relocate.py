@@ -1,0 +1,78 @@
+"""Keeps every read until the sample's junctions are known, and then gives each its loci on the genome."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grayling import _align
+from grayling.align.held import HeldReads, rows_of
+from grayling.align.loci import ALL_LOCI, Loci
+from grayling.align.placed import TIERS
+from grayling.align.rules import RULES, GenomeUse
+from grayling.align.spool import Spool
+from grayling.align.survey import new_base_counts
+from grayling.index import SeedTables
+from grayling.reads import ReadBatch
+from grayling.threads import map_threads
+
+Result = TypeVar("Result")
+
+# A pair that is too diverged to count is still worth seeing, as at an immune locus or a pseudogene.
+_PAIR_PERCENT, _RESCUE_WORDS = 50, 16
+_SURE_GAIN = 8  # bits by which one fragment has to pay for a new junction, before that serves other reads
+
+
+class Relocator(AbstractContextManager["Relocator"]):
+    """A `LociSink`."""
+
+    def __init__(self, tables: SeedTables) -> None:
+        self.rules = RULES["full"]
+        self._tables, self._resources = tables, ExitStack()
+        self._reads, self._loci = self._resources.enter_context(HeldReads()), self._resources.enter_context(Spool())
+
+    def __exit__(self, *error: object) -> None:
+        self._resources.close()
+
+    def add(self, batch: ReadBatch, loci: Loci, held: NDArray[np.intp]) -> None:
+        self._reads.add(replace(batch, umis=None), np.arange(len(batch)), with_names=True)
+        self._loci.write(batch.number, [*loci.arrays(), held])
+
+    def add_held(self, number: int, loci: Loci) -> None:
+        self._loci.write(
+            number, self._loci_of(number).replacing(self._loci.read(number)[3].view(np.intp), loci).arrays()
+        )
+
+    def map(self, work: Callable[[ReadBatch, Loci], Result], threads: int) -> list[Result]:
+        """Calls `work` with each batch and its final loci, on any thread."""
+
+        def discover(number: int) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+            loci = self._loci_of(number)
+            rows = np.flatnonzero(loci.runs["count"] == 0)
+            late = self._locate(self._tables, rows_of(self._reads.batch(number), rows))
+            loci = loci.replacing(rows, late)
+            self._loci.write(number, loci.arrays())
+            return _align.list_new_junctions(loci)
+
+        def finish(number: int) -> Result:
+            batch, loci = self._reads.batch(number), self._loci_of(number)
+            rows = _align.list_improvable(tables, loci).view(np.int64)
+            return work(batch, loci.replacing(rows, self._locate(tables, rows_of(batch, rows))))
+
+        shown = map_threads(discover, self._loci.numbers, threads)
+        junctions, gains = (np.concatenate([np.zeros(0, np.uint8), *(each[at] for each in shown)]) for at in (0, 1))
+        tables = self._tables.with_junctions(junctions.view(np.uint64)[gains.view(np.int32) >= _SURE_GAIN])
+        return map_threads(finish, self._loci.numbers, threads)
+
+    def _loci_of(self, number: int) -> Loci:
+        return Loci.from_bytes(*self._loci.read(number)[:3])
+
+    def _locate(self, tables: SeedTables, batch: ReadBatch) -> Loci:
+        rules = replace(self.rules, whole_reads=False, genome_use=GenomeUse.DECOY, quick_round=False)
+        rules = replace(rules, pair_percent=min(rules.pair_percent, _PAIR_PERCENT), rescue_words=_RESCUE_WORDS)
+        placer = _align.Placer(tables, rules, False, ALL_LOCI)
+        placer.place(batch.mates, TIERS, new_base_counts())
+        return Loci.from_bytes(*placer.take_loci())

@@ -1,0 +1,73 @@
+// A spliced fragment that no isoform explains is its gene's. It keeps the candidates on transcripts that lie where it
+// does, however little of it they hold, and loses those on the genome: it is neither unspliced RNA nor DNA.
+#pragma once
+
+#include "search.h"
+
+namespace grayling {
+
+// From here on, the bases past an intron leave no doubt of it, and clipping them holds a fragment for the second pass.
+constexpr int SOLID_OVERHANG = 12;
+
+KERNEL_FN bool is_solidly_spliced(const Path* path) {
+    for (int at = 1; path && at < path->count; ++at)
+        if (path->blocks[at].link != GAP_LINK && overhang_at(path->blocks, path->count, at) >= SOLID_OVERHANG)
+            return true;
+    return false;
+}
+
+KERNEL_FN void splice_mates(const Work& work, i64 slot) {
+    constexpr int SOLID_LOSS = CLIP_OPEN + MATCH * SOLID_OVERHANG - 1, LEAST_GAIN = 4;
+    const Reference& reference = work.reference;
+    if (work.rules.genome_use != GENOME_AS_SOURCE || work.rules.holding_loss || !work.rules.splice_reach ||
+        !reference.end_count)
+        return;
+    const i64 first_read = slot * work.batch.mates;
+    const Candidates mates[2] = {candidates_of(work, first_read),
+                                 candidates_of(work, first_read + work.batch.mates - 1)};
+    int unspliced = 0;
+    bool on_transcript = false;
+    for (int mate = 0; mate < work.batch.mates; ++mate)
+        for (const Candidate& candidate : mates[mate]) {
+            unspliced = greater<int>(unspliced, candidate.score);
+            on_transcript |= candidate.score > 0 && candidate.sequence < reference.transcript_count;
+        }
+    if (!on_transcript) return;
+    int loss = MATCH * mates[0].length - unspliced;
+    if (work.batch.mates == 2) {
+        const BestPair best = join_mates(work, mates);
+        loss = best.forward_mate < 0 ? SOLID_LOSS : greater(best.joint.loss(0), best.joint.loss(1));
+        unspliced = greater(unspliced, best.joint.score());
+    }
+    if (loss < SOLID_LOSS) return;
+
+    Splicing splicing;
+    splice(work, slot, mates, perfect_score(work, mates) - unspliced + MISMATCH_LOSS, splicing);
+    int best = NO_SCORE;
+    bool solid = false;
+    for_each_locus(work, mates, splicing, [&](const Path* first, const Path* second, int score) {
+        if (score > best) best = score, solid = is_solidly_spliced(first) || is_solidly_spliced(second);
+    });
+    if (!solid || best < unspliced + LEAST_GAIN) return;
+
+    for (int mate = 0; mate < work.batch.mates; ++mate)
+        for (Candidate& candidate : mates[mate]) {
+            Path own;
+            bool agrees = false;
+            if (candidate.score > 0 && candidate.sequence < reference.transcript_count &&
+                project(reference, candidate, mates[mate].length, own)) {
+                const u8 strand = own.reverse != bool(candidate.reverse) ? REVERSE_INTRON : FORWARD_INTRON;
+                for_each_locus(work, mates, splicing, [&](const Path* first, const Path* second, int score) {
+                    const Path* paths[2] = {first, second};
+                    bool fits = score >= best - MISMATCH_LOSS && paths[mate] && share_a_base(own, *paths[mate]);
+                    for (const Path* path : paths)
+                        fits &= !path || strands_agree(strand, intron_strand(path->blocks, path->count));
+                    agrees |= fits;
+                });
+            }
+            if (!agrees) candidate.score = NO_SCORE;
+        }
+    work.round.searches[first_read].novel = true;
+}
+
+}  // namespace grayling

@@ -1,0 +1,108 @@
+// What is read from placements and loci about introns.
+#include "bindings.h"
+#include "kernels/splice/novel.h"
+#include "loci.h"
+
+namespace grayling {
+namespace {
+
+// Whether a read, and not the unread middle of the fragment, lies across a junction.
+bool crosses_junction(const Reference& reference, const Placement& placement, int read_length) {
+    const Exon* exon = reference.exons + reference.first_exons[placement.target];
+    const Exon* end = reference.exons + reference.first_exons[placement.target + 1];
+    if (end - exon < 2 || placement.flags & OVERHANG) return false;
+    const Extent sequence = reference.sequences[placement.target];
+    const i64 left =
+        exon->reverse ? sequence.end - sequence.start - placement.start - placement.length : placement.start;
+    for (i64 edge = -left; exon + 1 < end && edge < placement.length; ++exon) {
+        edge += exon->end - exon->start;
+        const i64 inward = lesser(edge, placement.length - edge);
+        if (inward >= SOLID_OVERHANG && (placement.flags & LONE || inward <= read_length - SOLID_OVERHANG)) return true;
+    }
+    return false;
+}
+
+// For each spliced fragment, 2 * its first transcript + whether no isoform explains it.
+nb::object list_spliced(nb::handle tables, nb::handle owner, bool paired) {
+    const Reference reference = reference_from(tables);
+    const Placed placed = placed_from(owner);
+    const auto fragments = fragments_of(owner);
+    std::vector<i64> keys;
+    {
+        const nb::gil_scoped_release unlocked;
+        for (const Fragment& fragment : fragments) {
+            const Placement* first = placed.placements + fragment.first_placement;
+            const Placement* end = first + fragment.placement_count;
+            first = std::find_if(first, end,
+                                 [&](const Placement& each) { return each.target < reference.transcript_count; });
+            if (first == end) continue;
+            const bool novel = first->flags & NOVEL;
+            if (novel || crosses_junction(reference, *first, fragment.bases >> paired))
+                keys.push_back(2 * i64(first->target) + novel);
+        }
+    }
+    return give(std::move(keys));
+}
+
+// The fragments that a known junction might carry further, and those that have a gap or a new junction.
+nb::object list_improvable(nb::handle tables, nb::handle owner) {
+    const Reference reference = reference_from(tables);
+    const Loci loci = loci_from(owner);
+    const i64 count = view<const LocusRun>(owner.attr("runs")).size;
+    std::vector<i64> rows;
+    {
+        const nb::gil_scoped_release unlocked;
+        const Junctions rightward(reference, 1), leftward(reference, -1);
+        for (i64 row = 0; row < count; ++row) {
+            bool improvable = false;
+            for (u32 at = 0; at < loci.runs[row].count; ++at)
+                for (int mate = 0; mate < 2; ++mate) {
+                    const Locus& locus = loci.loci[loci.runs[row].first + at];
+                    const Block *first = loci.blocks_of(locus, mate), *end = first + locus.counts[mate];
+                    for (const Block* block = first + 1; block < end; ++block)
+                        improvable |= block->cost || block->link == GAP_LINK || block->begin > block[-1].end;
+                    if (locus.ragged[mate] & 1)
+                        improvable |= leftward.has_site(first->start() - UNDERRUN, first->start() + OVERRUN);
+                    if (locus.ragged[mate] & 2)
+                        improvable |= rightward.has_site(end[-1].stop() - OVERRUN, end[-1].stop() + UNDERRUN);
+                }
+            if (improvable) rows.push_back(row);
+        }
+    }
+    return give(std::move(rows));
+}
+
+// Each new junction in a fragment's best loci, as in kernels/splice/junctions.h, and by how many bits its shorter side
+// pays for it.
+nb::tuple list_new_junctions(nb::handle owner) {
+    const Loci loci = loci_from(owner);
+    std::vector<u64> junctions;
+    std::vector<i32> gains;
+    for (const LocusRun& run : view<const LocusRun>(owner.attr("runs"))) {
+        const size_t earlier = junctions.size();
+        for (const Locus* locus = loci.loci + run.first; locus < loci.loci + run.first + run.count; ++locus)
+            for (int mate = 0; mate < 2; ++mate) {
+                const Block* blocks = loci.blocks_of(*locus, mate);
+                for (int at = 1; at < locus->counts[mate]; ++at) {
+                    if (!blocks[at].cost) continue;
+                    const u64 junction = junction_before(blocks + at).bits | 1;
+                    const int gain = MATCH * overhang_at(blocks, locus->counts[mate], at) + CLIP_OPEN - blocks[at].cost;
+                    const size_t place =
+                        std::find(junctions.begin() + earlier, junctions.end(), junction) - junctions.begin();
+                    if (place == junctions.size()) junctions.push_back(junction), gains.push_back(gain);
+                    gains[place] = std::max(gains[place], gain);
+                }
+            }
+    }
+    return nb::make_tuple(give(std::move(junctions)), give(std::move(gains)));
+}
+
+}  // namespace
+
+void bind_splicing(nb::module_& module) {
+    module.def("list_spliced", list_spliced);
+    module.def("list_improvable", list_improvable);
+    module.def("list_new_junctions", list_new_junctions);
+}
+
+}  // namespace grayling
