@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Install the peers on Debian, as root: salmon, RSEM and Bowtie 2 from apt, and kallisto into FOLDER/bin.
+# Install the peers on Debian, as root: salmon, RSEM, Bowtie 2 and STAR from apt, and kallisto into FOLDER/bin.
 set -euo pipefail
 folder=${1:?usage: install_peers.sh FOLDER}
 
 apt-get update -qq
-apt-get install -y -qq --no-install-recommends salmon rsem bowtie2 unzip
+apt-get install -y -qq --no-install-recommends salmon rsem bowtie2 rna-star unzip
 
 # Debian's kallisto takes no decoy genome. Its makers ship 0.52 inside kb-python.
 scratch=$(mktemp -d)

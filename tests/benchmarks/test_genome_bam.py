@@ -1,0 +1,36 @@
+import pysam
+import pytest
+from genome_bam import Place, agreement, score_bam
+from read_files import written
+
+
+def bam_of(path, rows):
+    lines = [
+        f"{row // 2}\t{65 + 64 * (row % 2)}\tc\t{start + 1}\t0\t{cigar}\t*\t0\t0\t*\t*\tNH:i:{hits}\n"
+        for row, (start, cigar, hits) in enumerate(rows)
+    ]
+    sam = written(path.with_suffix(".sam"), "".join(["@SQ\tSN:c\tLN:9999\n", *lines]).encode())
+    path.write_bytes(pysam.view("-b", str(sam)))
+    return path
+
+
+def test_the_scores_are_those_worked_out_on_paper(tmp_path):
+    truths = [(0, "10M"), (95, "5M50N5M"), (96, "4M50N6M"), (295, "5M50N5M"), (295, "5M50N5M"), (495, "5M50N5M")]
+    found = [
+        (900, "10M", 1),
+        (95, "5M50N5M", 1),
+        (97, "1S3M50N6M", 1),
+        (295, "5M60N5M", 1),
+        (295, "5M60N5M", 1),
+        (0, "10M", 2),
+    ]
+    scores = score_bam(bam_of(tmp_path / "a.bam", found), [Place("c", *each) for each in truths], {("c", 500, 550)})
+    assert scores == pytest.approx(
+        {"bases": 2900 / 60, "novel_bases": 2900 / 40, "wrong": 20, "recall": 50, "precision": 50}
+    )
+
+
+def test_agreement_is_over_their_unique_reads(tmp_path):
+    ours = bam_of(tmp_path / "ours.bam", [(2, "2S8M", 1), (50, "10M", 1), (50, "10M", 2), (50, "10M", 1)])
+    theirs = bam_of(tmp_path / "theirs.bam", [(0, "10M", hits) for hits in (1, 1, 1, 2, 1)])
+    assert agreement(ours, theirs) == {"same": 25, "other": 25, "several": 25, "unaligned": 25}
