@@ -1,5 +1,7 @@
 """Where the genome BAM puts reads whose true place is known."""
 
+import re
+
 import pyarrow.parquet as pq
 import pytest
 from made_libraries import lab as lab
@@ -162,3 +164,38 @@ def test_a_fragment_with_a_new_junction_counts_for_its_gene_and_is_reported(chro
     assert counted.counts == pytest.approx({"a.1": 40, "a.2": 0, "b": 30, "c": 1}, abs=0.5)
     genes = pq.read_table(chromosome.lab.folder / "out/genes.parquet").to_pydict()
     assert (genes["spliced_count"], genes["novel_share"]) == ([40, 30, 0], [0.25, 0, None])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_patchwork_reads_on_a_crowded_chromosome_give_sound_records(lab, seed):
+    """Exons of a few bases from end to end, and reads of up to 1,000 with gaps, jumps, tails and junk."""
+    rng, genes = lab.random, {}
+    rng.seed(seed)
+    chromosome = Chromosome(lab, 6000)
+    for number in range(12):
+        edges = [0, *sorted(rng.sample(range(2, 5998, 2), 2 * rng.choice([3, 30, 150]))), 6000]
+        genes[f"t{number}"] = rng.choice("+-"), list(zip(edges[::2], edges[1::2], strict=True))
+    text = "".join(chromosome.letters)
+    sources = [text, *chromosome.index(genes).values()]
+
+    def fragment():
+        source, bases, size = rng.choice(sources), "", rng.choice([40, 150, 300, 1000])
+        at = rng.choice([0, max(len(source) - size, 0), rng.randrange(len(source))])
+        while len(bases) < size:
+            step = rng.randint(1, 200)
+            bases += source[at : at + step] + rng.choice(["", "", "", "N", lab.bases(3), "A" * 15])
+            at += step + rng.choice([0, 0, 1, 7, 20, 300])
+        return lab.changed(bases[:size], 0.01)
+
+    fragments = lab.either_way([fragment() for _ in range(1000)])
+    reads = sequenced(fragments, rng.choice([100, 1000])) if seed % 2 else fragments
+    records = [record for each in chromosome.align(reads) for record in each if not record.is_unmapped]
+    assert sum("N" in record.cigarstring for record in records) > 100
+    for record in records:
+        assert re.fullmatch(r"(\d+S)?\d+M((\d+[IDN])+\d+M)*(\d+S)?", record.cigarstring)
+        assert record.infer_query_length() == record.query_length
+        assert 0 <= record.reference_start < record.reference_end <= len(text)
+        wrong = sum(
+            record.query_sequence[at] != text[place] for at, place in record.get_aligned_pairs(matches_only=True)
+        )
+        assert record.get_tag("NM") == wrong + sum(size for kind, size in record.cigartuples if kind in (1, 2))

@@ -111,7 +111,8 @@ def outcomes(target, folder, seeds):
         generator = random.Random(seed)
         if target == "index":
             written(folder / "index" / "index.bin", changed_index(index, generator))
-            arguments = generator.choice(layouts) + generator.choice([[], ["--write-bam", folder / "out.bam"]])
+            outputs = generator.choice([[], ["write-bam"], ["genome-bam"], ["junctions", "coverage"]])
+            arguments = generator.choice(layouts) + [f"--{name}={folder / name}" for name in outputs]
         else:
             content = changed_alignments(*generator.choice(alignments), generator)
             arguments = ["--bam", written(folder / "in.bam", content)]
