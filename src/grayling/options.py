@@ -155,6 +155,8 @@ class GenomeOptions(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if "-" in map(str, (self.genome_bam, self.junctions, self.coverage)):
+            raise GraylingError("The outputs on the genome cannot go to standard output. Give a file in place of '-'.")
         if self.read_group is not None and not (self.read_group and self.read_group.isprintable()):
             raise GraylingError(f"read_group is {self.read_group!r}, but must be printable text.")
 
