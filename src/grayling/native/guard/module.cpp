@@ -52,10 +52,22 @@ void explain_failed_allocations(const nb::bytes& message) {
     if (std::get_terminate() != on_terminate) usual_terminate = std::set_terminate(on_terminate);
 }
 
+// A signal that comes just as the main thread starts to wait is lost, so it is repeated until that thread has turned it
+// off.
+void wake_main_thread() {
+    constexpr int TRIES = 200, PAUSE_MICROSECONDS = 50'000;
+    const nb::gil_scoped_release unlocked;
+    struct sigaction action{};
+    for (int tried = 0; tried < TRIES && !sigaction(SIGURG, nullptr, &action) && action.sa_handler != SIG_IGN;
+         ++tried) {
+        kill(getpid(), SIGURG);
+        usleep(PAUSE_MICROSECONDS);
+    }
+}
+
 // In C++, since such a thread has no room for a frame of Python.
 void on_unraisable(nb::handle error) {
-    if (PyErr_GivenExceptionMatches(PyStructSequence_GetItem(error.ptr(), 0), PyExc_MemoryError))
-        kill(getpid(), SIGURG);
+    if (PyErr_GivenExceptionMatches(PyStructSequence_GetItem(error.ptr(), 0), PyExc_MemoryError)) wake_main_thread();
     else nb::module_::import_("sys").attr("__unraisablehook__")(error);
 }
 
