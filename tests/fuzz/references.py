@@ -131,7 +131,8 @@ def main(target, *options):
         for number, seed in enumerate(SEEDS[target]):
             (folder / "corpus" / str(number)).write_text(seed, "utf-8")
         repeating = any(not option.startswith("-") for option in options)
-        corpus = [] if repeating else ["-max_len=4000", "-timeout=25", str(folder / "corpus")]
+        # Under Atheris, and not without it, each input leaves about 25 kB behind.
+        corpus = [] if repeating else ["-max_len=4000", "-timeout=25", "-rss_limit_mb=8192", str(folder / "corpus")]
         atheris.Setup([target, *options, *corpus], lambda data: one_input(target, folder, data), custom_mutator=mutate)
         atheris.Fuzz()
 
