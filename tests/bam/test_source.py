@@ -170,3 +170,15 @@ def test_alignments_at_wrong_places_are_scored_not_trusted(plain, made, tmp_path
         row[5] = generator.choice(["74S1M", "1M100000N74M", "75I"])
     outcomes = plain.run(tmp_path / "result", "--bam", sam(tmp_path, header, rows)).outcomes
     assert outcomes["assigned"] < 0.02 * sum(outcomes.values())
+
+
+def test_the_lowest_position_that_bam_can_hold_is_no_place(plain, made, tmp_path):
+    with (
+        pysam.AlignmentFile(str(made[0])) as source,
+        pysam.AlignmentFile(str(tmp_path / "in.bam"), "wb", source) as file,
+    ):
+        for record in (record for record in source if record.is_proper_pair):
+            record.cigarstring, record.reference_start = f"5S{record.query_length - 5}M", 1 - 2**31
+            file.write(record)
+    outcomes = plain.run(tmp_path / "result", "--bam", tmp_path / "in.bam").outcomes
+    assert outcomes["assigned"] == 0 < outcomes["low_score"]

@@ -115,7 +115,7 @@ class BamSource:
                 self._take_bases(read, record)
             if not flag & UNALIGNED and (transcript := record.reference_id) >= 0:
                 start = record.reference_start + _diagonal_shift(record.cigarstring)
-                read.hits += transcripts[transcript], min(start, _FARTHEST), flag & REVERSE > 0
+                read.hits += transcripts[transcript], max(min(start, _FARTHEST), -_FARTHEST), flag & REVERSE > 0
         if fragment:
             yield self._completed(fragment)
 
