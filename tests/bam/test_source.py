@@ -182,3 +182,11 @@ def test_the_lowest_position_that_bam_can_hold_is_no_place(plain, made, tmp_path
             file.write(record)
     outcomes = plain.run(tmp_path / "result", "--bam", tmp_path / "in.bam").outcomes
     assert outcomes["assigned"] == 0 < outcomes["low_score"]
+
+
+@pytest.mark.parametrize("line", [b"@SQ\tSN:caf\xe9\tLN:5\n", b"@CO\tcaf\xe9\n"])
+def test_a_header_that_is_not_text(plain, made, tmp_path, line):
+    path = written(tmp_path / "in.sam", sam(tmp_path, made[1], []).read_bytes() + line)
+    assert f"{path} has a header that is not UTF-8" in refusal(
+        "quant", "-i", plain.index, "--bam", path, output=tmp_path / "out"
+    )

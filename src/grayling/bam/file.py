@@ -51,6 +51,10 @@ class BamFile:
             raise GraylingError(f"{self._path} is CRAM. Convert it with `samtools view -b`.")
         if not (self._file.is_bam or self._file.is_sam):
             raise GraylingError(f"{self._path} is not a BAM file. Give FASTQ or FASTA reads with -1 and -2.")
+        try:
+            self._file.references, str(self._file.header)  # pysam decodes them on each use
+        except UnicodeError:
+            raise self.fault(" has a header that is not UTF-8 text. Replace it with `samtools reheader`.") from None
         return self._file.header
 
     def records(self) -> Iterator[pysam.AlignedSegment]:
