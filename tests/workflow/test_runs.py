@@ -211,6 +211,7 @@ def test_snakemakes_own_report(example_run, tmp_path):
 
 @pytest.mark.slow
 def test_the_airway_samples_agree_with_salmon(tmp_path, shared_data):
+    """On whole pairs, since Grayling takes most lone mates here for foreign. test_real_reads.py has the default too."""
     require("salmon")
     write_airway_study(tmp_path, shared_data)
     run("grayling", "run", "config.yaml", "--cores", 2, cwd=tmp_path)
@@ -219,7 +220,21 @@ def test_the_airway_samples_agree_with_salmon(tmp_path, shared_data):
     run(*salmon, "index", "-t", *data.glob("*.fa.gz"), "-i", "index", "--gencode", "--keepDuplicates", cwd=tmp_path)
     for sample in AIRWAY:
         reads = ["-1", data / f"{sample}_R1.fastq.gz", "-2", data / f"{sample}_R2.fastq.gz"]
-        run(*salmon, "quant", "-i", "index", "-l", "A", *reads, "-p", 2, "-o", sample, cwd=tmp_path)
+        run(
+            *salmon,
+            "quant",
+            "-i",
+            "index",
+            "-l",
+            "A",
+            "--discardOrphansQuasi",
+            *reads,
+            "-p",
+            2,
+            "-o",
+            sample,
+            cwd=tmp_path,
+        )
         theirs = read_tsv(tmp_path / sample / "quant.sf")
         counts = np.array([[ours[name][sample], row["NumReads"]] for name, row in theirs.items()]).T
         assigned, correlation = counts[0].sum() / counts[1].sum(), np.corrcoef(np.log1p(counts))[0, 1]
