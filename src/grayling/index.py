@@ -1,6 +1,6 @@
 """The index in memory. The layouts are those of kernels/text.h."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -88,9 +88,6 @@ class SeedTables:
     @property
     def junction_count(self) -> int:
         return len(self.junctions) // 2
-
-    def with_junctions(self, found: NDArray[np.uint64]) -> "SeedTables":
-        return replace(self, found_junctions=found)
 
     @property
     def bucket_shift(self) -> int:

@@ -4,6 +4,7 @@ from itertools import groupby
 
 import pysam
 import pytest
+from made_splicing import records_of
 from read_files import Read, fasta, written
 from whole_runs import flipped, grayling
 
@@ -15,11 +16,6 @@ from grayling.options import AlignOptions
 from grayling.reads import Lane
 
 TRANSCRIPT = "".join(random.Random(5).choices("ACGT", k=600))
-
-
-def records_of(path):
-    with pysam.AlignmentFile(str(path)) as file:
-        return list(file)
 
 
 def align(study, folder, mates, *options):
@@ -114,12 +110,15 @@ def test_unspliced_rna_stays_out_and_writing_changes_no_count(study, tmp_path):
 
 def test_threads_and_batches_change_no_record(study, tmp_path):
     index = open_index(study.index)
-    for threads, batch_size in (1, 5000), (3, 37):
-        with writing_bam(tmp_path / f"{threads}.bam", index) as sink:
+    files = []
+    for threads, batch_size in (1, 5000), (1, 37), (3, 37):
+        with writing_bam(tmp_path / "out.bam", index) as sink:
             align_reads(
                 index, [Lane(*study.reads[1::2])], AlignOptions(), threads, CpuAligner(threads, batch_size, sink)
             )
-    assert gzip.decompress((tmp_path / "1.bam").read_bytes()) == gzip.decompress((tmp_path / "3.bam").read_bytes())
+        files.append((tmp_path / "out.bam").read_bytes())
+    assert files[1] == files[2]
+    assert gzip.decompress(files[0]) == gzip.decompress(files[1])  # a batch ends a compressed block
 
 
 def test_names_that_sam_forbids_are_mended(study, tmp_path):

@@ -1,1 +1,1 @@
-"""Alignments as BAM, in and out, and what else is made of those on the genome. Only `stage` imports pysam."""
+"""Alignments as BAM, in and out, and what else is made of those on the genome."""

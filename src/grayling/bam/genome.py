@@ -61,7 +61,7 @@ def write_genome_outputs(
             if asked.junctions:
                 junctions.add(crossings.view(CROSSING))
 
-        relocator.map(make_run, threads)
+        relocator.for_each(make_run, threads)
         if asked.junctions:
             junctions.write(finished.enter_context(replacing(Path(asked.junctions))), index)
         parts = _merged(runs)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +17,6 @@ from grayling.align.survey import new_base_counts
 from grayling.index import SeedTables
 from grayling.reads import ReadBatch
 from grayling.threads import map_threads
-
-Result = TypeVar("Result")
 
 # A pair that is too diverged to count is still worth seeing, as at an immune locus or a pseudogene.
 _PAIR_PERCENT, _RESCUE_WORDS = 50, 16
@@ -42,11 +39,10 @@ class Relocator(AbstractContextManager["Relocator"]):
         self._loci.write(batch.number, [*loci.arrays(), held])
 
     def add_held(self, number: int, loci: Loci) -> None:
-        self._loci.write(
-            number, self._loci_of(number).replacing(self._loci.read(number)[3].view(np.intp), loci).arrays()
-        )
+        *earlier, held = self._loci.read(number)
+        self._loci.write(number, Loci.from_bytes(*earlier).replacing(held.view(np.intp), loci).arrays())
 
-    def map(self, work: Callable[[ReadBatch, Loci], Result], threads: int) -> list[Result]:
+    def for_each(self, work: Callable[[ReadBatch, Loci], None], threads: int) -> None:
         """Calls `work` with each batch and its final loci, on any thread."""
 
         def discover(number: int) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
@@ -57,15 +53,15 @@ class Relocator(AbstractContextManager["Relocator"]):
             self._loci.write(number, loci.arrays())
             return _align.list_new_junctions(loci)
 
-        def finish(number: int) -> Result:
+        def finish(number: int) -> None:
             batch, loci = self._reads.batch(number), self._loci_of(number)
             rows = _align.list_improvable(tables, loci).view(np.int64)
-            return work(batch, loci.replacing(rows, self._locate(tables, rows_of(batch, rows))))
+            work(batch, loci.replacing(rows, self._locate(tables, rows_of(batch, rows))))
 
         shown = map_threads(discover, self._loci.numbers, threads)
         junctions, gains = (np.concatenate([np.zeros(0, np.uint8), *(each[at] for each in shown)]) for at in (0, 1))
-        tables = self._tables.with_junctions(junctions.view(np.uint64)[gains.view(np.int32) >= _SURE_GAIN])
-        return map_threads(finish, self._loci.numbers, threads)
+        tables = replace(self._tables, found_junctions=junctions.view(np.uint64)[gains.view(np.int32) >= _SURE_GAIN])
+        map_threads(finish, self._loci.numbers, threads)
 
     def _loci_of(self, number: int) -> Loci:
         return Loci.from_bytes(*self._loci.read(number)[:3])
