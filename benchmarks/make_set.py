@@ -5,16 +5,17 @@ hard      the same with its genome; uneven coverage, variants, and 15% unspliced
 mouse     the whole mouse transcriptome; even coverage, no variants
 total     human, rRNA-depleted: 45% unspliced RNA with piles of reads in its introns, and 3% genomic DNA
 degraded  human, poly-A selected from broken RNA: coverage falls away from the 3' end; 8% unspliced RNA
+large     a model of a whole human genome, for time and memory: 3 Gb, 385,000 transcripts, and 30% intronic pairs
 
-The first three are unstranded 2 x 75 from RSEM's simulator. The last two are reverse-stranded 2 x 100 with lumpy
-coverage, and follow no quantifier's model.
+The first three are unstranded 2 x 75 from RSEM's simulator. The others are reverse-stranded 2 x 100; `total` and
+`degraded` have lumpy coverage, and follow no quantifier's model.
 """
 
 import argparse
 from pathlib import Path
 
 from script import new_parser, positive, run, seed
-from sets import rough, rsem
+from sets import large, rough, rsem
 from sets.data import MOUSE_ARCHIVE, read_human, read_mouse, read_profile
 from sets.folder import write_sequences
 from sets.sequencer import read_qualities
@@ -23,7 +24,7 @@ from grayling.errors import GraylingError
 from grayling.formats.atomic import replacing
 from grayling.formats.text import read_lines
 
-PAIRS = {"clean": 1_500_000, "hard": 1_500_000, "mouse": 10_000_000, "total": 1_500_000, "degraded": 1_500_000}
+PAIRS = dict.fromkeys(["clean", "hard", "total", "degraded"], 1_500_000) | dict.fromkeys(["mouse", "large"], 10_000_000)
 
 
 def write_set(folder: Path, arguments: argparse.Namespace) -> None:
@@ -39,6 +40,8 @@ def write_set(folder: Path, arguments: argparse.Namespace) -> None:
     if kind in rough.LIBRARIES:
         qualities = read_qualities(data / "mouse/GLDS-104_FLT1_R2.fastq.gz")
         rough.write_set(folder, human, tpm, qualities, rough.LIBRARIES[kind], arguments.decay, pairs, arguments.seed)
+    elif kind == "large":
+        large.write_set(folder, human, tpm, arguments.copies, pairs, arguments.seed)
     elif kind == "hard":
         write_sequences(folder / "genome.fa", human.genome.items())
         (folder / "annotation.gtf").write_text("".join(read_lines(data / "chr20X/annotation.gtf.gz")))
@@ -53,10 +56,11 @@ def main() -> None:
     parser = new_parser(__doc__, data=True)
     parser.add_argument("kind", choices=PAIRS)
     parser.add_argument("folder", type=Path, help="a new folder for the set")
-    parser.add_argument("--pairs", type=positive, help="default: 1.5 million, or 10 million for mouse")
+    parser.add_argument("--pairs", type=positive, help="default: 1.5 million, or 10 million for mouse and large")
     parser.add_argument("--seed", type=seed, default=1)
     parser.add_argument("--profile", type=Path, help="a table of transcript and tpm, in place of the data folder's")
     parser.add_argument("--decay", type=positive, default=1200, help="for degraded: mean bases between two breaks")
+    parser.add_argument("--copies", type=positive, default=large.COPIES, help="for large: its size, in 133 Mb")
     parser.add_argument("--mouse-archive", type=Path, default=MOUSE_ARCHIVE, help="default: that of Debian's rsem")
     arguments = parser.parse_args()
     if arguments.folder.exists():

@@ -10,6 +10,7 @@ from stress.genome import COMPLEMENT, LETTERS, UNKNOWN, Codes, mutate
 _WORD, _FEWEST_COPIES = 19, 5  # a repeat is made of words this long and this frequent
 _MARGIN = 10  # bases kept on each side of a repeat
 _SHARED_DIVERGENCE, _OWN_DIVERGENCE = 0.01, 0.15
+_CONTEXT = 5
 _BLOCK = 1 << 18
 _TABLE_BITS, _MIX = 30, np.uint64(0x9E3779B97F4A7C15)
 
@@ -21,11 +22,39 @@ def repeat_copies(genome: Codes, times: int, random: np.random.Generator) -> Ite
     repeats, shared = genome[kept], _covered(frequent, _WORD)[kept]
     kinds = [(np.flatnonzero(shared), _SHARED_DIVERGENCE), (np.flatnonzero(~shared), _OWN_DIVERGENCE)]
     for number in range(1, times):
-        copy = repeats.copy()
-        for places, rate in kinds:
-            steps = np.cumsum(random.geometric(rate, int(len(places) * rate)))
-            mutate(copy, places[steps[steps < len(places)]], random)
-        yield f"copy{number}", LETTERS[copy].tobytes()
+        yield f"copy{number}", LETTERS[_drifted(repeats.copy(), kinds, random)].tobytes()
+
+
+def genome_copies(genome: Codes, random: np.random.Generator) -> Iterator[Codes]:
+    """The genome, and then any number of others that share nothing with it but the families of its repeats.
+
+    Outside those, a base becomes its complement or stays, by a lot for each context. So a copy has the original's GC
+    content from place to place, and its duplications, about three times as diverged.
+    """
+    yield genome
+    frequent = _frequent_words(genome)
+    shared = _covered(frequent, _WORD)
+    kept = np.roll(_covered(frequent, _WORD + 2 * _MARGIN), -_MARGIN)
+    kinds = [(np.flatnonzero(shared), _SHARED_DIVERGENCE), (np.flatnonzero(kept & ~shared), _OWN_DIVERGENCE)]
+    contexts = np.minimum(_contexts(genome), _contexts(COMPLEMENT[genome[::-1]])[::-1])
+    while True:
+        turned = (random.random(4**_CONTEXT) < 0.5)[contexts] & ~kept
+        yield _drifted(np.where(turned, COMPLEMENT[genome], genome), kinds, random)
+
+
+def _drifted(codes: Codes, kinds: list[tuple[NDArray[np.intp], float]], random: np.random.Generator) -> Codes:
+    for places, rate in kinds:
+        steps = np.cumsum(random.geometric(rate, int(len(places) * rate)))
+        mutate(codes, places[steps[steps < len(places)]], random)
+    return codes
+
+
+def _contexts(codes: Codes) -> NDArray[np.uint16]:
+    """The word that each base is the middle of."""
+    words = np.zeros(len(codes), np.uint16)
+    for offset in range(_CONTEXT):
+        words = words << 2 | np.roll(codes, _CONTEXT // 2 - offset) & 3
+    return words
 
 
 def _frequent_words(genome: Codes) -> NDArray[np.bool_]:

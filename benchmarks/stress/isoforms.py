@@ -16,7 +16,7 @@ _EVENTS = {"skip": 0.45, "site": 0.3, "retain": 0.05, "cut": 0.2}
 _SITE_SHIFTS, _SHORTEST_SHIFTED = [3, 12, 30], 61
 _LONGEST_RETAINED = 1499
 _MOST_EVENTS = 3
-_TRIES_AN_ISOFORM = 1000
+_TRIES_AN_ISOFORM, _TRIES_IN_A_TAIL = 1000, 20
 
 
 def remade(genes: list[list[Isoform]], count: int, size: int, random: np.random.Generator) -> list[Isoform]:
@@ -36,6 +36,25 @@ def enrich_expressed(
     ranked = sorted(_usable(genes, count), key=lambda gene: sum(tpm[isoform.name] for isoform in gene))
     richer = {id(gene): _enriched(gene, size, random) for gene in ranked[-count:]}
     return [isoform for gene in genes for isoform in richer.get(id(gene), gene)]
+
+
+def with_long_tail(genes: list[list[Isoform]], total: int, random: np.random.Generator) -> list[list[Isoform]]:
+    """`total` isoforms in all. Genes with many gain most, each new one by one event in an earlier one."""
+    parents = [[isoform for isoform in gene if len(isoform.exons()) > 3] for gene in genes]
+    seen = [{tuple(isoform.exons()) for isoform in gene} for gene in genes]
+    weights = np.array([len(each) for each in parents]) * random.lognormal(0, 1, len(genes))
+    grown, missing = [list(gene) for gene in genes], total - sum(map(len, genes))
+    for number in random.choice(len(genes), max(0, missing) * _TRIES_IN_A_TAIL, p=weights / weights.sum()):
+        parent = parents[number][random.integers(len(parents[number]))]
+        exons = _varied(tuple(parent.exons()), random)
+        if exons not in seen[number]:
+            seen[number].add(exons)
+            name = f"{parent.gene}-{len(grown[number])}"
+            grown[number].append(replace(parent, name=name, bounds=array("q", chain(*exons))))
+            parents[number] += grown[number][-1:] * (len(exons) > 3)
+            if not (missing := missing - 1):
+                break
+    return grown
 
 
 def _richest(gene: list[Isoform]) -> Isoform:

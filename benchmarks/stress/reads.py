@@ -66,7 +66,13 @@ class Library:
         )
 
     def fastq(self, pairs: int, mix: Sequence[float]) -> Iterator[tuple[bytes, bytes]]:
-        """Records of the first and second mates. `mix` has the shares of transcripts, introns and the rest."""
+        """Records of the first and second mates."""
+        for number, mates in enumerate(self.mates(pairs, mix)):
+            first, second = (records(reads, number * _PAIRS_AT_ONCE, self._random) for reads in mates)
+            yield first, second
+
+    def mates(self, pairs: int, mix: Sequence[float]) -> Iterator[tuple[Codes, Codes]]:
+        """A row a read, without errors. `mix` has the shares of transcripts, introns and the rest."""
         windows = np.lib.stride_tricks.sliding_window_view(self._text, _READ_LENGTH)
         draws: dict[str, Draw] = {"transcript": self._mature, "intron": self._intronic, "gap": self._intergenic}
         for done in range(0, pairs, _PAIRS_AT_ONCE):
@@ -74,8 +80,7 @@ class Library:
             parts = [self._fragments(kind, draws[kind], count) for kind, count in zip(draws, counts, strict=True)]
             starts, lengths, minus = self._random.permutation(np.hstack(parts), axis=1)
             left, right = windows[starts], COMPLEMENT[windows[starts + lengths - _READ_LENGTH][:, ::-1]]
-            first, second = np.where(minus[:, None], left, right), np.where(minus[:, None], right, left)
-            yield self._records(first, done), self._records(second, done)
+            yield np.where(minus[:, None], left, right), np.where(minus[:, None], right, left)
 
     def _fragments(self, kind: str, draw: Draw, count: int) -> Integers:
         """Rows of starts, lengths and strands. Those that do not fit are drawn again."""
@@ -117,15 +122,16 @@ class Library:
         good = (self._genome[probes] != UNKNOWN) & ~self._exonic[probes] & (self._genic[probes] == genic)
         return np.asarray(good.all(axis=0))
 
-    def _records(self, reads: Codes, first_number: int) -> bytes:
-        """Variants are drawn for each read, like errors, so that few reads are copies and classes keep growing."""
-        random, codes = self._random, reads.flatten()
-        qualities = _QUALITIES[random.integers(0, 256, codes.size, np.uint8)]
-        # Candidates come at the worst quality's rate, and are thinned to their own.
-        worst = 10 ** (_QUALITIES.min() / -10) + _VARIANT_RATE
-        places = np.cumsum(random.geometric(worst, int(codes.size * worst))) % codes.size
-        rates = 10 ** (qualities[places] / -10) + _VARIANT_RATE
-        mutate(codes, places[random.random(len(places)) * worst < rates], random)
-        bases, letters = LETTERS[codes].reshape(reads.shape), (qualities + 33).reshape(reads.shape)
-        rows = enumerate(zip(bases, letters, strict=True), first_number)
-        return b"".join(b"@%09d\n%b\n+\n%b\n" % (number, bytes(read), bytes(scores)) for number, (read, scores) in rows)
+
+def records(reads: Codes, first_number: int, random: np.random.Generator) -> bytes:
+    """Variants are drawn for each read, like errors, so that few reads are copies and classes keep growing."""
+    codes = reads.flatten()
+    qualities = _QUALITIES[random.integers(0, 256, codes.size, np.uint8)]
+    # Candidates come at the worst quality's rate, and are thinned to their own.
+    worst = 10 ** (_QUALITIES.min() / -10) + _VARIANT_RATE
+    places = np.cumsum(random.geometric(worst, int(codes.size * worst))) % codes.size
+    rates = 10 ** (qualities[places] / -10) + _VARIANT_RATE
+    mutate(codes, places[random.random(len(places)) * worst < rates], random)
+    bases, letters = LETTERS[codes].reshape(reads.shape), (qualities + 33).reshape(reads.shape)
+    rows = enumerate(zip(bases, letters, strict=True), first_number)
+    return b"".join(b"@%09d\n%b\n+\n%b\n" % (number, bytes(read), bytes(scores)) for number, (read, scores) in rows)
