@@ -12,8 +12,8 @@ constexpr int MAX_WINDOW = 16;  // k-mers in one seed length
 KERNEL_FN u32 rank_of(u32 lows, u32 highs) { return ((lows + 0x3C6EF372u) * 0x9E3779B1u ^ highs * 0x85EBCA6Bu) & ~15u; }
 
 // Ranks 16 neighboring k-mers, the same on either strand. The low four bits are left free for a lane number.
-KERNEL_FN void rank_kmers(Planes bases, int length, u32* ranks) {
-    const Planes back = flipped(bases, 64);
+// `back` is the reverse complement of all 64 bases.
+KERNEL_FN void rank_kmers(Planes bases, Planes back, int length, u32* ranks) {
     const u32 mask = u32(low_bits(length));
     for (int half = 0; half < MAX_WINDOW; half += 8) {  // 8 k-mers of up to 23 bases fit 32-bit vector lanes
         const int from = 64 - length - half - 7;
@@ -33,18 +33,20 @@ struct Key {
     bool flipped;  // whether the reverse complement is the canonical form
 };
 
-KERNEL_FN Key key_of(Planes bases, int length) {
-    const Planes back = flipped(bases, length);
+// `back` is the k-mer's reverse complement, and nothing more.
+KERNEL_FN Key key_of(Planes bases, Planes back, int length) {
     const u64 forward = (bases.low & low_bits(length)) | (bases.high & low_bits(length)) << 32;
     const u64 backward = back.low | back.high << 32;
     return {mix(lesser(forward, backward) + 1), backward < forward};
 }
 
+KERNEL_FN Key key_of(Planes bases, int length) { return key_of(bases, flipped(bases, length), length); }
+
 // The offset of a minimizer in the one seed length that starts at `bases`.
-KERNEL_FN int minimizer_in(const Reference& reference, Planes bases) {
+KERNEL_FN int minimizer_in(const Reference& reference, Planes bases, Planes back) {
     const u32 window = u32(reference.seed_length - reference.minimizer_length + 1);
     u32 ranks[MAX_WINDOW], least = ~0u;
-    rank_kmers(bases, int(reference.minimizer_length), ranks);
+    rank_kmers(bases, back, int(reference.minimizer_length), ranks);
 #pragma GCC unroll 1
     for (u32 lane = 0; lane < MAX_WINDOW; ++lane) least = lesser(least, ranks[lane] | lane | (0 - u32(lane >= window)));
     return int(least & 15);
@@ -62,7 +64,10 @@ KERNEL_FN void for_each_minimizer(const Reference& reference, const Planes* text
         const i64 first = greater(next - (window - 1), sequence.start);
         const int count = int(lesser<i64>(end - first, CHUNK));
         u32 ranks[CHUNK + 2 * MAX_WINDOW] = {}, lows[CHUNK + 2 * MAX_WINDOW] = {};
-        for (int at = 0; at < count; at += MAX_WINDOW) rank_kmers(planes_at(text, first + at), length, ranks + at);
+        for (int at = 0; at < count; at += MAX_WINDOW) {
+            const Planes bases = planes_at(text, first + at);
+            rank_kmers(bases, flipped(bases, 64), length, ranks + at);
+        }
         // Each window's lowest rank. A k-mer is a minimizer if it equals that in one of the windows that hold it.
         const int windows = count - window + 1;
         u32* lowest = lows + MAX_WINDOW;

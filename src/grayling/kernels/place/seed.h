@@ -18,13 +18,20 @@ KERNEL_FN Seed seed_of(const Reference& reference, Key key, i64 offset) {
 KERNEL_FN void choose_quick_seeds(const Work& work, i64 read) {
     const Reference& reference = work.reference;
     const Strand strand = strand_of(work.batch, batch_read(work, read), false);
-    const int span = int(reference.seed_length);
+    const Strand other = strand_of(work.batch, batch_read(work, read), true);
+    const int span = int(reference.seed_length), length = int(reference.minimizer_length);
     const int count = strand.length >= QUICK_SEEDS * span ? QUICK_SEEDS : strand.length >= span ? 2 : 0;
     for (int seed = 0; seed < count; ++seed) {
         const int inward = seed / 2 * span, window = seed % 2 ? strand.length - span - inward : inward;
-        const int offset = window + minimizer_in(reference, planes_at(strand.planes, window));
-        const Key key = key_of(planes_at(strand.planes, offset), int(reference.minimizer_length));
-        work.round.seeds[read * work.round.seed_stride + seed] = seed_of(reference, key, offset);
+        // The other strand spares reversing bits. It holds an unknown base as A, whose complement is wanted here.
+        const int opposite = strand.length - span - window;
+        const u64* unknown = other.unknown + (opposite >> 6);
+        const Planes bases = planes_at(strand.planes, window), facing = planes_at(other.planes, opposite);
+        const Planes back = {facing.low << (64 - span), (facing.high | funnel(unknown[0], unknown[1], opposite & 63)) << (64 - span)};
+        const int offset = minimizer_in(reference, bases, back);
+        const Key key = key_of({bases.low >> offset, bases.high >> offset},
+                               {back.low << offset >> (64 - length), back.high << offset >> (64 - length)}, length);
+        work.round.seeds[read * work.round.seed_stride + seed] = seed_of(reference, key, window + offset);
     }
     work.round.searches[read] = {0, 0, u16(count), 0};
 }
