@@ -16,7 +16,7 @@ from grayling.align.placed import HELD, MATE_ALIGNMENT, Placed
 from grayling.align.probe import Probe
 from grayling.align.rules import Rules
 from grayling.align.spool import Spool
-from grayling.align.survey import Intake, new_base_counts
+from grayling.align.survey import Intake, new_base_counts, spooled
 from grayling.align.traits import Traits, learn_traits
 from grayling.index import SeedTables
 from grayling.reads import BatchSource, Lane, ReadBatch, ReadSource
@@ -124,6 +124,6 @@ class CpuAligner:
 
     def weigh(self, model: Model, spool: Spool, table: _align.ClassTable) -> Weighed:
         counts = map_threads(
-            lambda number: table.weigh(model, Placed.from_bytes(*spool.read(number))), spool.numbers, self.threads
+            lambda number: table.weigh(model, spooled(spool, number)), spool.numbers, self.threads
         )
         return Weighed(*map(sum, zip((0, 0, 0), *counts, strict=True)))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _align
-from grayling.align.placed import LONE, OUTCOMES, QUALITIES, TIERS, Placed
+from grayling.align.placed import OUTCOMES, QUALITIES, TIERS, Placed
 from grayling.align.repeats import Repeats
 from grayling.align.spool import Spool
 from grayling.index import SeedTables
@@ -59,25 +59,18 @@ class Survey:
 
     def add(self, number: int, placed: Placed, base_counts: NDArray[np.int64]) -> None:
         """Take batch `number`, from any thread."""
-        self.spool.write(number, [placed.fragments, placed.placements, placed.edits])
-        keys = _align.list_tallies(placed, len(self.transcripts), self.paired)
-        transcripts, windows = (each.view(np.int64) for each in keys)
-        windows = (windows & 3) * self.windows.shape[2] + (windows >> 2)
-        outcomes = np.bincount(placed.fragments["outcome"], minlength=len(OUTCOMES))
-        lone = _lone_on_genome(placed) if len(windows) else 0
-        spliced = (
-            _align.list_spliced(self._tables, placed, self.paired).view(np.int64)
-            if self._tables.end_count
-            else keys[0][:0]
-        )
+        self.spool.write(number, [_align.pack_placed(placed)])
+        sizes = len(self.transcripts), self.windows.shape[2]
+        transcripts, windows, outcomes, lone = _align.list_tallies(placed, *sizes, self.paired)
+        spliced = _align.list_spliced(self._tables, placed, self.paired) if self._tables.end_count else windows[:0]
         self.repeats.add(placed)
         part = _thinned(placed, self.lowest_tier)
         with self._lock:
-            self.outcomes += outcomes
+            self.outcomes += outcomes.view(np.int64)
             self.lone_on_genome += lone
-            np.add.at(self.transcripts.reshape(-1), transcripts, 1)
-            np.add.at(self.windows.reshape(-1), windows, np.uint32(1))
-            np.add.at(self.spliced.reshape(-1), spliced, 1)
+            _align.count_keys(self.transcripts, transcripts)
+            _align.count_keys(self.windows, windows)
+            _align.count_keys(self.spliced, spliced)
             self._base_counts += base_counts
             _align.count_tiers(part, self._tier_sizes)
             self._parts.append(part)
@@ -94,10 +87,9 @@ class Survey:
         return counts
 
 
-def _lone_on_genome(placed: Placed) -> int:
-    fragments = placed.fragments
-    on_genome = (fragments["outcome"] == OUTCOMES.index("genome")) & (fragments["placement_count"] > 0)
-    return int(np.count_nonzero(placed.placements["flags"][fragments["first_placement"][on_genome]] & LONE))
+def spooled(spool: Spool, number: int) -> Placed:
+    """A batch that a survey took."""
+    return Placed.from_bytes(*_align.unpack_placed(*spool.read(number)))
 
 
 def _is_too_large(fragments: int, placements: int) -> bool:

@@ -14,7 +14,7 @@ from grayling.align.placed import HELD, Placed
 from grayling.align.probe import Probe
 from grayling.align.rules import Rules
 from grayling.align.spool import Spool
-from grayling.align.survey import Intake, new_base_counts
+from grayling.align.survey import Intake, new_base_counts, spooled
 from grayling.align.traits import Traits, learn_traits
 from grayling.errors import GraylingError
 from grayling.gpu import device
@@ -120,7 +120,7 @@ class GpuAligner:
                 if (number := next(numbers, None)) is None:
                     weighers[worker].merge()
                     return False
-                weighers[worker].weigh(Placed.from_bytes(*spool.read(number)))
+                weighers[worker].weigh(spooled(spool, number))
                 return True
 
             device.on_streams(step, self.workers)

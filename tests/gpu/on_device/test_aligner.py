@@ -9,7 +9,7 @@ from grayling.align.aligner import CpuAligner
 from grayling.align.placed import DELETION, EDIT_VALUES, INSERTION, LONE, NOVEL, Placed
 from grayling.align.rules import RULES
 from grayling.align.spool import Spool
-from grayling.align.survey import Survey
+from grayling.align.survey import Survey, spooled
 from grayling.evidence import Kind
 from grayling.gpu.aligner import GpuAligner
 from grayling.gpu.place import BatchPlacer
@@ -33,7 +33,7 @@ def placements(aligner, index, lanes, level="full"):
     with Spool() as spool:
         survey = Survey(spool, index.tables)
         aligner.place(index.tables, lanes, RULES[level], survey, lambda fragments, share: None)
-        for placed in (Placed.from_bytes(*spool.read(number)) for number in spool.numbers):
+        for placed in (spooled(spool, number) for number in spool.numbers):
             edits = placed.edits.tolist()
             rows = [
                 (target, start, length, flags, tuple(edits[first : first + count]))

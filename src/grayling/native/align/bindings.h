@@ -64,6 +64,7 @@ inline View<const Fragment> fragments_of(nb::handle placed) { return view<const 
 void bind_indexing(nb::module_& module);
 void bind_placing(nb::module_& module);
 void bind_holding(nb::module_& module);
+void bind_spooling(nb::module_& module);
 void bind_fitting(nb::module_& module);
 void bind_surveying(nb::module_& module);
 void bind_splicing(nb::module_& module);

@@ -5,6 +5,7 @@ NB_MODULE(_align, module) {
     grayling::bind_indexing(module);
     grayling::bind_placing(module);
     grayling::bind_holding(module);
+    grayling::bind_spooling(module);
     grayling::bind_fitting(module);
     grayling::bind_surveying(module);
     grayling::bind_splicing(module);
