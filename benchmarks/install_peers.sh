@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Install the peers on Debian, as root: salmon, RSEM, Bowtie 2 and STAR from apt, and kallisto into FOLDER/bin.
+# salmon 2 goes there as salmon2. It is compiled, which needs cargo and about 20 minutes on two cores.
 set -euo pipefail
 folder=${1:?usage: install_peers.sh FOLDER}
 
@@ -13,3 +14,6 @@ python3 -m pip download --quiet --no-deps --dest "$scratch" kb-python==0.30.2
 mkdir -p "$folder/bin"
 unzip -qoj "$scratch"/kb_python-*.whl kb_python/bins/linux/kallisto/kallisto -d "$folder/bin"
 chmod +x "$folder/bin/kallisto"
+
+cargo install --quiet --locked --root "$scratch" salmon-cli@2.12.0
+mv "$scratch/bin/salmon" "$folder/bin/salmon2"

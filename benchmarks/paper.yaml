@@ -12,7 +12,7 @@ paper:
         - fastq_1: ../SETS/clean2/reads_1.fq.gz
           fastq_2: ../SETS/clean2/reads_2.fq.gz
           truth: ../SETS/clean2/truth.tsv
-          peers: [kallisto, salmon]
+          peers: [kallisto, salmon, salmon2, salmon2-sketch]
     hard:
       reference:
         transcripts: ../SETS/hard/transcripts.fa
@@ -25,12 +25,12 @@ paper:
         - fastq_1: ../SETS/hard2/reads_1.fq.gz
           fastq_2: ../SETS/hard2/reads_2.fq.gz
           truth: ../SETS/hard2/truth.tsv
-          peers: [kallisto, salmon]
+          peers: [kallisto, salmon, salmon2, salmon2-sketch]
     mouse:
       reference:
         transcripts: ../SETS/mouse/transcripts.fa
         tx2gene: ../SETS/mouse/tx2gene.tsv
-      peers: [kallisto, salmon]
+      peers: [kallisto, salmon, salmon2, salmon2-sketch]
       replicates:
         - fastq_1: ../SETS/mouse/reads_1.fq.gz
           fastq_2: ../SETS/mouse/reads_2.fq.gz

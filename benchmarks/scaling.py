@@ -1,4 +1,4 @@
-"""How time and memory grow with threads and reads on the `mouse` set, and speed on real reads beside kallisto."""
+"""How time and memory grow with threads and reads on the `mouse` set, and speed on real reads beside the peers."""
 
 import gzip
 import os
@@ -62,7 +62,7 @@ def show_phases(bench: Bench, reads: list[Path], work: Path) -> None:
 
 def main() -> None:
     parser = new_parser(__doc__, threads=True, data=True)
-    parser.add_argument("mouse", type=Path, help="after side_by_side.py has run on it with kallisto")
+    parser.add_argument("mouse", type=Path, help="after side_by_side.py has run on it")
     parser.add_argument("--parts", nargs="+", default=PARTS, choices=PARTS)
     arguments = parser.parse_args()
     bench, reads = bench_of(arguments.mouse, arguments.threads), reads_of(arguments.mouse)
@@ -83,7 +83,7 @@ def main() -> None:
             for mate, path in enumerate(real, 1):
                 files = [arguments.data / f"mouse/GLDS-104_{sample}_R{mate}.fastq.gz" for sample in ("FLT1", "GC1")]
                 concatenate(30 * files, path)
-            for method in FULL, PEERS["kallisto"]:
+            for method in FULL, PEERS["kallisto"], PEERS["salmon2"], PEERS["salmon2-sketch"]:
                 show("3 M real pairs", method.name, **bench.quant(method, real)._asdict())
 
 

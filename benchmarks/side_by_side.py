@@ -11,6 +11,7 @@ from grayling.errors import GraylingError
 from grayling.paper import tools
 from grayling.paper.jobs import installed
 from grayling.paper.tools import Bench, Cost, Method
+from grayling.workflow.config import Paper
 
 LEVELS = {
     "full": tools.FULL,
@@ -33,12 +34,12 @@ def index_once(bench: Bench, peer: str) -> Cost:
 def main() -> None:
     parser = new_parser(__doc__, threads=True)
     parser.add_argument("sets", type=Path, nargs="+")
-    parser.add_argument("--peers", nargs="*", default=["kallisto"], choices=PEERS)
+    parser.add_argument("--peers", nargs="*", default=["kallisto", "salmon2", "salmon2-sketch"], choices=PEERS)
     parser.add_argument("--levels", nargs="+", default=["full"], choices=LEVELS)
     arguments = parser.parse_args()
     methods = [LEVELS[level] for level in arguments.levels] + [PEERS[peer] for peer in arguments.peers]
     peers = list(dict.fromkeys(PEERS[peer].tool for peer in arguments.peers))
-    if absent := set(peers) - set(installed(["kallisto", "salmon", "rsem"])):
+    if absent := set(peers) - set(installed(Paper().peers)):
         raise GraylingError(f"{min(absent)} is not on the PATH. benchmarks/install_peers.sh installs it.")
     for folder, bench in [(folder, bench_of(folder, arguments.threads)) for folder in arguments.sets]:
         show(folder.name, "grayling", "index", **bench.index("grayling")._asdict())

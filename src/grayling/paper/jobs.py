@@ -15,6 +15,8 @@ _PROGRAMS: dict[Peer, list[str]] = {
     "kallisto": ["kallisto"],
     "salmon": ["salmon"],
     "rsem": ["rsem-prepare-reference", "rsem-calculate-expression", "bowtie2", "bowtie2-build"],
+    "salmon2": ["salmon2"],
+    "salmon2-sketch": ["salmon2"],
 }
 
 

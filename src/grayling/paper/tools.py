@@ -20,12 +20,12 @@ from grayling.reference import Reference, read_reference
 from grayling.workflow.config import ReferenceFiles
 
 GRAYLING = [sys.executable, "-m", "grayling"]
-_SALMON = ["salmon", "--no-version-check"]
 
-_TABLES = {"grayling": "quant.sf", "kallisto": "abundance.tsv", "salmon": "quant.sf", "rsem": "out.isoforms.results"}
+_TABLES = {"kallisto": "abundance.tsv", "rsem": "out.isoforms.results"}  # the others write quant.sf
 _VERSIONS = {
     "kallisto": ["kallisto", "version"],
-    "salmon": [*_SALMON, "--version"],
+    "salmon": ["salmon", "--no-version-check", "--version"],
+    "salmon2": ["salmon2", "--version"],
     "rsem": ["rsem-calculate-expression", "--version"],
 }
 
@@ -48,6 +48,8 @@ PEERS = {
     "kallisto": Method("kallisto", "kallisto"),
     "salmon": Method("salmon", "salmon"),
     "rsem": Method("Bowtie 2 + RSEM", "rsem"),
+    "salmon2": Method("salmon 2", "salmon2"),
+    "salmon2-sketch": Method("salmon 2, sketch", "salmon2", ("--sketch",)),
 }
 METHODS = [*LEVELS, *PEERS.values(), GPU]
 
@@ -94,7 +96,7 @@ class Bench:
 
     def table(self, method: Method) -> Path:
         """The method's latest counts, which lie beside the rest of its output."""
-        return self.folder / "output" / re.sub(r"\W+", "-", method.name) / _TABLES[method.tool]
+        return self.folder / "output" / re.sub(r"\W+", "-", method.name) / _TABLES.get(method.tool, "quant.sf")
 
     def quant(self, method: Method, reads: list[Path], *options: str, strandedness: str = "unstranded") -> Cost:
         self.table(method).parent.mkdir(parents=True, exist_ok=True)
@@ -140,10 +142,11 @@ class Bench:
                 decoy = ["--d-list", genome] if self.files.genome else []
                 scratch = ["--tmp", self.folder / "kallisto-scratch"]
                 return ["kallisto", "index", "-t", self.threads, "-i", index, *scratch, *decoy, transcripts]
-            case "salmon":
+            case "salmon" | "salmon2":
                 with_decoys = [self.folder / "with_decoys.fa", "-d", self.folder / "decoys.txt"]
                 targets = with_decoys if self.files.genome else [transcripts]
-                return [*_SALMON, "index", "-p", self.threads, "--keepDuplicates", "-i", index, "-t", *targets]
+                options = ["--no-version-check", "index", "-p", self.threads, "--keepDuplicates"]
+                return [tool, *options, "-i", index, "-t", *targets]
             case "rsem":
                 return ["rsem-prepare-reference", "-p", self.threads, "--bowtie2", transcripts, index]
         given = self.files.model_dump(exclude={"transcripts"}, exclude_none=True)
@@ -160,9 +163,10 @@ class Bench:
                 strand = {"forward": ["--fr-stranded"], "reverse": ["--rf-stranded"]}.get(strandedness, [])
                 options = [*given, *strand, *([] if paired else ["--single", "-l", mean, "-s", sd])]
                 return ["kallisto", "quant", "-t", self.threads, "-i", index, "-o", output, *options, *reads]
-            case "salmon":
+            case "salmon" | "salmon2":
                 inputs = mates if paired else ["-r", *reads, "--fldMean", mean, "--fldSD", sd]
-                return [*_SALMON, "quant", "-p", self.threads, "-i", index, "-l", "A", "-o", output, *inputs, *given]
+                options = ["--no-version-check", "quant", "-p", self.threads, "-l", "A"]
+                return [method.tool, *options, "-i", index, "-o", output, *inputs, *given]
             case "rsem":
                 layout = ["--paired-end"] if paired else ["--fragment-length-mean", mean, "--fragment-length-sd", sd]
                 strand = ["--strandedness", strandedness.replace("unstranded", "none")]

@@ -176,7 +176,7 @@ class Compare(Section):
     """For each sample whose true counts are known, a table of transcript and count. These samples are compared too."""
 
 
-Peer = Literal["kallisto", "salmon", "rsem"]
+Peer = Literal["kallisto", "salmon", "rsem", "salmon2", "salmon2-sketch"]
 Peers = list[Annotated[Peer, AnyCase]]
 
 
@@ -207,7 +207,7 @@ class Dataset(Section):
 class Paper(Section):
     seeds: Annotated[int, Field(ge=1, le=100), Number] = 3
     """How many libraries are simulated, if no dataset is named."""
-    peers: Peers = ["kallisto", "salmon", "rsem"]
+    peers: Peers = ["kallisto", "salmon", "rsem", "salmon2", "salmon2-sketch"]
     """The other tools to run, where they are installed."""
     datasets: dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=100)], Dataset] = {}
     """References, reads and truth tables to use in place of the simulation: see docs/paper.md."""
