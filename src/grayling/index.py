@@ -14,6 +14,7 @@ EXON = np.dtype([("start", "<i8"), ("end", "<i8"), ("transcript", "<u4"), ("reve
 END = np.dtype([("position", "<i8"), ("inner", "<i8"), ("transcript", "<u4"), ("reverse", "<u4")])
 AMBIGUOUS = np.dtype([("start", "<i8"), ("length", "<u4"), ("letter", "<u4")])
 BLOCK = 1024
+_REGION = 8192
 
 _NEAR_SHIFT, _LONGEST_JUNCTION = 28, 2**26 - 1  # a junction is one number, as in kernels/splice/junctions.h
 
@@ -62,6 +63,11 @@ class SeedTables:
         ends["position"], ends["inner"] = np.r_[firsts["start"], lasts["end"]], np.r_[firsts["end"], lasts["start"]]
         ends["transcript"], ends["reverse"] = np.tile(firsts["transcript"], 2), np.tile(firsts["reverse"], 2)
         return ends[np.argsort(ends["position"], kind="stable")]
+
+    @cached_property
+    def first_ends(self) -> NDArray[np.uint32]:
+        counts = np.bincount(self.ends["position"] // _REGION, minlength=64 * len(self.text) // _REGION + 1)
+        return np.cumsum(np.r_[0, counts], dtype=np.uint32)
 
     @property
     def end_count(self) -> int:

@@ -7,7 +7,7 @@ on one node cannot share it. So only a file as large as the index of a mammal's 
 import mmap
 import os
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +27,10 @@ def read_whole(path: Path, threads: int = 1) -> memoryview:
     with path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
         if size > LARGEST_COPY:
-            return memoryview(mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ))
+            mapping = mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ)
+            with suppress(AttributeError, OSError):  # not every system has huge pages
+                mapping.madvise(mmap.MADV_HUGEPAGE)
+            return memoryview(mapping)
         memory = np.empty(size + _PAGE, np.uint8)  # NumPy asks for huge pages, which are quicker to fill
         data = memory[-memory.ctypes.data % _PAGE :][:size].data
 

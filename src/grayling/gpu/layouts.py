@@ -22,7 +22,7 @@ def _layout(*runs: tuple[str, DTypeLike]) -> np.dtype[Any]:
 
 
 REFERENCE = _layout(
-    ("text sequences blocks buckets seeds ends exons first_exons junctions", POINTER),
+    ("text sequences blocks buckets seeds ends first_ends exons first_exons junctions", POINTER),
     ("transcript_count end_count junction_count bucket_shift seed_length minimizer_length", NUMBER),
 )
 RULES = _layout(

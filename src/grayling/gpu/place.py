@@ -115,9 +115,8 @@ class BatchPlacer:
             count, reads = order.size, order.size * self._mates
             self._work.set(round={"hits": device.empty(total, np.uint64), "candidates": device.empty(total * size)})
             self._run("lay_out_candidates", reads, order, ends)
-            self._run("list_candidates", reads, order)
-            self._run("screen_pairs", count, order)
-            self._run("verify_candidates", reads, order)
+            for phase in "list_hits", "screen_hits", "verify_candidates":
+                self._run(phase, reads, order)
             if thorough:
                 self._run("rescue_mates", count, order)
                 self._open_gaps(order)

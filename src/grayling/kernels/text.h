@@ -28,6 +28,7 @@ struct Exon {
 };
 
 constexpr int BLOCK_BITS = 10;
+constexpr int REGION_BITS = 13;
 constexpr int POSITION_BITS = 36;
 constexpr int CHECK_SHIFT = POSITION_BITS + 1;
 
@@ -38,6 +39,7 @@ struct Reference {
     const u32* buckets;       // where each bucket starts in `seeds`; a key's top bits choose its bucket
     const u64* seeds;         // the key's low 27 bits | position (36 bits) | whether the text holds the flipped k-mer
     const TranscriptEnd* ends;
+    const u32* first_ends;   // for each 8,192 bases, and one more
     const Exon* exons;       // by transcript and start
     const u32* first_exons;  // by transcript, and one more
     const u64* junctions;    // see splice/junctions.h: by their starts, and then again by their ends
@@ -84,12 +86,16 @@ KERNEL_FN u64 occurrences(const Planes* text, i64 position, Planes word, int cou
     return found;
 }
 
-KERNEL_FN u32 sequence_at(const Reference& reference, i64 position) {
-    u32 sequence = reference.blocks[position >> BLOCK_BITS];
+// The sequence at `position`, which is `sequence` or one after it.
+KERNEL_FN u32 sequence_from(const Reference& reference, u32 sequence, i64 position) {
     // The usual steps take no branch, so that the cache misses of one call overlap those of the next.
     for (int step = 0; step < 2; ++step) sequence += reference.sequences[sequence].end <= position;
     while (reference.sequences[sequence].end <= position) ++sequence;
     return sequence;
+}
+
+KERNEL_FN u32 sequence_at(const Reference& reference, i64 position) {
+    return sequence_from(reference, reference.blocks[position >> BLOCK_BITS], position);
 }
 
 }  // namespace grayling

@@ -76,7 +76,7 @@ def test_classes_are_the_cpus_even_when_every_step_is_cut_into_parts(trial, tmp_
     assert evidence_difference(align_reads(trial.index, lanes, options), found) is None
     assert found.library.device == "gpu"
     counts = Counter(name for name, _ in launches)
-    assert 2 * counts["pack_read"] < counts["choose_seeds"] < counts["list_candidates"]
+    assert 2 * counts["pack_read"] < counts["choose_seeds"] < counts["list_hits"]
     assert counts["gather_classes"] > 1
 
 

@@ -3,9 +3,7 @@
 //   pack_read, start_fragment                        once; then for each round:
 //   choose_seeds, open_buckets, count_hits           for each read
 //   reserve_candidates                               for each read, then a prefix sum
-//   list_candidates                                  for each read
-//   screen_pairs                                     for each fragment
-//   verify_candidates                                for each read
+//   list_hits, screen_hits, verify_candidates        for each read
 //   rescue_mates (thorough round)                    for each fragment
 //   open_gaps (thorough round)                       for each read
 //   splice_mates (thorough round)                    for each fragment
@@ -33,7 +31,7 @@ constexpr int NO_SCORE = -8000;
 constexpr int MIN_FRAGMENT = 18;
 constexpr int MAX_ADAPTERS = 6;
 
-KERNEL_FN int mismatch_penalty(int quality, int worst) { return clamped((quality * 5 + 2) / 16, 1, worst); }
+KERNEL_FN int mismatch_penalty(int quality, int worst) { return clamped((quality * 5 + 2) >> 4, 1, worst); }
 
 enum GenomeUse : u8 { IGNORE_GENOME, GENOME_AS_DECOY, GENOME_AS_SOURCE };
 
@@ -83,6 +81,11 @@ struct Seed {
     u16 offset, flipped;
     u32 cost;  // against the budget
 };
+
+// A hit is one number, which sorts by its diagonal: a candidate's `start` and `reverse`, and then the seed's offset.
+constexpr int OFFSET_BITS = 10;
+KERNEL_FN i64 start_of_hit(u64 hit) { return i64(hit >> (OFFSET_BITS + 1)); }
+KERNEL_FN bool is_reverse_hit(u64 hit) { return hit >> OFFSET_BITS & 1; }
 
 struct Candidate {
     i64 start;  // where base 0 of the read, turned to the text's strand, lies if no gap comes before it
@@ -151,10 +154,9 @@ struct Strand {
     int worst_mismatch;
 
     KERNEL_FN bool is_unknown(int at) const { return unknown[at >> 6] >> (at & 63) & 1; }
-    KERNEL_FN int quality(int at) const {
-        return clamped(qualities[reverse ? length - 1 - at : at] - 33, 0, QUALITIES - 1);
-    }
-    KERNEL_FN int penalty(int at) const { return is_unknown(at) ? 1 : mismatch_penalty(quality(at), worst_mismatch); }
+    KERNEL_FN int stated_quality(int at) const { return qualities[(at ^ -int(reverse)) + (reverse ? length : 0)] - 33; }
+    KERNEL_FN int quality(int at) const { return clamped(stated_quality(at), 0, QUALITIES - 1); }
+    KERNEL_FN int penalty(int at) const { return mismatch_penalty(stated_quality(at) & (is_unknown(at) - 1), worst_mismatch); }
 };
 
 // `mates` is 1 or 2, so these divide by shifting.

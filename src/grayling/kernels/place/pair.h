@@ -46,23 +46,6 @@ KERNEL_FN void for_each_facing(const Candidates& own, const Candidates& others, 
     }
 }
 
-// Marks the candidates to verify. In the quick round, one that faces no mate can be passed over.
-KERNEL_FN void screen_pairs(const Work& work, i64 slot) {
-    const i64 first = slot * work.batch.mates;
-    for (i64 read = first; read < first + work.batch.mates; ++read) {
-        const Candidates own = candidates_of(work, read);
-        auto want = [&](Candidate& candidate) {
-            candidate.wanted = true;
-            prefetch(work.reference.text + (candidate.start >> 6));
-            prefetch(work.reference.text + (candidate.start >> 6) + (own.length >> 6) + 1);
-        };
-        if (work.round.thorough || work.batch.mates == 1)
-            for (Candidate& candidate : own) want(candidate);
-        else
-            for_each_facing(own, candidates_of(work, read ^ 1), [&](Candidate& a, Candidate& b) { want(a), want(b); });
-    }
-}
-
 // A pair needs its share of a perfect score, and no less than one exact seed earns.
 KERNEL_FN bool is_good(const Work& work, const Joint& joint) {
     const i64 length = joint.right - joint.left;

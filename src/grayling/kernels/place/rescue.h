@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pair.h"
-#include "seed.h"
+#include "screen.h"
 #include "verify.h"
 
 namespace grayling {

@@ -125,14 +125,13 @@ KERNEL_FN void merge_hits(u64* hits, int known, int count, Candidate* scratch) {
     }
 }
 
-// One candidate for each diagonal and strand, in the text's order.
-KERNEL_FN void list_candidates(const Work& work, i64 read) {
-    constexpr int OFFSET_BITS = 10;
+// One hit for each diagonal and strand, in the text's order.
+KERNEL_FN void list_hits(const Work& work, i64 read) {
     const Reference& reference = work.reference;
     Search& search = work.round.searches[read];
     const Seed* seeds = work.round.seeds + read * work.round.seed_stride;
     const int last_offset = work.batch.reads[batch_read(work, read)].length - int(reference.minimizer_length);
-    u64* hits = work.round.hits + work.round.candidate_offsets[read];  // start | reverse | the seed's offset
+    u64* hits = work.round.hits + work.round.candidate_offsets[read];
     Candidate* candidates = work.round.candidates + work.round.candidate_offsets[read];
     int count = 0;
     for (int at = 0; at < search.seed_count; ++at) {
@@ -149,14 +148,7 @@ KERNEL_FN void list_candidates(const Work& work, i64 read) {
         }
         if (count > known) merge_hits(hits, known, count, candidates);
     }
-    u32 kept = 0;
-    for (int at = 0; at < count; ++at) {
-        if (at && hits[at] >> OFFSET_BITS == hits[at - 1] >> OFFSET_BITS) continue;
-        const i64 start = i64(hits[at] >> (OFFSET_BITS + 1));
-        const u32 sequence = sequence_at(reference, start + i64(hits[at] & low_bits(OFFSET_BITS)));
-        start_candidate(candidates[kept++], start, sequence, hits[at] >> OFFSET_BITS & 1);
-    }
-    search.candidate_count = kept;
+    search.hit_count = count;
 }
 
 }  // namespace grayling

@@ -14,27 +14,22 @@ KERNEL_FN void for_each_mismatch(const Planes* text, i64 start, const Strand& re
     }
 }
 
-// The best-scoring stretch of a read whose mismatches are shown to it in order (Kadane's algorithm).
+// The best-scoring stretch of a read whose mismatches are shown to it in order (Kadane's algorithm). A score carries
+// its offsets in its low bits, so that each choice is one comparison.
 struct Stretch {
-    int clip;           // the price of an end that is not the read's
-    int floor, start;   // the lowest running score so far at which a stretch can begin, and where
-    int score, begin, end;
+    static constexpr i64 POINT = 1 << 22, END = 1 << 11;
+    i64 clip;   // the price of an end that is not the read's
+    i64 floor;  // the lowest running score so far at which a stretch can begin, plus that offset
+    i64 best;   // the score, plus END times the end, less the beginning
 
     KERNEL_FN Stretch(int clip, int first)
-        : clip(clip), floor(MATCH * first + (first ? clip : 0)), start(first), score(NO_SCORE), begin(0), end(0) {}
+        : clip(clip * POINT), floor((MATCH * first + (first ? clip : 0)) * POINT + first), best(NO_SCORE * POINT) {}
 
-    KERNEL_FN void close(int at, int running, bool clipped) {
-        const int total = running - floor - (clipped ? clip : 0);
-        const bool better = total >= score;
-        score = better ? total : score;
-        begin = better ? start : begin;
-        end = better ? at : end;
-    }
-    KERNEL_FN void open(int at, int running) {
-        const bool better = running + clip < floor;
-        floor = better ? running + clip : floor;
-        start = better ? at : start;
-    }
+    KERNEL_FN void close(int at, i64 running, bool clipped) { best = greater(best, running + at * END - floor - (clipped ? clip : 0)); }
+    KERNEL_FN void open(int at, i64 running) { floor = lesser(floor, running + at + clip); }
+    KERNEL_FN int score() const { return int((best + END - 1) >> 22); }
+    KERNEL_FN int begin() const { return int(-best & (END - 1)); }
+    KERNEL_FN int end() const { return int((best + END - 1) >> 11 & (END - 1)); }
 };
 
 // Narrows [first, last) to its blocks of 8 bases with under 4 mismatches, and one more block on each side. What lies
@@ -56,29 +51,33 @@ KERNEL_FN void skip_junk(const Planes* text, i64 start, const Strand& read, int&
     last = greater(lesser(last, end), first);
 }
 
+// Only the search for gaps needs the core.
+template <bool with_core = true>
 KERNEL_FN void verify(const Work& work, const Strand& read, Candidate& candidate) {
+    constexpr i64 POINT = Stretch::POINT;
     const Extent sequence = work.reference.sequences[candidate.sequence];
     int first = int(greater<i64>(sequence.start - candidate.start, 0));
     int last = int(lesser<i64>(sequence.end - candidate.start, read.length));
     if (!work.rules.whole_reads) skip_junk(work.reference.text, candidate.start, read, first, last);
     Stretch best(work.rules.whole_reads ? -2 * NO_SCORE : CLIP_OPEN, first), core(0, first);
-    int lost = 0, mismatches = 0;
+    i64 lost = 0;
+    int mismatches = 0;
     for_each_mismatch(work.reference.text, candidate.start, read, first, last, [&](int at) {
-        best.close(at, MATCH * at - lost, true);
-        core.close(at, MATCH * at - lost, true);
-        lost += MATCH + read.penalty(at);
-        best.open(at + 1, MATCH * (at + 1) - lost);
-        core.open(at + 1, MATCH * (at + 1) - lost);
+        const i64 before = MATCH * POINT * at - lost, penalty = POINT * read.penalty(at);
+        best.close(at, before, true), best.open(at + 1, before - penalty);
+        if (with_core) core.close(at, before, true), core.open(at + 1, before - penalty);
+        lost += MATCH * POINT + penalty;
         ++mismatches;
     });
-    best.close(last, MATCH * last - lost, last < read.length);
-    core.close(last, MATCH * last - lost, false);
-    candidate.score = i16(best.score > 0 ? best.score : NO_SCORE);
-    candidate.begin = u16(best.begin);
-    candidate.end = u16(best.end);
-    candidate.core_begin = u16(core.begin);
-    candidate.core_end = u16(core.end);
+    best.close(last, MATCH * POINT * last - lost, last < read.length);
+    candidate.score = i16(best.score() > 0 ? best.score() : NO_SCORE);
+    candidate.begin = u16(best.begin());
+    candidate.end = u16(best.end());
     candidate.mismatches = u16(mismatches);
+    if (!with_core) return;
+    core.close(last, MATCH * POINT * last - lost, false);
+    candidate.core_begin = u16(core.begin());
+    candidate.core_end = u16(core.end());
 }
 
 KERNEL_FN bool lies_inside(const Work& work, const Candidate& candidate, int length) {
@@ -88,23 +87,25 @@ KERNEL_FN bool lies_inside(const Work& work, const Candidate& candidate, int len
 
 // Two texts have the same one by a chance of 2^-64.
 KERNEL_FN u64 digest_of(const Planes* text, const Candidate& candidate, int length) {
-    u64 digest = candidate.reverse;
+    u64 digest = mix(candidate.reverse + 1);
     for (int base = 0; base < length; base += 64) {
         const Planes bases = planes_at(text, candidate.start + base);
         const u64 wanted = low_bits(length - base);
-        digest = mix(digest ^ (bases.low & wanted)) + (bases.high & wanted);
+        digest = mix(digest ^ (bases.low & wanted)) + mix((bases.high & wanted) + 0x9E3779B97F4A7C15ull);
     }
-    return mix(digest);
+    return digest;
 }
 
 // Isoforms mostly share the text under a read, so each text is verified once.
-KERNEL_FN void verify_candidates(const Work& work, i64 read) {
+template <bool with_core>
+KERNEL_FN void verify_each(const Work& work, i64 read) {
     constexpr int SLOTS = 32, FEWEST_TO_SHARE = 8;
     const Candidates candidates = candidates_of(work, read);
     const i64 number = batch_read(work, read);
+    for (Candidate& candidate : candidates)
+        candidate.sequence = sequence_from(work.reference, candidate.sequence, candidate.start + candidate.begin);
     if (candidates.count < FEWEST_TO_SHARE) {
-        for (Candidate& candidate : candidates)
-            if (candidate.wanted) verify(work, strand_of(work.batch, number, candidate.reverse), candidate);
+        for (Candidate& candidate : candidates) verify<with_core>(work, strand_of(work.batch, number, candidate.reverse), candidate);
         return;
     }
     u64 digests[SLOTS];
@@ -112,7 +113,6 @@ KERNEL_FN void verify_candidates(const Work& work, i64 read) {
     u32 filled = 0;
     u16 texts = 0;
     for (Candidate& candidate : candidates) {
-        if (!candidate.wanted) continue;
         const bool shares = lies_inside(work, candidate, candidates.length);
         const u64 digest = shares ? digest_of(work.reference.text, candidate, candidates.length) : 0;
         const int slot = int(digest % SLOTS);
@@ -127,11 +127,15 @@ KERNEL_FN void verify_candidates(const Work& work, i64 read) {
             candidate.text = known.text;
             continue;
         }
-        verify(work, strand_of(work.batch, number, candidate.reverse), candidate);
+        verify<with_core>(work, strand_of(work.batch, number, candidate.reverse), candidate);
         if (!shares || texts == 0xFFFF) continue;
         candidate.text = ++texts;
         digests[slot] = digest, verified[slot] = &candidate, filled |= 1u << slot;
     }
+}
+
+KERNEL_FN void verify_candidates(const Work& work, i64 read) {
+    work.round.thorough ? verify_each<true>(work, read) : verify_each<false>(work, read);
 }
 
 }  // namespace grayling

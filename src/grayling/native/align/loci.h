@@ -111,7 +111,7 @@ class LocusFinder {
             settled |= each.joint.loss(0) + each.joint.loss(1) <= LEAST_NEW_COST;
             offer(given, each.joint.score());
         });
-        if (!settled && !work.round.thorough && has_other_places(work, mates)) return;
+        if (!settled && !work.round.thorough && has_other_places(work, first_read)) return;
         if (!settled) {
             Splicing splicing;
             Work further = work;
@@ -135,18 +135,20 @@ class LocusFinder {
     };
 
     // Whether a seed hit the genome away from the loci found. They may then be a pseudogene's.
-    bool has_other_places(const Work& work, const Candidates* mates) const {
-        for (int mate = 0; mate < work.batch.mates; ++mate)
-            for (const Candidate& candidate : mates[mate]) {
+    bool has_other_places(const Work& work, i64 first_read) const {
+        const i64 transcripts_end = work.reference.sequences[work.reference.transcript_count - 1].end;
+        for (int mate = 0; mate < work.batch.mates; ++mate) {
+            const u64* hits = work.round.hits + work.round.candidate_offsets[first_read + mate];
+            for (u32 at = 0; at < work.round.searches[first_read + mate].hit_count; ++at) {
+                const i64 start = start_of_hit(hits[at]);
                 auto has_it = [&](const Found& each) {
                     const Path& path = each.paths[mate];
                     return std::any_of(path.blocks, path.blocks + path.count,
-                                       [&](const Block& block) { return block.diagonal == candidate.start; });
+                                       [&](const Block& block) { return block.diagonal == start; });
                 };
-                if (candidate.sequence >= work.reference.transcript_count &&
-                    std::none_of(found_.begin(), found_.end(), has_it))
-                    return true;
+                if (start >= transcripts_end && std::none_of(found_.begin(), found_.end(), has_it)) return true;
             }
+        }
         return false;
     }
 

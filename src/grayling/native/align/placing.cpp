@@ -143,11 +143,12 @@ private:
         const u32 candidates = prefix_sum(round.candidate_offsets + first_read, reads, 0);
         round.hits = at_least(hits_, candidates);
         round.candidates = at_least(candidates_, candidates);
-        if (given_.offsets)
+        if (given_.offsets) {
             for (i64 read = 0; read < reads; ++read) list_given_hits(work_, given_, first_read + read);
-        else
-            run<list_candidates>(work_, reads, first_read);
-        run<screen_pairs>(work_, count, first);
+        } else {
+            run<list_hits>(work_, reads, first_read);
+            run<screen_hits>(work_, reads, first_read);
+        }
         run<verify_candidates>(work_, reads, first_read);
         if (round.thorough) {
             if (!given_.offsets) run<rescue_mates>(work_, count, first);

@@ -24,7 +24,7 @@ inline void count_given_hits(const Work& work, const GivenHits& given, i64 read)
     work.round.candidate_offsets[read] = count;
 }
 
-// Stands in for `list_candidates`. A mate's alignment comes once for each pair that it is in, and is kept once.
+// Stands in for `list_hits` and `screen_hits`. A mate's alignment comes once for each pair that it is in, and is kept once.
 inline void list_given_hits(const Work& work, const GivenHits& given, i64 read) {
     const i64 number = batch_read(work, read);
     const Read& packed = work.batch.reads[number];
@@ -41,6 +41,7 @@ inline void list_given_hits(const Work& work, const GivenHits& given, i64 read) 
     u32 kept = 0;
     for (int at = 0; at < count; ++at)
         if (!kept || candidates[kept - 1] < candidates[at]) candidates[kept++] = candidates[at];
+    for (u32 at = 0; at < kept; ++at) candidates[at].wanted = true;
     work.round.searches[read].candidate_count = kept;
 }
 
