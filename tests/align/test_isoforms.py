@@ -1,5 +1,7 @@
 """Genes with hundreds of isoforms are not repeats."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from placing import bases, index_of, mates, mutate, place, place_raw
@@ -51,3 +53,14 @@ def test_the_fit_keeps_fragments_with_many_placements_within_a_bound_and_in_any_
         assert 5_000 < len(subset.placements) == 250 * len(subset.fragments) <= 20_000
         subsets.append(np.sort(subset.fragments["hash"]).tolist())
     assert subsets[0] == subsets[1] == subsets[2]
+
+
+@pytest.mark.parametrize("distance", [1, 64])
+def test_a_paralog_is_told_from_isoforms_by_any_two_changes(distance):
+    """Texts are compared by a digest of words of 64 bases, in which two changes must not cancel."""
+    read, places = EXON[:140], (32, 32 + distance)
+    for first, second in product(*(sorted(set("ACGT") - {read[at]}) for at in places)):
+        for exon in (read[:20] + bases(8, seed) + read[28:] for seed in range(4)):
+            changed = exon[: places[0]] + first + exon[places[0] + 1 : places[1]] + second + exon[places[1] + 1 :]
+            _, found = place(index_of(*isoforms(8, exon), *isoforms(1, changed)), exon)
+            assert [len(one.edits) for one in found] == [0] * 8 + [2]
