@@ -13,7 +13,7 @@ SPAN = np.dtype([("start", "<i8"), ("end", "<i8"), ("reach", "<i8"), ("target", 
 EXON = np.dtype([("start", "<i8"), ("end", "<i8"), ("transcript", "<u4"), ("reverse", "<u4")])
 END = np.dtype([("position", "<i8"), ("inner", "<i8"), ("transcript", "<u4"), ("reverse", "<u4")])
 AMBIGUOUS = np.dtype([("start", "<i8"), ("length", "<u4"), ("letter", "<u4")])
-BLOCK = 1024
+_BLOCK = 1024
 _REGION = 8192
 
 _NEAR_SHIFT, _LONGEST_JUNCTION = 28, 2**26 - 1  # a junction is one number, as in kernels/splice/junctions.h
@@ -23,6 +23,12 @@ def junction_fields(junctions: NDArray[np.uint64]) -> tuple[NDArray[np.int64], N
     """Each one's start, its length, and whether it is on the reverse strand."""
     bits = junctions.view(np.int64)
     return (junctions >> _NEAR_SHIFT).view(np.int64), bits >> 2 & _LONGEST_JUNCTION, bits >> 1 & 1
+
+
+def blocks_of(sequences: NDArray[Any], words: int) -> NDArray[np.uint32]:
+    """For each block of a text of so many words, the first sequence that ends after its start."""
+    passed = -(-np.r_[0, sequences["end"], 64 * words] // _BLOCK)
+    return np.repeat(np.arange(len(sequences) + 1, dtype=np.uint32), np.diff(passed))
 
 
 @dataclass(frozen=True)

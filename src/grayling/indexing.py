@@ -1,7 +1,7 @@
 """From a reference to its packed text and seed tables."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from grayling import _align
 from grayling.errors import GraylingError
-from grayling.index import AMBIGUOUS, BLOCK, EXON, EXTENT, PLANES, SPAN, Index, SeedTables
+from grayling.index import AMBIGUOUS, EXON, EXTENT, PLANES, SPAN, Index, SeedTables, blocks_of
 from grayling.options import IndexOptions
 from grayling.reference.records import GeneSpan, Reference
 from grayling.threads import map_threads
@@ -20,8 +20,12 @@ _SPACING = 16  # zeros between sequences, so that a fragment's context does not 
 _STEP = 1 << 22  # bases in one native call: short enough for Ctrl-C
 _BASES_PER_BUCKET = 32
 
+Seeded = Callable[[float], None]  # called from any thread, with the share of the work on seeds that was just done
 
-def make_index(reference: Reference, k: int = IndexOptions.k, threads: int = 1) -> Index:
+
+def make_index(
+    reference: Reference, k: int = IndexOptions.k, threads: int = 1, seeded: Seeded = lambda share: None
+) -> Index:
     """Empties `reference.chromosomes`, so that a genome's letters are gone before its seeds take memory."""
     transcripts, chromosomes = reference.transcripts, list(reference.chromosomes)
     # A second copy keeps its name and length, which a BAM's header or a user's table may have, and fits no read.
@@ -34,25 +38,24 @@ def make_index(reference: Reference, k: int = IndexOptions.k, threads: int = 1) 
 
     chromosome_starts = dict(zip(chromosomes, sequences["start"][len(transcripts) :].tolist(), strict=True))
     spans = sorted(reference.spans, key=lambda span: (chromosome_starts[span.chromosome] + span.start, span.gene))
-    bucket_bits = max(int(sequences["end"][-1]) // _BASES_PER_BUCKET, 2).bit_length()
     tables = SeedTables(
         text=text,
         sequences=sequences,
-        blocks=np.searchsorted(sequences["end"], np.arange(0, 64 * len(text), BLOCK), "right").astype(np.uint32),
-        buckets=np.zeros(2**bucket_bits + 1, np.uint32),
+        blocks=blocks_of(sequences, len(text)),
+        buckets=np.zeros(_bucket_count(int(sequences["end"][-1])) + 1, np.uint32),
         seeds=np.zeros(0, np.uint64),
         spans=_span_table(spans, chromosome_starts, len(transcripts)),
         exons=_exon_table(reference, chromosome_starts),
         transcript_count=len(transcripts),
         seed_length=k,
-        minimizer_length=max(k - 10, 15) | 1,
+        minimizer_length=_minimizer_length(k),
     )
     sequence_hash = hashlib.sha256()
     for transcript in transcripts:
         sequence_hash.update(transcript.sequence)
     names = [transcript.name for transcript in transcripts]
     return Index(
-        tables=_with_seeds(tables, threads),
+        tables=_with_seeds(tables, threads, seeded),
         ambiguous=ambiguous,
         names=names + [f"unspliced:{span.gene}:{span.chromosome}:{'+-'[span.reverse]}" for span in spans],
         genes=[transcript.gene for transcript in transcripts] + [span.gene for span in spans],
@@ -66,6 +69,20 @@ def make_index(reference: Reference, k: int = IndexOptions.k, threads: int = 1) 
         biotypes=reference.biotypes,
         left_out=reference.left_out,
     )
+
+
+def table_bytes(bases: int, k: int) -> float:
+    """About the size of the text, the buckets and the seeds."""
+    window = k - _minimizer_length(k) + 1
+    return bases / 4 + 4 * _bucket_count(bases) + 8 * bases * 2 / (window + 1)
+
+
+def _minimizer_length(k: int) -> int:
+    return max(k - 10, 15) | 1
+
+
+def _bucket_count(bases: int) -> int:
+    return 1 << max(bases // _BASES_PER_BUCKET, 2).bit_length()
 
 
 def _lay_out(lengths: NDArray[np.int64]) -> NDArray[Any]:
@@ -114,21 +131,28 @@ def _exon_table(reference: Reference, chromosome_starts: dict[str, int]) -> NDAr
     return np.fromiter(rows(), EXON)
 
 
-def _with_seeds(tables: SeedTables, threads: int) -> SeedTables:
+def _with_seeds(tables: SeedTables, threads: int, seeded: Seeded) -> SeedTables:
+    def run(share: float, work: Callable[[Any], None], parts: Sequence[Any]) -> None:
+        def step(part: Any) -> None:
+            work(part)
+            seeded(share / len(parts))
+
+        map_threads(step, parts, threads)
+
     buckets = tables.buckets
     # Bucket b's cursor is buckets[b + 1]: it starts at the bucket's start, and writing leaves it at the bucket's end.
     cursors = buckets[1:]
     starts = range(0, int(tables.sequences["end"][-1]), _STEP)
-    map_threads(lambda start: _align.deal_seeds(tables, cursors, start, start + _STEP, False), starts, threads)
+    run(0.3, lambda start: _align.deal_seeds(tables, cursors, start, start + _STEP, False), starts)
     total = int(cursors.sum(dtype=np.int64))
     if total >= 2**32:
         raise GraylingError(
             f"The reference has {total:,} seeds, and an index holds {2**32 - 1:,} (about 24 Gb). Leave out the genome."
         )
     cursors[:] = np.cumsum(buckets[:-1], dtype=np.uint32)
-    seeded = replace(tables, seeds=np.empty(total, np.uint64))
-    map_threads(lambda start: _align.deal_seeds(seeded, cursors, start, start + _STEP, True), starts, threads)
+    filled = replace(tables, seeds=np.empty(total, np.uint64))
+    run(0.5, lambda start: _align.deal_seeds(filled, cursors, start, start + _STEP, True), starts)
     step = _STEP // _BASES_PER_BUCKET
     parts = [buckets[first : first + step + 1] for first in range(0, len(cursors), step)]
-    map_threads(lambda part: _align.sort_buckets(part, seeded.seeds), parts, threads)
-    return seeded
+    run(0.2, lambda part: _align.sort_buckets(part, filled.seeds), parts)
+    return filled

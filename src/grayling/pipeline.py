@@ -1,8 +1,10 @@
 """The stages, joined to their files and devices. The commands and the public functions both call these."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from grayling.abundance import Abundance
@@ -21,10 +23,8 @@ from grayling.formats.quant_folder import claiming_quant_folder, write_quant_run
 from grayling.formats.weights import read_weights
 from grayling.formats.whole import guarding
 from grayling.index import Index
-from grayling.indexing import make_index
 from grayling.options import AlignOptions, EstimateOptions, GenomeOptions, IndexOptions, ReferenceOptions
 from grayling.reads import Lane
-from grayling.reference import read_reference
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ class Run:
     warn: Callable[[Iterable[str]], None] = lambda warnings: None
     progress: Callable[[], AbstractContextManager[Progress]] = lambda: nullcontext(no_progress)
     clock: Clock = field(default_factory=Clock)
+    tell: Callable[[str], None] = lambda note: None
 
 
 @dataclass(frozen=True)
@@ -56,11 +57,24 @@ class Alignment:
 
 
 def index(transcripts: Sequence[Path], files: ReferenceOptions, options: IndexOptions, output: Path, run: Run) -> Index:
+    # Imported here, so that `quant` does not wait for them.
+    from grayling.formats.bounded import reporting_blocks
+    from grayling.index_cost import IndexCost
+    from grayling.indexing import make_index
+    from grayling.reference import read_reference
+
+    paths = {name: Path(path) for name, path in vars(files).items() if path}
     with claiming(output / FILE_NAME):
-        reference = read_reference(transcripts, **{name: Path(path) for name, path in vars(files).items() if path})
+        cost = IndexCost(transcripts, paths.get("genome"), paths.get("gtf"), run.threads)
+        if memory := cost.memory(options.k):
+            run.tell(f"Indexing needs about {math.ceil(memory / 1e8) / 10:,} GB of memory.")
+        with run.progress() as progress:
+            cost.report = partial(progress, 0)
+            with reporting_blocks(cost.parsed):
+                reference = read_reference(transcripts, **paths)
+            made = make_index(reference, options.k, run.threads, cost.seeded)
+            write_index(output, made, run.threads)
         run.warn(reference.warnings)
-        made = make_index(reference, options.k, run.threads)
-        write_index(output, made, run.threads)
     return made
 
 

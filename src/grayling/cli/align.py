@@ -1,18 +1,15 @@
 """grayling align, and the options and summary that quant shares with it."""
 
 import functools
-import sys
-import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 import click
 
 from grayling import pipeline
-from grayling.align.aligner import Progress, no_progress
 from grayling.align.unusual import unusual
+from grayling.cli.progress import progress_bar
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE, device_option, flags, threads_option, warn
 from grayling.devices import device_note
 from grayling.evidence import Library
@@ -59,26 +56,7 @@ def asked_for(given: Mapping[str, Any]) -> tuple[pipeline.Alignment, pipeline.Ru
     alignment = pipeline.Alignment(
         given["index"], lanes, AlignOptions.of(given), bam, write_bam, GenomeOptions.of(given)
     )
-    return alignment, pipeline.Run(given["threads"], given["device"], warn, _progress_bar)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Progress]:
-    if not sys.stderr.isatty():
-        yield no_progress
-        return
-    from tqdm import tqdm
-
-    lock = threading.Lock()
-    with tqdm(desc="aligning", unit=" fragments", unit_scale=True, leave=False) as bar:
-
-        def advance(fragments: int, share: float | None) -> None:
-            with lock:
-                if share:
-                    bar.total = round((bar.n + fragments) / min(share, 1))
-                bar.update(fragments)
-
-        yield advance
+    return alignment, pipeline.Run(given["threads"], given["device"], warn, functools.partial(progress_bar, "aligning"))
 
 
 def summary(library: Library) -> list[str]:

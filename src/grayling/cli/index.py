@@ -1,9 +1,11 @@
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
 from grayling import pipeline
+from grayling.cli.progress import progress_bar
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FOLDER, flags, threads_option, warn
 from grayling.options import IndexOptions, ReferenceOptions
 
@@ -18,7 +20,9 @@ _KINDS_SHOWN = 100
 @threads_option
 def command(transcripts: tuple[Path, ...], output: Path, threads: int, **given: Any) -> None:
     """Index TRANSCRIPTS (FASTA), or the transcripts of a genome and its GTF."""
-    run = pipeline.Run(threads, warn=warn)
+    run = pipeline.Run(
+        threads, warn=warn, progress=partial(progress_bar, "indexing"), tell=partial(click.echo, err=True)
+    )
     index = pipeline.index(transcripts, ReferenceOptions.of(given), IndexOptions.of(given), output, run)
     count = index.tables.transcript_count
     contents = f"{count:,} transcripts"

@@ -8,6 +8,7 @@ import codecs
 import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -29,7 +30,29 @@ _PARSED_FIRST = 1 / 128  # of the limit, which takes about a second
 Meter = Callable[[bytes], float]
 
 
+_LISTENER: ContextVar[Callable[[Path, int], None] | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def reporting_blocks(listener: Callable[[Path, int], None]) -> Iterator[None]:
+    """Tells the file and size of each block that this thread parses."""
+    token = _LISTENER.set(listener)
+    try:
+        yield
+    finally:
+        _LISTENER.reset(token)
+
+
 def read_blocks(
+    path: Path, stream: BinaryIO, size: int, new_meter: Callable[[], Meter], parsed_first: float
+) -> Iterator[bytes]:
+    for block in _metered(path, stream, size, new_meter, parsed_first):
+        yield block
+        if listener := _LISTENER.get():
+            listener(path, len(block))
+
+
+def _metered(
     path: Path, stream: BinaryIO, size: int, new_meter: Callable[[], Meter], parsed_first: float
 ) -> Iterator[bytes]:
     """`stream` is `path`, opened. A pipe cannot be read twice, so the rest of a long one waits in a temporary file."""
