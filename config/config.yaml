@@ -87,7 +87,7 @@ train:
 paper:
   # How many libraries are simulated, if no dataset is named.
   # seeds: 3
-  # The other tools to run, where they are installed. Values: any of kallisto, salmon, rsem.
-  # peers: ["kallisto", "salmon", "rsem"]
+  # The other tools to run, where they are installed. Values: any of kallisto, salmon, rsem, salmon2, salmon2-sketch.
+  # peers: ["kallisto", "salmon", "rsem", "salmon2", "salmon2-sketch"]
   # References, reads and truth tables to use in place of the simulation: see docs/paper.md.
   # datasets:

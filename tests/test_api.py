@@ -6,7 +6,7 @@ import pytest
 from workflow_runs import CHECKOUT, read_tsv, run
 
 import grayling
-from grayling import _align, _bam, _guard, _reads, _solve, _umi
+from grayling import _align, _bam, _guard, _reads, _solve, _tables, _umi
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +75,7 @@ def test_every_public_name_is_documented():
 
 def test_one_declaration_gives_the_flag_the_keyword_the_config_key_and_the_rules_argument(tmp_path):
     package = shutil.copytree(CHECKOUT / "src" / "grayling", tmp_path / "grayling")
-    for module in _align, _bam, _guard, _reads, _solve, _umi:
+    for module in _align, _bam, _guard, _reads, _solve, _tables, _umi:
         shutil.copy(module.__file__, package)
     declared = '    novel: int = option(3, "A new option.", ge=1)\n    seed: int = option(0, "Seed of the bootstrap.'
     text = (package / "options.py").read_text()

@@ -46,9 +46,11 @@ def write_set(folder: Path, human: Human, tpm: dict[str, float], copies: int, pa
                 name: LETTERS[codes[start : start + length]].tobytes()
                 for (name, start), length in zip(starts.items(), lengths, strict=True)
             }
-            grown = [[_moved(each, number) for each in gene] for gene in with_long_tail(genes, _TRANSCRIPTS_A_COPY, random)]
+            grown = [
+                [_moved(each, number) for each in gene] for gene in with_long_tail(genes, _TRANSCRIPTS_A_COPY, random)
+            ]
             copy = Human(letters, [isoform for gene in grown for isoform in gene])
-            levels = random_levels(grown, random) * np.repeat(gene_levels, list(map(len, grown)))
+            levels = np.repeat(gene_levels, list(map(len, grown))) * random_levels(grown, random)
             cut = copy.transcripts()
             sequences = [encode(each.sequence) for each in cut]
             library = Library(Genome(codes, starts), grown, sequences, levels.tolist(), 0, random)

@@ -53,7 +53,8 @@ def _contexts(codes: Codes) -> NDArray[np.uint16]:
     """The word that each base is the middle of."""
     words = np.zeros(len(codes), np.uint16)
     for offset in range(_CONTEXT):
-        words = words << 2 | np.roll(codes, _CONTEXT // 2 - offset) & 3
+        words <<= 2
+        words |= np.roll(codes, _CONTEXT // 2 - offset) & 3
     return words
 
 

@@ -1,5 +1,6 @@
 """Python threads over native calls that release the interpreter lock."""
 
+import itertools
 import os
 import threading
 from collections.abc import Callable, Iterable
@@ -17,8 +18,28 @@ def available_cores() -> int:
 
 def map_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> list[Result]:
     """Results in the order of `items`. An error or Ctrl-C drops the items not yet started, so keep each one short."""
+    waiting = list(items)
+    numbers, stop = itertools.count(), threading.Event()
+    results: dict[int, Result] = {}
+    errors: dict[int, Exception] = {}
+
+    def loop() -> None:  # a future for each item would keep the calling thread busy
+        while not stop.is_set() and (number := next(numbers)) < len(waiting):
+            try:
+                results[number] = work(waiting[number])
+            except Exception as error:
+                errors[number] = error
+                stop.set()
+
     with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, items))
+        try:
+            for done in [pool.submit(loop) for _ in waiting[:threads]]:
+                done.result()
+        finally:
+            stop.set()
+    if errors:
+        raise errors[min(errors)]
+    return [results[number] for number in range(len(waiting))]
 
 
 def repeat_on_threads(step: Callable[[int], bool], threads: int) -> None:

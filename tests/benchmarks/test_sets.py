@@ -64,6 +64,20 @@ def test_degraded_reads_crowd_the_three_prime_end(script, data, tmp_path):
     assert len(places) > 200 and np.median(places) > 0.75 * len(sequence("ENST4"))
 
 
+def test_the_large_set_has_copies_with_bases_of_their_own_and_a_true_table(script, data, tmp_path):
+    script("make_set.py", "large", "set", "--data", data, "--pairs", 1001, "--copies", 2)
+    genome, transcripts = (read_fasta(tmp_path / f"set/{name}.fa") for name in ("genome", "transcripts"))
+    assert list(genome) == ["m0-chr20", "m0-chrX", "m1-chr20", "m1-chrX"] and genome["m0-chrX"] == GENOME["chrX"]
+    assert 0.4 < np.mean(np.equal(list(genome["m1-chrX"]), list(GENOME["chrX"]))) < 0.6
+    assert len(transcripts) > 100 * len(ISOFORMS) and transcripts["m0-ENST4"] == sequence("ENST4")
+    truth, reads = read_truth(tmp_path / "set/truth.tsv"), read_bases(tmp_path / "set/reads_2.fq.gz")
+    assert len(reads) == 1001 and 650 < sum(truth.values()) < 750
+    for copy in "m0", "m1":
+        expressed = " ".join(transcripts[name] for name in truth if truth[name] and name.startswith(copy))
+        found = sum(read[:25] in expressed or read[-25:] in expressed for read in reads)
+        assert found >= 0.97 * sum(truth[name] for name in truth if name.startswith(copy))
+
+
 def test_a_donor_has_15_percent_of_its_fragments_unspliced(data):
     sources = donor_sources(read_human(data), {name: each.tpm for name, each in ISOFORMS.items()}, seed=1)
     masses = {name: tpm * (len(bases) - 170) for name, (bases, tpm) in sources.items()}

@@ -28,6 +28,11 @@ def test_the_nearest_list_of_peers_holds(install):
     assert [name for name, job in jobs.items() if job.halves] == ["airway"]
 
 
+def test_salmon_2_is_one_program_with_two_modes(install):
+    install("salmon2")
+    assert plan_jobs(Paper(seeds=1))["simulation"].peers == [["salmon2", "salmon2-sketch"]]
+
+
 def test_a_peer_with_a_program_missing_is_left_out(install):
     install("salmon", "rsem-prepare-reference", "rsem-calculate-expression")
     assert plan_jobs(Paper(seeds=2))["simulation"].peers == [["salmon"], ["salmon"]]

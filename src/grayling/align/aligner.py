@@ -55,7 +55,7 @@ class Aligner(Protocol):
 @dataclass
 class CpuAligner:
     threads: int = 1
-    batch_size: int = 8192
+    batch_size: int = 16384  # large, so that threads seldom need the interpreter lock
     alignment_sink: AlignmentSink | None = None
     loci_sink: LociSink | None = None
     name: str = "cpu"
@@ -123,7 +123,5 @@ class CpuAligner:
         return traits
 
     def weigh(self, model: Model, spool: Spool, table: _align.ClassTable) -> Weighed:
-        counts = map_threads(
-            lambda number: table.weigh(model, spooled(spool, number)), spool.numbers, self.threads
-        )
+        counts = map_threads(lambda number: table.weigh(model, spooled(spool, number)), spool.numbers, self.threads)
         return Weighed(*map(sum, zip((0, 0, 0), *counts, strict=True)))

@@ -71,27 +71,35 @@ def learn_background(index: Index, survey: Survey, strand: Strand, reach: int) -
     dna = min(even_level(counts[far]) for counts in alone)
 
     # From here on the introns' windows are listed end to end.
-    exposures = known * (1 - exonic) * covered(spans["start"], spans["end"], windows)
+    exposures = covered(spans["start"], spans["end"], windows) * known * (1 - exonic)
     intronic = np.flatnonzero(exposures >= _LEAST_EXPOSURE)
     exposures = exposures[intronic]
+    known_windows, exposure_sums = float(known.sum(dtype=np.float64)), running(exposures)
+    firsts, sizes = _cut((exonic > 0) | on_transcripts)
+    del known, exonic, far
+
     genes = _Genes(spans, intronic, windows, reach)
     neighbors = genes.introns(genes.at(intronic))
-
-    firsts, sizes = _cut((exonic > 0) | on_transcripts)
     hosts = genes.at(firsts, firsts + sizes - 1)
     (low, high), inside = genes.introns(hosts), genes.inside(hosts, firsts, sizes)
     left, right = (np.searchsorted(intronic, edge).clip(low, high) for edge in (firsts, firsts + sizes))
 
+    overlaps = Overlaps(*_windows_of(spans), windows)
     parts, unspliced, piles = [], np.zeros(len(spans)), 0.0
     for channel, counts in enumerate(alone):
-        typical = counts.astype(np.float64)
-        typical[intronic] = without_piles(counts[intronic], exposures, *neighbors)
-        piles += counts.sum() - typical.sum()
-        sums = running(typical[intronic]), running(exposures)
+        in_introns = counts[intronic]
+        typical = without_piles(in_introns, exposures, *neighbors)
+        piled = np.flatnonzero(typical != in_introns)
+        excess = in_introns[piled] - typical[piled]
+        piles += excess.sum()
+        sums = running(typical), exposure_sums
         level, shape = _levels(_flank(*sums, left, low, -1), _flank(*sums, right, high, 1), dna)
         reverse = stranded and channel == (strand.strandedness == "forward")
         affinities = np.where((spans["reverse"] == reverse) | (not stranded), 1, max(strand.leak, 1e-3))
-        fragments, owners = _share_among_spans(spans, affinities, running(typical), dna, firsts + sizes // 2)
+        parts_of_piles = np.searchsorted(overlaps.edges, intronic[piled], "right") - 1
+        in_parts = np.add.reduceat(counts, overlaps.edges[:-1], dtype=np.int64)
+        in_parts = np.maximum(in_parts - np.bincount(parts_of_piles, excess, len(in_parts)), 0)
+        fragments, owners = _share_among_spans(spans, affinities, overlaps, in_parts, dna, firsts + sizes // 2)
         unspliced += fragments
 
         patches = np.zeros(len(firsts), PATCH)
@@ -110,7 +118,7 @@ def learn_background(index: Index, survey: Survey, strand: Strand, reach: int) -
     most = MOST_TARGETS - index.tables.transcript_count - len(spans)
     patches = patches[np.sort(np.argsort(-patches["expected"], kind="stable")[:most])]
     total = max(int(survey.outcomes.sum()), 1)
-    learned = {"dna": min(dna * len(alone) * float(known.sum(dtype=np.float64)) / total, 1), "piles": piles / total}
+    learned = {"dna": min(dna * len(alone) * known_windows / total, 1), "piles": piles / total}
     whole = np.diff(np.floor(running(unspliced) + 0.5)).astype(np.int64)
     return Background(patches, whole, {name: round(float(share), 4) for name, share in learned.items()})
 
@@ -182,8 +190,10 @@ def _cut(exonic: NDArray[np.bool_]) -> tuple[Indices, Indices]:
 
 
 def _totals(counts: NDArray[Any], firsts: Indices, sizes: Indices) -> Floats:
-    sums = running(counts)
-    return np.asarray(sums[firsts + sizes] - sums[firsts])
+    totals = np.zeros(len(firsts))
+    for step in range(_PATCH_WINDOWS):
+        totals += counts.take(firsts + step, mode="clip") * (step < sizes)
+    return totals
 
 
 def _flank(counts: Floats, exposures: Floats, edges: Indices, limits: Indices, step: int) -> tuple[Floats, Floats]:
@@ -219,17 +229,11 @@ def _levels(left: tuple[Floats, Floats], right: tuple[Floats, Floats], dna: floa
 
 
 def _share_among_spans(
-    spans: NDArray[Any], affinities: Floats, sums: Floats, dna: float, windows: Indices
+    spans: NDArray[Any], affinities: Floats, overlaps: Overlaps, counts: Floats, dna: float, windows: Indices
 ) -> tuple[Floats, Indices]:
-    """By EM, each span's share of the fragments that fit no transcript; and the span that gives most at `windows`."""
+    """By EM, each span's share of the `counts` in the parts of `overlaps`; and which gives most at `windows`."""
     firsts, lasts = _windows_of(spans)
-    overlaps = Overlaps(firsts, lasts, len(sums) - 1)
-    counts, widths, members, parts = (
-        np.diff(sums[overlaps.edges]),
-        np.diff(overlaps.edges),
-        overlaps.members,
-        overlaps.parts,
-    )
+    widths, members, parts = np.diff(overlaps.edges), overlaps.members, overlaps.parts
     fragments = np.ones(len(spans))
     for _ in range(30):
         rates = (fragments * affinities / (lasts - firsts))[members] * widths[parts]

@@ -6,6 +6,7 @@ forms are fitted each on its own, and judged on transcripts that they have not s
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -52,11 +53,16 @@ def find_decay(
     """Most libraries have none, which a part of their fragments shows in less time."""
     if (step := len(fragments) // _ENOUGH_TO_SCREEN) > 1:
         lots = (fragments["target"] + fragments["start"] + fragments["length"]) % step
-        part = Positions(fragments[lots == 0], target_lengths)
+        part = Positions(fragments.compress(lots == 0), target_lengths)
         if part.targets >= _ENOUGH_TARGETS_TO_SCREEN and not part.decay(_LEAST_GAIN):
             return part, None
     positions = Positions(fragments, target_lengths)
     return positions, positions.decay(_LEAST_GAIN_OF_FEW if few else _LEAST_GAIN)
+
+
+@cache
+def _bin_starts() -> NDArray[np.int64]:
+    return np.flatnonzero(np.diff(list(map(_align.decay_bin, range(_align.FARTHEST_DECAY + 1))), prepend=-1))
 
 
 class Positions:
@@ -87,8 +93,7 @@ class Positions:
         """None if coverage is about even, or better told by the share of the length."""
         if not self.enough:
             return None
-        distances = np.array([_align.decay_bin(distance) for distance in range(_align.FARTHEST_DECAY + 1)])
-        edges = np.r_[np.flatnonzero(np.diff(distances, prepend=-1)), self.lengths.max() + _align.FARTHEST_DECAY]
+        edges = np.r_[_bin_starts(), self.lengths.max() + _align.FARTHEST_DECAY]
         # Within a transcript, an exponential fall from one end is a rise from the other. Only the fall has a cause.
         end = _align.DECAY_FROM_END if self.three_prime_share() >= 0.5 else _align.DECAY_FROM_START
         places = self.choices - self.starts - 0.5 if end == _align.DECAY_FROM_END else self.starts + 0.5

@@ -144,7 +144,7 @@ class _Terms:
     def _learn_coverage(self, drawn: NDArray[Any]) -> None:
         self.overhang.learn(drawn, self.lengths, self.target_lengths)
         # A lone mate's fragment is a guess, but single reads have nothing better.
-        drawn = drawn[drawn["flags"] & (OVERHANG | LONE * self.paired) == 0]
+        drawn = drawn.compress(drawn["flags"] & (OVERHANG | LONE * self.paired) == 0)
         positions, self.decay = find_decay(drawn, self.target_lengths, self.subset.size < FEWEST_FOR_BIAS)
         self.bias[DECAY_TERMS] = 0
         if self.decay:

@@ -51,7 +51,7 @@ def find_sites(
 ) -> Sites:
     drawn, leads = subset.drawn(model, expectation), subset.drawn_is_likeliest(model, expectation)
     inside = drawn["flags"] & OVERHANG == 0
-    drawn, leads = drawn[inside], leads[inside]
+    drawn, leads = drawn.compress(inside), leads[inside]
     fragments = np.bincount(drawn["target"], minlength=model.transcript_count)
     leading = np.bincount(drawn["target"], leads, len(fragments))
 

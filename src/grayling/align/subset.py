@@ -68,9 +68,10 @@ class Subset:
 
     def drawn(self, model: Model, expectation: Expectation) -> NDArray[Any]:
         """PLACEMENT: the drawn placements on transcripts, with the starts and lengths of whole fragments."""
-        parts = [_align.lay_out(model, *pair) for pair in zip(self.slices, expectation.drawn, strict=True)]
-        placements = np.concatenate(parts).view(PLACEMENT)
-        return placements[placements["target"] < model.transcript_count]
+        pairs = zip(self.slices, expectation.drawn, strict=True)
+        return np.concatenate(map_threads(lambda pair: _align.lay_out(model, *pair), pairs, self.threads)).view(
+            PLACEMENT
+        )
 
     def drawn_is_likeliest(self, model: Model, expectation: Expectation) -> NDArray[np.bool_]:
         """For each placement of `drawn`, whether no other on a transcript is more likely."""

@@ -64,7 +64,7 @@ class Survey:
         transcripts, windows, outcomes, lone = _align.list_tallies(placed, *sizes, self.paired)
         spliced = _align.list_spliced(self._tables, placed, self.paired) if self._tables.end_count else windows[:0]
         self.repeats.add(placed)
-        part = _thinned(placed, self.lowest_tier)
+        part = _thinned([placed], self.lowest_tier)
         with self._lock:
             self.outcomes += outcomes.view(np.int64)
             self.lone_on_genome += lone
@@ -76,10 +76,10 @@ class Survey:
             self._parts.append(part)
             while _is_too_large(*self._tier_sizes[self.lowest_tier :].sum(axis=0)):
                 self.lowest_tier += 1
-                self._parts = [Placed.joined([_thinned(part, self.lowest_tier) for part in self._parts])]
+                self._parts = [self.subset()]
 
     def subset(self) -> Placed:
-        return _thinned(Placed.joined(self._parts), self.lowest_tier)
+        return _thinned(self._parts, self.lowest_tier)
 
     def subset_bases(self) -> NDArray[np.int64]:
         """The subset's bases, by quality and base code."""
@@ -98,5 +98,5 @@ def _is_too_large(fragments: int, placements: int) -> bool:
     )
 
 
-def _thinned(placed: Placed, lowest_tier: int) -> Placed:
-    return Placed.from_bytes(*_align.thin(placed, lowest_tier))
+def _thinned(parts: list[Placed], lowest_tier: int) -> Placed:
+    return Placed.from_bytes(*_align.thin(parts, lowest_tier))

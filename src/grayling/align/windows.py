@@ -31,10 +31,10 @@ def covered(starts: Indices, ends: Indices, windows: int) -> NDArray[np.float32]
     signs = np.resize([1, -1], len(edges))
     # An edge counts in part in its own window, and in full from the next one on.
     part = signs * (edges % WINDOW / WINDOW)
-    steps = np.zeros(windows + 2, np.float32)
-    np.add.at(steps, edges // WINDOW, (signs - part).astype(np.float32))
-    np.add.at(steps, edges // WINDOW + 1, part.astype(np.float32))
-    return np.cumsum(steps[:windows])
+    places = np.r_[0, edges // WINDOW, edges // WINDOW + 1].clip(max=windows)
+    order = np.argsort(places, kind="stable")
+    shares = np.cumsum(np.r_[0, signs - part, part][order]).astype(np.float32)
+    return np.repeat(shares, np.diff(places[order], append=windows))
 
 
 class Overlaps:
@@ -76,16 +76,21 @@ def without_piles(counts: NDArray[Any], exposures: NDArray[Any], lows: Indices, 
     low, high = lows[at], highs[at]
     first, before, after, last = ((at + step).clip(low, high) for step in (-_NEIGHBORS, -1, 2, _NEIGHBORS + 1))
 
-    def around(values: NDArray[Any]) -> Floats:
-        sums = running(values)
-        return np.asarray(sums[before] - sums[first] + sums[last] - sums[after])
+    bounds = np.array([first, before, after, last])
+    bounds_in_piles = np.searchsorted(at, bounds)
 
-    room = around(exposures)
+    def around(values: NDArray[Any], edges: Indices) -> Floats:
+        sums = running(values)[edges]
+        return np.asarray(sums[1] - sums[0] + sums[3] - sums[2])
+
+    room = around(exposures, bounds)
     scale, unproven = exposures[at] / np.maximum(room, 1), np.where(room < _FEWEST_NEIGHBORS, np.inf, 0)
     typical, expected = counts.astype(np.float64), np.zeros(len(at))
+    typical[at] = 0
+    settled = around(typical, bounds)
     for _ in range(_PILE_ROUNDS):
-        typical[at] = np.minimum(counts[at], most_by_chance(expected) + unproven)
-        expected = around(typical) * scale
+        allowed = np.minimum(counts[at], most_by_chance(expected) + unproven)
+        expected = (settled + around(allowed, bounds_in_piles)) * scale
     typical[at] = np.where(counts[at] > most_by_chance(expected) + unproven, expected, counts[at])
     return typical
 

@@ -1,5 +1,7 @@
 """The command line. Each subcommand is the `command` of a module here, imported only when it is used."""
 
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -68,6 +70,8 @@ def cli() -> None:
 def main() -> None:
     # Grayling runs its own threads, and BLAS would start one for each core of the node when NumPy is imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)  # modules and annotations are many objects, and no garbage
+    atexit.register(gc.freeze)  # or the interpreter would search them all once more
     try:
         watch_memory()
         cli(prog_name="grayling")

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from grayling.abundance import Abundance, Fit, Genes
 from grayling.evidence import Kind, Library, Targets
@@ -16,12 +15,12 @@ VERSION = 2
 
 def abundance_table(abundance: Abundance) -> pa.Table:
     targets = abundance.targets
-    names = pa.array(targets.names, pa.string())
+    kinds, names = np.array([kind.name.lower() for kind in Kind], object), np.array(targets.names, object)
     alone = np.bincount(abundance.groups)[abundance.groups] == 1
     return pa.table(
         {
-            "name": names,
-            "kind": pa.array([kind.name.lower() for kind in Kind]).take(targets.kinds),
+            "name": pa.array(names, pa.string()),
+            "kind": pa.array(kinds[targets.kinds], pa.string()),
             "gene": pa.array(targets.genes, pa.string()),
             "category": pa.array(targets.categories, pa.string()),
             "length": targets.lengths,
@@ -29,7 +28,7 @@ def abundance_table(abundance: Abundance) -> pa.Table:
             "count": abundance.counts,
             "tpm": abundance.tpm,
             "unique_count": abundance.unique_counts,
-            "group": names.take(pa.array(abundance.groups, mask=alone)),
+            "group": pa.array(names[abundance.groups], pa.string(), mask=alone),
             "bound": abundance.bounds,
         }
     )
@@ -64,6 +63,8 @@ def write_genes(path: Path, genes: Genes) -> None:
 
 
 def read_abundance(path: Path) -> Abundance:
+    import pyarrow.compute as pc  # which is slow to load, and not needed to write
+
     table, metadata = read_table(path, "abundance", VERSION)
     targets = Targets(
         names=table["name"].to_pylist(),

@@ -8,3 +8,7 @@ _MISREAD = re.compile(r'[=@"]|[+-](?![\d.]*$)')
 def as_text(cell: str) -> str:
     """A spreadsheet would run `=A1` or `+dex` as a formula, and a leading quote swallows the rows below it."""
     return f"'{cell}" if _MISREAD.match(cell) else cell
+
+
+def as_texts(cells: list[str]) -> list[str]:
+    return list(map(as_text, cells)) if any(map(_MISREAD.match, cells)) else cells

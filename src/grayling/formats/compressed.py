@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from isal import igzip
+from isal import isal_zlib
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 GZIP_MAGIC = b"\x1f\x8b"
 
 _INPUT_BYTES = 1 << 17
+_GZIP_INPUT_BYTES = 1 << 20
 _GZIP_HEADER_BYTES = 1 << 10  # with a file name
 _BGZF_BLOCK_BYTES = 1 << 16
 _BGZF_HEADER = re.compile(rb"\x1f\x8b\x08\x04.{8}BC\x02\0(..)", re.DOTALL)  # ends with the block's size, less 1
@@ -31,7 +32,9 @@ def decompressing(stored: "io.BufferedReader[Any]", excuse: Excuse | None = None
     """A stream with `readinto`, which is `stored` itself if that is not compressed. The caller closes `stored`."""
     start = stored.peek(6)
     if start.startswith(GZIP_MAGIC):
-        return igzip.IGzipFile(fileobj=_WholeBgzf(stored, excuse), mode="rb")  # type: ignore[no-untyped-call]
+        # The reader inside IGzipFile, whose own `readinto` would make a copy while it holds the interpreter lock.
+        whole: Any = _WholeBgzf(stored, excuse)
+        return io.BufferedReader(isal_zlib._GzipReader(whole, _GZIP_INPUT_BYTES))
     if start.startswith(b"BZh"):
         return _Streams(stored, bz2.BZ2Decompressor)
     if start.startswith(b"\xfd7zXZ\0"):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.index import BLOCK, Index, SeedTables
+from grayling.index import Index, SeedTables, blocks_of
 from grayling.threads import map_threads
 
 _PADDING = 4096  # bases at each end of the text
@@ -35,9 +35,9 @@ def _facts(index: Index) -> Iterator[object]:
     starts, ends = sequences["start"], sequences["end"]
     yield _ascends(np.r_[_PADDING, sequences.view("<i8"), 64 * len(tables.text) - _PADDING])
     yield (starts < ends)[:count].all() and not (starts % 64).any() and (ends - starts).max() < 2**31
-    yield np.array_equal(tables.blocks, np.searchsorted(ends, np.arange(0, 64 * len(tables.text), BLOCK), "right"))
+    yield np.array_equal(tables.blocks, blocks_of(sequences, len(tables.text)))
     yield len(tables.buckets) > 2 and (len(tables.buckets) - 1).bit_count() == 1
-    yield _ascends(tables.buckets) and tables.buckets[-1] == len(tables.seeds)
+    yield tables.buckets[-1] == len(tables.seeds)
 
     homes = np.searchsorted(starts, spans["start"], "right") - 1
     yield ((homes >= count) & (spans["end"] <= ends[homes])).all()
@@ -65,7 +65,8 @@ def _seeds_fit(tables: SeedTables, threads: int) -> bool:
             positions = tables.seeds[start : start + _PIECE] & _POSITION
             if positions.min() < first or positions.max() >= end:
                 return False
-        return True
+        starts = range(thread * _PIECE, len(tables.buckets), threads * _PIECE)
+        return all(_ascends(tables.buckets[start : start + _PIECE + 1]) for start in starts)
 
     return all(map_threads(fit, range(threads), threads))
 
@@ -73,7 +74,8 @@ def _seeds_fit(tables: SeedTables, threads: int) -> bool:
 def _holds(items: object, *kinds: type) -> bool:
     if not (isinstance(items, list) and set(map(type, items)) <= set(kinds)):
         return False
-    return not _SURROGATE.search("".join(filter(None, items)))
+    text = "".join(filter(None, items))
+    return text.isascii() or not _SURROGATE.search(text)
 
 
 def _ascends(values: NDArray[Any]) -> bool:

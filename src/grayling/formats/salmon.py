@@ -11,24 +11,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import __version__
+from grayling._tables import format_rows
 from grayling.abundance import Abundance
-from grayling.formats.cells import as_text
+from grayling.formats.cells import as_texts
 
 # Readers choose how to parse the folder by this key, so it names the layout and not the program.
 LAYOUT_VERSION = "1.10.0"
 
 _AUTHOR = {"salmon_version": LAYOUT_VERSION, "program": "grayling", "grayling_version": __version__}
+_DECIMALS = [3, 6, 3]  # of the effective length, the TPM and the count
 _STRAND_CODES = {"unstranded": "U", "forward": "SF", "reverse": "SR"}
 
 
 def write_salmon_files(folder: Path, abundance: Abundance) -> None:
     targets, kept = abundance.targets, abundance.is_transcript
     names = list(compress(targets.names, kept.tolist()))
-    columns = targets.lengths, targets.effective_lengths, abundance.tpm, abundance.counts
-    _write_table(folder / "quant.sf", names, *(column[kept] for column in columns))
+    columns = np.array([targets.lengths, targets.effective_lengths, abundance.tpm, abundance.counts])
+    _write_table(folder / "quant.sf", as_texts(names), columns.compress(kept, axis=1), [0, *_DECIMALS])
     if genes := abundance.genes:
-        lengths = genes.lengths.round(3), genes.effective_lengths
-        _write_table(folder / "quant.genes.sf", genes.names, *lengths, genes.tpm, genes.counts)
+        labels = list(map("{}\t{}".format, as_texts(genes.names), genes.lengths.round(3).tolist()))
+        columns = np.array([genes.effective_lengths, genes.tpm, genes.counts])
+        _write_table(folder / "quant.genes.sf", labels, columns, _DECIMALS)
     options = abundance.library.options | abundance.fit.options
     _write_json(folder / "cmd_info.json", _AUTHOR | {"auxDir": "aux_info"} | options)
     _write_json(folder / "lib_format_counts.json", _format_counts(abundance))
@@ -37,7 +40,7 @@ def write_salmon_files(folder: Path, abundance: Abundance) -> None:
         "\t".join(f"{share:.6g}" for share in abundance.library.fragment_lengths) + "\n"
     )
     if abundance.bootstraps is not None:
-        _write_gzip(folder / "aux_info/bootstrap/names.tsv.gz", [("\t".join(map(as_text, names)) + "\n").encode()])
+        _write_gzip(folder / "aux_info/bootstrap/names.tsv.gz", [("\t".join(as_texts(names)) + "\n").encode()])
         rows = (row.astype("<f8").tobytes() for row in abundance.bootstraps)
         _write_gzip(folder / "aux_info/bootstrap/bootstraps.gz", rows)
 
@@ -47,11 +50,8 @@ def _create(path: Path) -> Path:
     return path
 
 
-def _write_table(path: Path, names: list[str], *columns: NDArray[np.number[Any]]) -> None:
-    rows = zip(map(as_text, names), *(column.tolist() for column in columns), strict=True)
-    with path.open("w", encoding="utf-8") as file:
-        file.write("Name\tLength\tEffectiveLength\tTPM\tNumReads\n")
-        file.write("".join(map("%s\t%s\t%.3f\t%.6f\t%.3f\n".__mod__, rows)))
+def _write_table(path: Path, labels: list[str], columns: NDArray[np.float64], decimals: list[int]) -> None:
+    path.write_bytes(b"Name\tLength\tEffectiveLength\tTPM\tNumReads\n" + format_rows(labels, columns, decimals))
 
 
 def _write_json(path: Path, content: dict[str, Any]) -> None:

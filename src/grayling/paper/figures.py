@@ -21,7 +21,9 @@ _WIDTH, _PANEL_HEIGHT = 9, 2.5
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 _LOOKS: dict[str, dict[str, Any]] = {
     method.name: {"color": color, "marker": marker}
-    for method, color, marker in zip(METHODS, [*COLORS[:6], GRAY, COLORS[6], INK], [*MARKERS[:6], "<", ">", "X"], strict=True)
+    for method, color, marker in zip(
+        METHODS, [*COLORS[:6], GRAY, COLORS[6], INK], [*MARKERS[:6], "<", ">", "X"], strict=True
+    )
 }
 _AMBIGUITIES = {"unique": GRAY, "shared": BLUE, "ambiguous": ORANGE, "indistinguishable": VERMILION}
 _STRATUM_LABELS = {"abundance": "True fragments", "ambiguity": "Sequence that is its own"}

@@ -6,7 +6,7 @@ from read_files import fastq, random_reads, unpack, written
 
 from grayling.align import align_reads
 from grayling.align.aligner import CpuAligner
-from grayling.align.placed import DELETION, EDIT_VALUES, INSERTION, LONE, NOVEL, Placed
+from grayling.align.placed import DELETION, EDIT_VALUES, INSERTION, LONE, NOVEL
 from grayling.align.rules import RULES
 from grayling.align.spool import Spool
 from grayling.align.survey import Survey, spooled

@@ -12,7 +12,8 @@ using Lanes = i16 __attribute__((vector_size(2 * LANES)));  // SSE2 and NEON bot
 template <int from>
 inline Lanes lanes_from(Lanes low, Lanes high) {
 #ifdef __clang__
-    return __builtin_shufflevector(low, high, from, from + 1, from + 2, from + 3, from + 4, from + 5, from + 6, from + 7);
+    return __builtin_shufflevector(low, high, from, from + 1, from + 2, from + 3, from + 4, from + 5, from + 6,
+                                   from + 7);
 #else
     return __builtin_shuffle(low, high, Lanes{0, 1, 2, 3, 4, 5, 6, 7} + i16(from));
 #endif
@@ -62,7 +63,8 @@ inline BandEnd fill_band_in_lanes(const Planes* text, Extent sequence, const Str
                                  : score == insertion ? all_lanes(INSERTED)
                                                       : all_lanes(DELETED);
             const Bytes trace = __builtin_convertvector(
-                source | ((extended > opened) & i16(LONGER_INSERTION)) | (longer_deletion & i16(LONGER_DELETION)), Bytes);
+                source | ((extended > opened) & i16(LONGER_INSERTION)) | (longer_deletion & i16(LONGER_DELETION)),
+                Bytes);
             __builtin_memcpy(traceback + row * width + LANES * part, &trace, LANES);
             best_rows[part] = score + ending >= bests[part] ? rows : best_rows[part];
             bests[part] = greater(bests[part], score + ending);

@@ -21,7 +21,8 @@ KERNEL_FN u64 equal_bases(const Planes* text, i64 position, const Strand& read, 
     return read.is_unknown(row) ? 0 : positions_of(planes_at(text, position), base_at(read.planes, row));
 }
 
-KERNEL_FN BandEnd fill_band(const Planes* text, Extent sequence, const Strand& read, i64 origin, int width, int clip, u8* traceback) {
+KERNEL_FN BandEnd fill_band(const Planes* text, Extent sequence, const Strand& read, i64 origin, int width, int clip,
+                            u8* traceback) {
     int scores[MAX_BAND + 1], insertions[MAX_BAND + 1];
     for (int lane = 0; lane <= width; ++lane) {
         const bool inside = lane < width && origin + lane >= sequence.start && origin + lane <= sequence.end;

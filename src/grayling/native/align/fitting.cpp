@@ -19,20 +19,22 @@ void count_levels(nb::handle placed, nb::handle count_array) {
     }
 }
 
-// A copy of the placed fragments from `lowest_level` up.
-nb::tuple thin(nb::handle owner, int lowest_level) {
-    const Placed placed = placed_from(owner);
-    const auto all = fragments_of(owner);
+// One copy of the placed fragments of all parts, from `lowest_level` up.
+nb::tuple thin(nb::sequence owners, int lowest_level) {
+    std::vector<std::pair<Placed, View<const Fragment>>> parts;
+    for (nb::handle owner : owners) parts.emplace_back(placed_from(owner), fragments_of(owner));
     std::vector<Fragment> fragments;
     std::vector<Placement> placements;
     std::vector<Edit> edits;
     {
         nb::gil_scoped_release unlocked;
         auto is_kept = [&](const Fragment& fragment) { return fragment.outcome == ASSIGNED && sample_level(fragment.hash) >= lowest_level; };
-        size_t placement_count = 0;
-        for (const Fragment& fragment : all) placement_count += is_kept(fragment) ? fragment.placement_count : 0;
-        placements.reserve(placement_count);
-        for (Fragment fragment : all) {
+        size_t fragment_count = 0, placement_count = 0;
+        for (const auto& [placed, all] : parts)
+            for (const Fragment& fragment : all)
+                fragment_count += is_kept(fragment), placement_count += is_kept(fragment) ? fragment.placement_count : 0;
+        fragments.reserve(fragment_count), placements.reserve(placement_count);
+        for (const auto& [placed, all] : parts) for (Fragment fragment : all) {
             if (!is_kept(fragment)) continue;
             const Placement* first = placed.placements + std::exchange(fragment.first_placement, u32(placements.size()));
             fragments.push_back(fragment);

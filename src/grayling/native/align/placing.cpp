@@ -57,12 +57,17 @@ public:
             batch.texts[mate] = view<const u8>(mates[mate].attr("text")).data;
             batch.records[mate] = records.data;
             count = records.size;
-            for (const Record& record : records) longest = std::max<i64>(longest, record.length);
         }
         u64* base_counts = view<u64>(base_count_array).data;
-        std::vector<Fragment> fragments(count);
+        std::vector<Fragment> fragments;
+        std::vector<Placement> placements;
+        std::vector<Edit> edits;
+        std::vector<MateAlignment> alignments;
         {
             nb::gil_scoped_release unlocked;
+            for (int mate = 0; mate < batch.mates; ++mate)
+                for (i64 at = 0; at < count; ++at) longest = std::max<i64>(longest, batch.records[mate][at].length);
+            fragments.resize(count);
             batch.fragments = fragments.data();
             runs_.assign(keep_loci_ ? count : 0, {});
             placement_count_ = edit_count_ = 0;
@@ -77,10 +82,11 @@ public:
                 for (int mate = 0; mate < batch.mates; ++mate) batch.records[mate] += size;
                 if (given_.offsets) given_.offsets += size * batch.mates;
             }
+            placements.assign(placements_.begin(), placements_.begin() + placement_count_);
+            edits.assign(edits_.begin(), edits_.begin() + edit_count_);
+            if (keep_alignments_) alignments.assign(alignments_.begin(), alignments_.begin() + placement_count_ * batch.mates);
         }
-        auto used = [](const auto& items, i64 size) { return give(std::decay_t<decltype(items)>(items.begin(), items.begin() + size)); };
-        return nb::make_tuple(give(std::move(fragments)), used(placements_, placement_count_), used(edits_, edit_count_),
-                              used(alignments_, keep_alignments_ ? placement_count_ * batch.mates : 0));
+        return nb::make_tuple(give(std::move(fragments)), give(std::move(placements)), give(std::move(edits)), give(std::move(alignments)));
     }
 
     // Those of the last batch.

@@ -65,7 +65,8 @@ nb::object pack_placed(nb::handle owner) {
                 const Placement& placement = placed.placements[fragment.first_placement + at];
                 const u32 shape = shape_of(placement);
                 const bool new_shape = shape != shape_of(last);
-                const bool new_edits = placement.first_edit != last.first_edit || placement.edit_count != last.edit_count;
+                const bool new_edits =
+                    placement.first_edit != last.first_edit || placement.edit_count != last.edit_count;
                 u8* control = out++;
                 const int step_size = put(out, placement.target - last.target), start_size = put(out, placement.start);
                 *control = u8(step_size | start_size << START_SHIFT | new_shape * NEW_SHAPE | new_edits * NEW_EDITS);

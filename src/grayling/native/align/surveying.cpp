@@ -58,6 +58,8 @@ nb::tuple keep_sources(nb::handle model_owner, nb::handle owner) {
     const Placed placed = placed_from(owner);
     std::vector<Fragment> fragments;
     std::vector<Placement> placements;
+    fragments.reserve(fragments_of(owner).size);
+    placements.reserve(view<const Placement>(owner.attr("placements")).size);
     for (Fragment fragment : fragments_of(owner)) {
         const u32 first = placements.size();
         for_each_source(model, placed, fragment, [&](const Placement& placement) { placements.push_back(placement); });
@@ -68,17 +70,22 @@ nb::tuple keep_sources(nb::handle model_owner, nb::handle owner) {
     return nb::make_tuple(give(std::move(fragments)), give(std::move(placements)));
 }
 
-// The drawn placements, each with the start and length of its whole fragment.
+// The drawn placements on transcripts, each with the start and length of its whole fragment.
 nb::object lay_out(nb::handle model_owner, nb::handle owner, nb::handle drawn_array) {
     const Model model = model_from(model_owner);
     const Placed placed = placed_from(owner);
+    const auto drawn = view<const i32>(drawn_array);
     std::vector<Placement> placements;
-    for (const i32 number : view<const i32>(drawn_array)) {
-        if (number < 0) continue;
-        Placement& placement = placements.emplace_back(placed.placements[number]);
-        const Layout layout = layout_of(model, placement);
-        placement.start = layout.start;
-        placement.length = u16(layout.length);
+    {
+        nb::gil_scoped_release unlocked;
+        placements.reserve(drawn.size);
+        for (const i32 number : drawn) {
+            if (number < 0 || placed.placements[number].target >= model.transcript_count) continue;
+            Placement& placement = placements.emplace_back(placed.placements[number]);
+            const Layout layout = layout_of(model, placement);
+            placement.start = layout.start;
+            placement.length = u16(layout.length);
+        }
     }
     return give(std::move(placements));
 }
