@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -77,9 +78,9 @@ class Abundance:
         targets = self.targets
         if not any(targets.genes):
             return None
-        numbers: dict[str, int] = {}
-        labels = zip(targets.genes, targets.names, strict=True)
-        owners = np.array([numbers.setdefault(gene or name, len(numbers)) for gene, name in labels])
+        labels = [gene or name for gene, name in zip(targets.genes, targets.names, strict=True)]
+        numbers = dict(zip(dict.fromkeys(labels), count()))
+        owners = np.fromiter(map(numbers.__getitem__, labels), np.int64, len(labels))
 
         def total(values: NDArray[Any]) -> NDArray[np.float64]:
             return np.bincount(owners, values).astype(np.float64)

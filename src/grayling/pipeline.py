@@ -155,6 +155,6 @@ def quantify(asked: Alignment, options: EstimateOptions, output: Path, run: Run,
         evidence = align(asked, run)
         abundance = estimate(evidence, options, run)
         with run.clock.phase("write"):
-            write_quant_run(output, abundance, evidence if keep else None)
+            write_quant_run(output, abundance, evidence if keep else None, run.threads)
     run.warn(abundance.library.warnings + abundance.fit.warnings)
     return abundance

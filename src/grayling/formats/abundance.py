@@ -1,6 +1,5 @@
 """abundance.parquet, with a row for each target, and genes.parquet, with a row for each gene."""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +53,7 @@ def gene_table(genes: Genes) -> pa.Table:
 
 
 def write_abundance(path: Path, abundance: Abundance) -> None:
-    metadata = {"library": asdict(abundance.library), "fit": asdict(abundance.fit), "shares": abundance.shares}
+    metadata = {"library": vars(abundance.library), "fit": vars(abundance.fit), "shares": abundance.shares}
     write_table(path, abundance_table(abundance), "abundance", VERSION, metadata, use_dictionary=["kind", "category"])
 
 

@@ -3,6 +3,7 @@
 import re
 
 _MISREAD = re.compile(r'[=@"]|[+-](?![\d.]*$)')
+_DOUBTFUL_START = re.compile(r'\n[=@"+-]')
 
 
 def as_text(cell: str) -> str:
@@ -11,4 +12,4 @@ def as_text(cell: str) -> str:
 
 
 def as_texts(cells: list[str]) -> list[str]:
-    return list(map(as_text, cells)) if any(map(_MISREAD.match, cells)) else cells
+    return list(map(as_text, cells)) if _DOUBTFUL_START.search("\n" + "\n".join(cells)) else cells

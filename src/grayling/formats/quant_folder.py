@@ -1,8 +1,9 @@
 """A sample's output folder. A new result replaces the earlier one as a whole, and other files in it stay."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from grayling.abundance import Abundance
@@ -12,6 +13,7 @@ from grayling.formats.abundance import write_abundance, write_genes
 from grayling.formats.atomic import EARLIER, Claim, claiming_folder
 from grayling.formats.evidence import write_evidence
 from grayling.formats.salmon import write_salmon_files
+from grayling.threads import map_threads
 
 # Every file that an estimate can have. The last two mark it as complete, so they leave first and arrive last.
 _FILES = [
@@ -44,15 +46,26 @@ def claiming_quant_folder(folder: Path) -> Iterator[Claim]:
 
 def write_quant_folder(folder: Path, abundance: Abundance) -> None:
     """Replace the estimate alone: evidence in the folder may be what it was made from."""
-    _replace(folder, _FILES, abundance, None)
+    _replace(folder, _FILES, partial(_write, abundance, None, 1))
 
 
-def write_quant_run(folder: Path, abundance: Abundance, evidence: Evidence | None = None) -> None:
+def write_quant_run(folder: Path, abundance: Abundance, evidence: Evidence | None = None, threads: int = 1) -> None:
     """Replace all that `quant` writes, so that no evidence of other reads stays beside the new estimate."""
-    _replace(folder, [_EVIDENCE, *_FILES], abundance, evidence)
+    _replace(folder, [_EVIDENCE, *_FILES], partial(_write, abundance, evidence, threads))
 
 
-def _replace(folder: Path, names: list[str], abundance: Abundance, evidence: Evidence | None) -> None:
+def _write(abundance: Abundance, evidence: Evidence | None, threads: int, folder: Path) -> None:
+    jobs = [partial(write_evidence, folder / _EVIDENCE, evidence)] if evidence else []
+    jobs += (
+        partial(write_abundance, folder / "abundance.parquet", abundance),
+        partial(write_salmon_files, folder, abundance),
+    )
+    if abundance.genes:
+        jobs.append(partial(write_genes, folder / "genes.parquet", abundance.genes))
+    map_threads(lambda job: job(), jobs, threads)
+
+
+def _replace(folder: Path, names: list[str], write: Callable[[Path], None]) -> None:
     """Write every file into a hidden folder, then rename: the earlier files out, the new ones in.
 
     An error or Ctrl-C puts the earlier result back. After a kill during the renames, no quant.sf is in sight, and the
@@ -60,7 +73,7 @@ def _replace(folder: Path, names: list[str], abundance: Abundance, evidence: Evi
     """
     with claiming_quant_folder(folder) as claim:
         try:
-            _write_and_swap(folder, claim, names, abundance, evidence)
+            _write_and_swap(folder, claim, names, write)
         except OSError as error:
             claim.confirm()
             raise GraylingError(f"Cannot write the result to {folder}: {error.strerror or error}.") from error
@@ -70,19 +83,12 @@ def _replace(folder: Path, names: list[str], abundance: Abundance, evidence: Evi
                     (folder / place).rmdir()  # only if it is empty
 
 
-def _write_and_swap(
-    folder: Path, claim: Claim, names: list[str], abundance: Abundance, evidence: Evidence | None
-) -> None:
+def _write_and_swap(folder: Path, claim: Claim, names: list[str], write: Callable[[Path], None]) -> None:
     new, earlier = claim.scratch / "new", claim.scratch / EARLIER
     moves: list[tuple[Path, Path]] = []
     try:
         new.mkdir()
-        if evidence:
-            write_evidence(new / _EVIDENCE, evidence)
-        write_abundance(new / "abundance.parquet", abundance)
-        if abundance.genes:
-            write_genes(new / "genes.parquet", abundance.genes)
-        write_salmon_files(new, abundance)
+        write(new)
         claim.confirm()
         plan = [(folder / name, earlier / name) for name in reversed(names) if (folder / name).exists()]
         plan += [(new / name, folder / name) for name in names if (new / name).exists()]

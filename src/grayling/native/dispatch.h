@@ -15,7 +15,7 @@ inline bool use_avx2() {
 
 // `flatten` inlines all that `work` calls, so all of it is compiled again for these instructions.
 template <class Work>
-__attribute__((target("avx2,bmi,bmi2,popcnt"), flatten, noinline)) void run_avx2(Work& work) { work(); }
+__attribute__((target("avx2,bmi,bmi2,popcnt,lzcnt"), flatten, noinline)) void run_avx2(Work& work) { work(); }
 #endif
 
 template <class Work>

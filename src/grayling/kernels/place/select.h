@@ -168,8 +168,8 @@ KERNEL_FN void select_placements(const Work& work, i64 slot) {
     u64 lot = 0;
     for_each_wanted(work, slot, mates, [&](const Explanation& explanation) {
         const Joint& joint = explanation.joint;
-        int targets = 0;
-        for_each_target(work, explanation, joint.score() > best_whole, [&](u32, i64, i64, int) { ++targets; });
+        int targets = !is_on_genome(work, explanation);
+        if (!targets) for_each_target(work, explanation, joint.score() > best_whole, [&](u32, i64, i64, int) { ++targets; });
         explanation.leader().wanted = u8(lesser(targets, 255));
         if (targets <= int(is_on_genome(work, explanation))) {
             const u64 own = mix(u64(joint.left) ^ u64(fragment.hash) << 32);

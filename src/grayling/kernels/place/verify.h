@@ -58,7 +58,18 @@ KERNEL_FN void verify(const Work& work, const Strand& read, Candidate& candidate
     const Extent sequence = work.reference.sequences[candidate.sequence];
     int first = int(greater<i64>(sequence.start - candidate.start, 0));
     int last = int(lesser<i64>(sequence.end - candidate.start, read.length));
-    if (!work.rules.whole_reads) skip_junk(work.reference.text, candidate.start, read, first, last);
+    int wrong = read.length - (last - first);
+    for (int base = 0; base < read.length; base += 64) {
+        const u64 different = differences(read.planes[base >> 6], planes_at(work.reference.text, candidate.start + base));
+        wrong += count_ones((different | read.unknown[base >> 6]) & low_bits(read.length - base));
+    }
+    if (!wrong) {
+        candidate.score = i16(MATCH * last);
+        candidate.begin = candidate.core_begin = candidate.mismatches = 0;
+        candidate.end = candidate.core_end = u16(last);
+        return;
+    }
+    if (wrong >= 4 && !work.rules.whole_reads) skip_junk(work.reference.text, candidate.start, read, first, last);
     Stretch best(work.rules.whole_reads ? -2 * NO_SCORE : CLIP_OPEN, first), core(0, first);
     i64 lost = 0;
     int mismatches = 0;

@@ -33,7 +33,7 @@ u32 shape_of(Placement placement) { return load(bytes_of(&placement, offsetof(Pl
 
 // Returns its size in bytes, less one.
 int put(u8*& out, u32 number) {
-    const int extra = highest_one(number | 1) / 8;
+    const int extra = (number > 0xFF) + (number > 0xFFFF) + (number > 0xFFFFFF);
     std::memcpy(out, &number, sizeof number);
     out += extra + 1;
     return extra;
