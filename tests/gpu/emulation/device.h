@@ -7,8 +7,10 @@
 #define __device__
 #define __grid_constant__
 
-extern "C" double sqrt(double), exp(double), log(double), tanh(double), log1p(double);
-extern "C" float sqrtf(float), expf(float), logf(float), tanhf(float);
+// Only square roots are rounded alike everywhere. The one other function that kernels use is off in its last bit, as CUDA's may be.
+inline double exp(double value) { return __builtin_exp(value) * (1 + 0x1p-52); }
+extern "C" double sqrt(double);
+extern "C" float sqrtf(float);
 
 struct Dimensions {
     unsigned x, y, z;
@@ -23,7 +25,8 @@ inline unsigned long long __brevll(unsigned long long bits) {
     for (int bit = 0; bit < 64; ++bit) reversed |= (bits >> bit & 1) << (63 - bit);
     return reversed;
 }
-inline unsigned long long atomicAdd(unsigned long long* address, unsigned long long amount) {
+template <class Unsigned>
+Unsigned atomicAdd(Unsigned* address, Unsigned amount) {
     return (*address += amount) - amount;
 }
 

@@ -55,6 +55,14 @@ KERNEL_FN double plain_log(double value) {
     return (exponent.real - (4503599627370496.0 + 1023)) * 0.6931471805599453 + s * (even + z * odd);
 }
 
+// The exponential of a number from -16 to 16, to about 1e-12. The libraries of a GPU and of its host round differently.
+KERNEL_FN double plain_exp(double value) {
+    const double x = value / 256;
+    double power = 1 + x * (1 + x / 2 * (1 + x * (1. / 3) * (1 + x / 4 * (1 + x * (1. / 5) * (1 + x * (1. / 6) * (1 + x * (1. / 7)))))));
+    for (int squarings = 0; squarings < 8; ++squarings) power *= power;
+    return power;
+}
+
 // P(fragment) for each class of a tile, up to the class's factor. `rates` holds abundance over effective length for
 // the slots of the tile's chunk, and `background` is the abundance of noise.
 KERNEL_FN Lanes tile_densities(const Problem& problem, i64 tile, const double* rates, double background) {

@@ -113,7 +113,7 @@ struct Network {
         dense_layer<WIDTH, OUTPUTS>(second, weights + OUTPUT, weights + OUTPUT_BIAS, -1e30f, outputs);
         for (int index = 0; index < MEMORY; ++index) target.memory[index] = clamped(outputs[3 + index], -2.f, 2.f);
 
-        const double boost = expf(clamped(outputs[0], -4.f, 12.f)), turn = target.step - target.earlier_step;
+        const double boost = plain_exp(clamped(outputs[0], -4.f, 12.f)), turn = target.step - target.earlier_step;
         const double aim = 1 + boost * (target.step + outputs[2] * turn) + outputs[1] * target.motion;
         // Along a straight line, as the likelihood's ridges are, but bending away from zero.
         const double factor = aim > 0.2 ? lesser(aim, 20.) : 0.04 / (0.4 - aim);
