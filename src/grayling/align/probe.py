@@ -34,6 +34,9 @@ class Probe:
         rows = np.flatnonzero(hashes <= self._bound)
         if not len(rows):
             return
+        if len(rows) > 2 * PROBE_SIZE:  # as in a first batch, of which most need no copy
+            ordered = np.sort(hashes[rows])
+            rows = rows[hashes[rows] <= ordered[np.append(True, ordered[1:] != ordered[:-1])][:PROBE_SIZE][-1]]
         part = [copied(reads, rows) for reads in batch.mates]
         with self._lock:
             self._hashes.append(hashes[rows])
