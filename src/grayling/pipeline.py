@@ -12,7 +12,7 @@ from grayling.align import align_reads
 from grayling.align.aligner import CpuAligner, Progress, no_progress
 from grayling.align.spool import Spool
 from grayling.clock import Clock
-from grayling.devices import open_aligner, open_solver
+from grayling.devices import aligning_device, open_aligner, open_solver, require_gpu, starting_card
 from grayling.errors import GraylingError
 from grayling.estimate import estimate as estimate_with
 from grayling.estimate.problem import arrange
@@ -80,14 +80,19 @@ def index(transcripts: Sequence[Path], files: ReferenceOptions, options: IndexOp
 
 def align(asked: Alignment, run: Run) -> Evidence:
     if asked.on_genome.files:
-        _check_genome_outputs(asked, run)
+        _check_genome_outputs(asked)
+    if run.device == "gpu":
+        require_gpu()
+        if asked.bam or asked.outputs:
+            run.warn(["With BAM input or output, or outputs on the genome, the CPU aligns. Estimation uses the GPU."])
     # The spool is opened so that a bad TMPDIR is refused before the index is read.
     with claiming(*asked.outputs), Spool(), guarding(asked.index / FILE_NAME) as confirm_index:
         return _align(asked, run, confirm_index)
 
 
 def _align(asked: Alignment, run: Run, confirm_index: Callable[[], None]) -> Evidence:
-    with run.clock.phase("open the index"):
+    device = aligning_device(run.device, asked.lanes, asked.index / FILE_NAME, run.threads)
+    with run.clock.phase("open the index"), starting_card("cpu" if asked.bam or asked.outputs else device):
         index = open_index(asked.index, run.threads)
     if asked.bam:
         from grayling.bam.stage import align_bam
@@ -96,18 +101,16 @@ def _align(asked: Alignment, run: Run, confirm_index: Callable[[], None]) -> Evi
             return align_bam(index, asked.bam, asked.options, run.threads, progress, run.clock)
     if asked.outputs:
         return _align_and_write(asked, index, run, confirm_index)
-    aligner, warnings = open_aligner(index.tables, run.threads, run.device)
+    aligner, warnings = open_aligner(index.tables, run.threads, device)
     run.warn(warnings)
     with run.progress() as progress:
         return align_reads(index, asked.lanes, asked.options, run.threads, aligner, progress, run.clock)
 
 
-def _check_genome_outputs(asked: Alignment, run: Run) -> None:
+def _check_genome_outputs(asked: Alignment) -> None:
     named = "--genome-bam, --junctions and --coverage"
     if asked.bam:
         raise GraylingError(f"{named} need the reads, not --bam. Give them with -1 and -2.")
-    if run.device == "gpu":
-        raise GraylingError(f"{named} work on the CPU. Use --device cpu or auto.")
     inputs = [path for lane in asked.lanes for path in lane.paths] + [asked.index / FILE_NAME]
     for path in filter(Path.exists, asked.on_genome.files):
         if any(map(path.samefile, filter(Path.exists, inputs))):
@@ -142,7 +145,7 @@ def _align_and_write(asked: Alignment, index: Index, run: Run, confirm_index: Ca
 
 def estimate(evidence: Evidence, options: EstimateOptions, run: Run) -> Abundance:
     with run.clock.phase("estimate"):
-        solver, warnings = open_solver(arrange(evidence, run.threads), run.threads, run.device)
+        solver, warnings = open_solver(arrange(evidence, run.threads), run.threads, run.device, 1 + options.bootstraps)
         abundance = estimate_with(evidence, options, run.threads, solver)
     return replace(abundance, fit=replace(abundance.fit, warnings=warnings + abundance.fit.warnings))
 

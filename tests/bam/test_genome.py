@@ -210,7 +210,6 @@ def test_what_cannot_work_is_refused_before_the_reads_are_read(study, plain, tmp
     assert "Cannot write" in refused(study.index, bad / "g")
     assert "standard output" in refused(study.index, "-")
     assert "need the reads" in refused(study.index, tmp_path / "g", "--bam", bad)
-    assert "work on the CPU" in refused(study.index, tmp_path / "g", "-1", bad, "--device", "gpu")
     assert flag == "--coverage" or "is an input" in refused(study.index, bad)
     assert contents(tmp_path) == {"bad": b"?"}
 

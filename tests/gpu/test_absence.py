@@ -1,7 +1,9 @@
 """A machine without a GPU."""
 
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -9,11 +11,12 @@ from made_evidence import evidence_from
 
 from grayling import gpu
 from grayling.cli import cli
-from grayling.devices import device_note
+from grayling.devices import aligning_device, device_note
 from grayling.errors import GraylingError
 from grayling.gpu import nvrtc
 from grayling.options import EstimateOptions
 from grayling.pipeline import Run, estimate
+from grayling.reads import Lane
 
 pytestmark = pytest.mark.skipif(not gpu.absence(), reason="this machine has a GPU")
 
@@ -33,6 +36,20 @@ def test_auto_imports_nothing_of_the_back_end():
         "print(open_aligner(None, 1, 'auto')[0].name, [key for key in sys.modules if 'gpu.' in key or 'cupy' in key])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "cpu []\n"
+
+
+def test_auto_weighs_the_reads_against_the_threads_and_the_index(tmp_path):
+    def sized(name, size):
+        with (tmp_path / name).open("wb") as file:
+            file.truncate(int(size))
+        return tmp_path / name
+
+    def chosen(reads, index=3e8, threads=4, device="auto"):
+        return aligning_device(device, [Lane(sized("reads", reads))], sized("index", index), threads)
+
+    assert [chosen(1e8), chosen(1e9), chosen(1e9, threads=32), chosen(1e9, index=1e10)] == ["cpu", "auto", "cpu", "cpu"]
+    assert chosen(1, device="gpu") == "gpu"
+    assert aligning_device("auto", [Lane(Path(os.devnull))], sized("index", 1), 4) == "auto"
 
 
 def test_asking_for_the_gpu_is_one_error():

@@ -39,15 +39,19 @@ def complaints(module, structs, facts=()):
 
 CASES = {
     "place": (
-        {"Work": layouts.WORK, "Fragment": placed.FRAGMENT, "Placement": placed.PLACEMENT},
+        {"Work": layouts.WORK, "Tables": layouts.TABLES, "Fragment": placed.FRAGMENT, "Placement": placed.PLACEMENT},
         [
             f"QUICK_SEEDS == {layouts.QUICK_SEEDS} && MAX_BAND == {layouts.MAX_BAND}",
             f"SAMPLE_LEVELS == {placed.TIERS} && QUALITIES == {placed.QUALITIES}",
+            f"sizeof(Counters) == {layouts.COUNTERS.itemsize} && RANKS == {layouts.RANKS} && sizeof(Job) == 8",
+            *(f"__builtin_offsetof(Counters, {name}) == {at}" for name, (_, at) in layouts.COUNTERS.fields.items()),
+            f"MAX_BANDED == {layouts.MAX_BANDED} && TALLIES == {layouts.TALLIES} && HANDED == {placed.HANDED}",
             f"HELD == {placed.HELD} && MATCH == {rules.MATCH} && WORST_MISMATCH == {rules.WORST_MISMATCH}",
             f"QUICK == {layouts.QUICK} && THOROUGH == {layouts.THOROUGH} && DEEP == {layouts.DEEP}",
             "sizeof(Record) == 20 && sizeof(Planes) == 16 && sizeof(Edit) == 2",
         ],
     ),
+    "scan": ({}, [f"CHUNK == {layouts.SCAN_CHUNK}"]),
     "weigh": ({"Model": layouts.MODEL, "Placed": layouts.PLACED}, [f"sizeof(Row) == {layouts.ROW_BYTES}"]),
     solve_module(Method.PLAIN_EM): (
         {"Solve": layouts.SOLVE, "Progress": layouts.PROGRESS},

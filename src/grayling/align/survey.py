@@ -5,7 +5,7 @@ keeps it within its limit. So it depends on the set of reads alone, not on their
 """
 
 import threading
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,8 +41,8 @@ class Survey:
         self.spool = spool
         self.paired = False
         self.lowest_tier = 0  # only rises; bases need counting from here up
-        self.outcomes = np.zeros(len(OUTCOMES), np.int64)
-        self.lone_on_genome = 0
+        self._outcomes = np.zeros(len(OUTCOMES) + 1, np.int64)
+        self.outcomes = self._outcomes[:-1]
         self.repeats = Repeats()
         # Fragments that lie in one orientation alone: by first transcript, whole or partial, and sense or antisense.
         self.transcripts = np.zeros((tables.transcript_count, 2, 2), np.int64)
@@ -51,26 +51,36 @@ class Survey:
         self.windows = np.zeros((2, 2, windows * (len(tables.sequences) > tables.transcript_count)), np.uint32)
         # Fragments with a junction in a read: by first transcript, and by whether no isoform explains them.
         self.spliced = np.zeros((tables.transcript_count, 2), np.int64)
+        self.tallies: list[NDArray[Any]] = [
+            self._outcomes,
+            self.transcripts,
+            self.windows,
+            self.spliced,
+        ]  # as in kernels/tally.h
         self._tables = tables
         self._tier_sizes = np.zeros((TIERS, 2), np.int64)  # fragments and placements
         self._base_counts = new_base_counts()
         self._parts: list[Placed] = []
         self._lock = threading.Lock()
 
+    @property
+    def lone_on_genome(self) -> int:
+        return int(self._outcomes[-1])
+
     def add(self, number: int, placed: Placed, base_counts: NDArray[np.int64]) -> None:
         """Take batch `number`, from any thread."""
         self.spool.write(number, [_align.pack_placed(placed)])
-        sizes = len(self.transcripts), self.windows.shape[2]
-        transcripts, windows, outcomes, lone = _align.list_tallies(placed, *sizes, self.paired)
-        spliced = _align.list_spliced(self._tables, placed, self.paired) if self._tables.end_count else windows[:0]
+        keys = _align.list_tallies(self._tables, placed, self.windows.shape[2], self.paired)
+        with self._lock:
+            for table, its_keys in zip(self.tallies, keys, strict=True):
+                _align.count_keys(table, its_keys)
+        self.sample(placed, base_counts)
+
+    def sample(self, placed: Placed, base_counts: NDArray[np.int64]) -> None:
+        """For a batch that is kept and tallied elsewhere. It needs only the placements from `lowest_tier` up."""
         self.repeats.add(placed)
         part = _thinned([placed], self.lowest_tier)
         with self._lock:
-            self.outcomes += outcomes.view(np.int64)
-            self.lone_on_genome += lone
-            _align.count_keys(self.transcripts, transcripts)
-            _align.count_keys(self.windows, windows)
-            _align.count_keys(self.spliced, spliced)
             self._base_counts += base_counts
             _align.count_tiers(part, self._tier_sizes)
             self._parts.append(part)

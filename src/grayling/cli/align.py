@@ -50,8 +50,6 @@ def asked_for(given: Mapping[str, Any]) -> tuple[pipeline.Alignment, pipeline.Ru
         raise click.UsageError("--umi excludes --write-bam, whose file is written before any copy is known as one.")
     if write_bam and write_bam.exists() and (not write_bam.is_file() or any(map(write_bam.samefile, first + second))):
         raise click.UsageError(f"--write-bam would replace {write_bam}, which is an input, a pipe or a device.")
-    if (bam or write_bam) and given["device"] == "gpu":
-        raise click.UsageError("--bam and --write-bam work on the CPU. Use --device cpu or auto.")
     lanes = lanes_of(first, second, reads.interleaved, reads.umi)
     alignment = pipeline.Alignment(
         given["index"], lanes, AlignOptions.of(given), bam, write_bam, GenomeOptions.of(given)
@@ -81,4 +79,4 @@ def command(output: Path, **given: Any) -> None:
         evidence = pipeline.align(alignment, run)
         write_evidence(output, evidence)
     warn(evidence.library.warnings)
-    click.echo("\n".join(summary(evidence.library) + device_note(run.device)), err=True)
+    click.echo("\n".join(summary(evidence.library) + device_note(run.device, evidence.library.device)), err=True)

@@ -41,4 +41,4 @@ def command(evidence: Path, output: Path, threads: int, device: str, **given: An
         abundance = pipeline.estimate(read_evidence(evidence), options, pipeline.Run(threads, device))
         write_quant_folder(output, abundance)
     warn(abundance.fit.warnings)
-    click.echo("\n".join(summary(abundance) + device_note(device)), err=True)
+    click.echo("\n".join(summary(abundance) + device_note(device, abundance.fit.device)), err=True)

@@ -28,5 +28,9 @@ def command(output: Path, keep_evidence: bool, write_times: Path | None, **given
         if write_times:
             with replacing(write_times) as scratch:
                 scratch.write_text(json.dumps(run.clock.phases))
-    lines = align.summary(abundance.library) + estimate.summary(abundance) + device_note(run.device)
+    lines = (
+        align.summary(abundance.library)
+        + estimate.summary(abundance)
+        + device_note(run.device, abundance.library.device, abundance.fit.device)
+    )
     click.echo("\n".join(lines), err=True)

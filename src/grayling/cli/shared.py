@@ -20,7 +20,7 @@ device_option = click.option(
     "--device",
     type=click.Choice(get_args(Device)),
     default="auto",
-    help="Where to compute. auto takes a GPU only if it passes a self-test.",
+    help="Where to compute. auto takes a GPU for a large job, if it passes a self-test.",
 )
 
 

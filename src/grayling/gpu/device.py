@@ -1,13 +1,14 @@
 """Every call to CuPy. The rest of the package holds device arrays only to slice them and to pass them to kernels.
 
-Work goes to the calling thread's stream. Each copy waits for its own end, so no host buffer is ever reused too soon;
-copies and kernels overlap because several threads work at once.
+Work goes to the calling thread's stream. Only `upload`, the downloads and `synchronize` wait for it. Copies and kernels
+overlap because several threads work at once.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import cupy
@@ -24,7 +25,7 @@ Array = Any  # a cupy.ndarray of numbers; an array of structs is held as bytes
 
 BLOCK_SIZE = 128  # small enough to launch whatever registers a kernel takes
 
-_PINNED_FROM = 1 << 20
+_NO_MEMORY = "The GPU ran out of memory. Is another program using it?"
 _timings: list[tuple[str, Any, Any]] | None = None
 
 
@@ -83,26 +84,40 @@ def pinned(count: int, dtype: DTypeLike = np.uint8) -> NDArray[Any]:
 
 
 def upload(array: NDArray[Any]) -> Array:
-    flat = np.ascontiguousarray(array).reshape(-1)
-    flat = flat.view(np.uint8) if flat.dtype.names else flat
+    return upload_fields({"array": array})["array"]
+
+
+def send(flat: NDArray[Any]) -> Array:
+    """Does not wait, so the caller has to keep `flat` as it is until something does."""
     copy = empty(flat.size, flat.dtype)
     if flat.size:
         with _timed("copies"):
             copy.set(flat)
-        synchronize()
     return copy
 
 
 def upload_fields(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: upload(value) if isinstance(value, np.ndarray) else value for name, value in fields.items()}
+    arrays = {
+        name: np.ascontiguousarray(value).reshape(-1) for name, value in fields.items() if isinstance(value, np.ndarray)
+    }
+    copies = {name: send(flat.view(np.uint8) if flat.dtype.names else flat) for name, flat in arrays.items()}
+    synchronize()
+    return fields | copies
 
 
 def download(array: Array) -> NDArray[Any]:
-    host = (pinned if array.nbytes >= _PINNED_FROM else np.empty)(array.size, array.dtype)
-    if array.size:
-        with _timed("copies"):
-            array.get(out=host)
-    return host
+    return download_all([array])[0]
+
+
+def download_all(arrays: Sequence[Array]) -> list[NDArray[Any]]:
+    """With one wait."""
+    copies = [pinned(array.size, array.dtype) if array.size else np.empty(0, array.dtype) for array in arrays]
+    with _timed("copies"):
+        for array, copy in zip(arrays, copies, strict=True):
+            if array.size:
+                array.get(out=copy, blocking=False)
+    synchronize()
+    return copies
 
 
 def synchronize() -> None:
@@ -117,18 +132,17 @@ def prefix_sums(sizes: Array) -> Array:
 def run_totals(ends: Array, runs: int) -> list[int]:
     """The sum of each of `runs` equally long runs of sizes, from the prefix sums over all of them."""
     length = ends.size // runs
-    totals: list[int] = np.diff(download(ends[length - 1 :: length]), prepend=0).tolist()
+    lasts = download_all([ends[end - 1 : end] for end in range(length, ends.size + 1, length)])
+    totals: list[int] = np.diff(np.concatenate(lasts), prepend=0).tolist()
     return totals
 
 
 def sorted_order(keys: Array) -> Array:
-    with _timed("scans and sorts"):
-        return cupy.argsort(keys)
-
-
-def positions_of(values: Array, wanted: int) -> Array:
-    with _timed("scans and sorts"):
-        return cupy.flatnonzero(values == wanted)
+    try:
+        with _timed("scans and sorts"):
+            return cupy.argsort(keys)
+    except MemoryError as error:  # the sort's own work space does not raise CuPy's class
+        raise GraylingError(_NO_MEMORY) from error
 
 
 def joined(parts: Sequence[Array]) -> Array:
@@ -143,8 +157,8 @@ def on_streams(step: Callable[[int], bool], workers: int) -> None:
 
     def step_on_stream(worker: int) -> bool:
         with card, streams[worker]:
-            more = step(worker)
-            synchronize()
+            if not (more := step(worker)):
+                synchronize()
             return more
 
     repeat_on_threads(step_on_stream, workers)
@@ -153,6 +167,13 @@ def on_streams(step: Callable[[int], bool], workers: int) -> None:
 def name() -> str:
     card: bytes = cupy.cuda.runtime.getDeviceProperties(cupy.cuda.Device().id)["name"]
     return card.decode()
+
+
+def identity() -> str:
+    """The card, and the software between it and the kernels."""
+    card, driver = cupy.cuda.runtime.getDeviceProperties(cupy.cuda.Device().id), Path("/proc/driver/nvidia/version")
+    versions = cupy.cuda.runtime.driverGetVersion(), cupy.cuda.nvrtc.getVersion(), cupy.__version__
+    return repr((card["name"], card["uuid"], versions, driver.read_text() if driver.exists() else ""))
 
 
 def free_memory() -> int:
@@ -172,7 +193,7 @@ def explained() -> Iterator[None]:
     try:
         yield
     except cupy.cuda.memory.OutOfMemoryError as error:
-        raise GraylingError("The GPU ran out of memory. Is another program using it?") from error
+        raise GraylingError(_NO_MEMORY) from error
     except (cupy.cuda.runtime.CUDARuntimeError, cupy.cuda.driver.CUDADriverError) as error:
         raise GraylingError(f"The GPU failed ({error}). Test it with `grayling gpu-check`.") from error
 

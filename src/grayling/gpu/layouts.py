@@ -10,6 +10,10 @@ from grayling.align.rules import MAX_ADAPTERS
 QUICK, THOROUGH, DEEP = range(3)
 QUICK_SEEDS = 4
 MAX_BAND = 40
+MAX_BANDED = 6
+RANKS = 64
+TALLIES = 4
+SCAN_CHUNK = 128
 ROW_BYTES = 16
 RATIO_BYTES = 64  # for each tile
 
@@ -37,6 +41,12 @@ ROUND = _layout(
     ("thorough seed_stride traceback_stride", NUMBER),
 )
 WORK = _layout(("reference", REFERENCE), ("rules", RULES), ("batch", BATCH), ("round", ROUND))
+COUNTERS = _layout(
+    ("slots gapped bands rooms", (NUMBER, RANKS)),
+    ("members candidates texts rescues band_count retries", NUMBER),
+    ("placements edits", (NUMBER, 2)),
+)
+TABLES = _layout(("counts", (POINTER, TALLIES)))
 
 PLACED = _layout(("fragments placements edits", POINTER))
 PATCHES = _layout(("firsts ends", POINTER), ("count first_target stranded", NUMBER))

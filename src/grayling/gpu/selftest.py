@@ -1,14 +1,18 @@
 """Holds the GPU to the CPU: alignment exactly, and estimation as far as the order of sums allows."""
 
+import os
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
+from grayling import __version__
 from grayling.align import align_reads
 from grayling.errors import GraylingError
 from grayling.estimate.estimators import EM, ONE_PASS, VB, Draws, even_start
@@ -20,40 +24,76 @@ from grayling.options import AlignOptions
 
 Stage = Literal["alignment", "estimation"]
 
+_PACKAGE = Path(__file__).parents[1]
 _FRAGMENTS = 1000
+_LONGEST_READ = 250  # one of 1,000 bases would take the card longer than all the others
 _PASSES = 6  # enough for every kind of step, and too few for rounding to part the two devices' ways
 _METHODS = ONE_PASS, replace(EM, max_passes=_PASSES), replace(VB, max_passes=_PASSES)
 
 
-def require_sound(stage: Stage) -> None:
-    if fault := _fault(stage):
+def require_sound(stage: Stage, anew: bool = False) -> None:
+    if fault := fault_of(stage, anew=True) if anew else fault_of(stage):
         raise GraylingError(f"The GPU failed its self-test of {stage} ({fault}).")
 
 
 @cache
-def _fault(stage: Stage) -> str | None:
-    trial, evidence = _expected()
+def fault_of(stage: Stage, anew: bool = False) -> str | None:
+    """A pass is remembered for this card, driver and build, unless the test is to be run `anew`."""
     try:
+        record = _record_of(stage)
+        if record.exists() and not anew:
+            _load(stage)
+            return None
+        with suppress(OSError):
+            record.unlink()
+        trial, evidence = _expected()
         if stage == "alignment":
-            return evidence_difference(evidence, align_trial(trial, AlignOptions(), on_gpu=True))
-        return solver_difference(evidence)
+            fault = evidence_difference(evidence, align_trial(trial, AlignOptions(), on_gpu=True))
+        else:
+            fault = solver_difference(evidence)
     except Exception as error:  # CuPy, NVRTC and the driver each fail in ways of their own
         return " ".join(str(error).split())[:400].rstrip(".") or type(error).__name__
+    if not fault:
+        with suppress(OSError):
+            record.parent.mkdir(parents=True, exist_ok=True)
+            record.touch()
+    return fault
+
+
+def _record_of(stage: Stage) -> Path:
+    """An empty file beside CuPy's compiled kernels."""
+    from grayling.gpu import device
+
+    build = sha256(f"{__version__} {device.identity()}".encode())
+    for path in sorted(path for folder in ("gpu", "kernels") for path in (_PACKAGE / folder).rglob("*")):
+        build.update(path.read_bytes() if path.suffix in (".py", ".cu", ".h") else b"")
+    folder = Path(os.environ.get("CUPY_CACHE_DIR") or Path.home() / ".cupy/kernel_cache")
+    return folder / f"grayling-{stage}-{build.hexdigest()}.passed"
+
+
+def _load(stage: Stage) -> None:
+    """So that a compiler that no longer works is found out before the work begins."""
+    from grayling.gpu import device
+
+    for module in ["scan", "place", "weigh"] if stage == "alignment" else ["transpose"]:
+        device.kernels_of(module).compile()
 
 
 @cache
 def _expected() -> tuple[Trial, Evidence]:
-    trial = make_trial(_FRAGMENTS)
+    trial = make_trial(_FRAGMENTS, longest=_LONGEST_READ)
     return trial, align_trial(trial, AlignOptions(), on_gpu=False)
 
 
-def align_trial(trial: Trial, options: AlignOptions, on_gpu: bool, paired: bool = True) -> Evidence:
+def align_trial(
+    trial: Trial, options: AlignOptions, on_gpu: bool, paired: bool = True, batch_size: int = 2 * _FRAGMENTS
+) -> Evidence:
     aligner = None
     if on_gpu:
         from grayling.gpu.aligner import GpuAligner
 
         aligner = GpuAligner(trial.index.tables, threads=1)
-        aligner.batch_size = _FRAGMENTS // 2  # several batches, on several streams
+        aligner.batch_size = min(batch_size, aligner.batch_size)
     with tempfile.TemporaryDirectory(prefix="grayling-") as folder:
         return align_reads(trial.index, trial.lanes(Path(folder), paired), options, aligner=aligner)
 

@@ -3,32 +3,41 @@
 At the first batch that holds anything else, a file goes over to the host's scanner, which reads or refuses it.
 """
 
+import threading
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from queue import Empty, Queue
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grayling._reads import MAX_READ_LENGTH, MAX_RECORD_BYTES
+from grayling.errors import GraylingError
 from grayling.gpu import device
-from grayling.reads import FASTA_QUALITY, Lane, Reads, ReadSource
+from grayling.gpu.layouts import SCAN_CHUNK
+from grayling.reads import FASTA_QUALITY, Lane, ReadBatch, Reads, ReadSource
 from grayling.reads.batch import TEXT_PADDING, TEXT_START, TextPool
 from grayling.reads.file import HEAD_BYTES, MIN_READ_BYTES, ReadFile
 from grayling.reads.lane import refuse_copies, refuse_unannounced_pairs
 from grayling.reads.stream import PIPE_READ_AHEAD, ByteStream
 
 RECORD_BYTES = 2560  # what a batch allows for each read: the greatest length, and a long name
+READ_AHEAD = 4  # batches that are being read, or wait for a worker
 
+_READERS = 2  # one inflates first mates while the other inflates second mates
+_PATIENCE = 0.02  # seconds
 # Inflating in parallel is about five times the work for plain gzip, and 1.4 times for BGZF, whose blocks are marked.
 _FEWEST_INFLATERS, _FEWEST_BGZF_INFLATERS = 6, 2
 _SPARE = 1.02  # a text that falls short of its records has to be copied and scanned again
-_COLUMNS = 5
+_SHORTEST_RECORD = 4  # its line feeds
+COLUMNS = 5
 
 
 @dataclass(frozen=True)
 class DeviceReads(Reads):
-    """Reads that are on the device as well. The host still compares the mates' names."""
+    """Reads that are on the device as well."""
 
     device_text: device.Array
     device_records: device.Array
@@ -49,6 +58,11 @@ class DeviceReads(Reads):
     def without_first(self, counts: NDArray[np.uint32]) -> Reads:
         records = super().without_first(counts).records
         return DeviceReads(self.text, records, self.device_text, device.upload(records))
+
+
+class ReadFault(Exception):
+    def __init__(self, error: GraylingError) -> None:
+        self.error = error
 
 
 class _PinnedPool(TextPool):
@@ -79,19 +93,11 @@ class _DeviceFile(ReadFile):
         if not self._ended and size > end - TEXT_START:
             text, end = self._extend(text, end, size - (end - TEXT_START))
         while True:
-            device_text = device.upload(text[: end + TEXT_PADDING])
-            feeds = device.positions_of(device_text[TEXT_START:end], ord("\n"))
-            count = min(feeds.size // 4, wanted)
-            if count == wanted or self._ended or end > wanted * RECORD_BYTES + HEAD_BYTES:
+            reads, refused, position = _scanned(text, end, wanted)
+            if (count := len(reads)) == wanted or self._ended or end > wanted * RECORD_BYTES + HEAD_BYTES:
                 break
             text, end = self._extend(text, end, max(end // 4, MIN_READ_BYTES))
 
-        records, scanned = device.empty(count * _COLUMNS, np.uint32), device.zeros(2, np.uint64)
-        limits = MAX_READ_LENGTH, MAX_RECORD_BYTES
-        device.kernels_of("scan").launch(
-            "find_records", count, device_text, TEXT_START, feeds, *limits, records, scanned
-        )
-        refused, position = device.download(scanned).tolist()
         whole = count == wanted or (self._ended and position == end)
         if refused or not whole:
             self._rest = text[TEXT_START:end].tobytes()
@@ -99,11 +105,76 @@ class _DeviceFile(ReadFile):
         self._rest = text[position:end].tobytes()
         self._record_bytes = (position - TEXT_START) / count
         self.taken += count
-        return DeviceReads(text, device.download(records).reshape(-1, _COLUMNS), device_text, records)
+        return reads
+
+
+def _scanned(text: NDArray[np.uint8], end: int, wanted: int) -> tuple[DeviceReads, int, int]:
+    """Up to `wanted` records, how many of them are not plain, and where the last one ends. It waits once."""
+    launch, device_text = device.kernels_of("scan").launch, device.send(text[: end + TEXT_PADDING])
+    chunks, wanted = (end - TEXT_START) // SCAN_CHUNK + 1, min(wanted, (end - TEXT_START) // _SHORTEST_RECORD + 1)
+    sizes, feeds = device.empty(chunks, np.int64), device.empty(4 * wanted, np.uint32)
+    launch("count_feeds", chunks, device_text, TEXT_START, end, sizes)
+    ends = device.prefix_sums(sizes)
+    launch("list_feeds", chunks, device_text, TEXT_START, end, ends, feeds.size, feeds)
+    records, scanned = device.empty(wanted * COLUMNS, np.uint32), device.zeros(3, np.uint64)
+    limits = MAX_READ_LENGTH, MAX_RECORD_BYTES
+    launch("find_records", wanted, device_text, TEXT_START, ends[-1:], feeds, *limits, records, scanned)
+    found, totals = device.download_all([records, scanned])
+    refused, position, count = totals.tolist()
+    return (
+        DeviceReads(text, found.reshape(-1, COLUMNS)[:count], device_text, records[: count * COLUMNS]),
+        refused,
+        position,
+    )
 
 
 class DeviceSource(ReadSource):
     """A batch is scanned on the stream of the thread that asks for it."""
+
+    def _paired(self, files: Sequence[ReadFile], first: Reads, second: Reads, before: int) -> tuple[Reads, Reads]:
+        """UMIs may come from the names, which then have to lose their mate suffixes on the host."""
+        if (
+            isinstance(first, DeviceReads)
+            and isinstance(second, DeviceReads)
+            and len(first) == len(second)
+            and not self._umis
+        ):
+            mates = first.device_text, first.device_records, second.device_text, second.device_records
+            doubts = device.zeros(1, np.uint64)
+            device.kernels_of("scan").launch("compare_names", len(first), *mates, doubts)
+            if not device.download(doubts)[0]:
+                return first, second
+        return super()._paired(files, first, second, before)
+
+    def feed(self, consume: Callable[[ReadBatch], None], workers: int) -> None:
+        """Reading is a stage of its own, which keeps batches ready while `workers` threads consume them."""
+        ready: Queue[ReadBatch] = Queue()  # a SimpleQueue with several takers can outwait its timeout for good
+        room = threading.Semaphore(READ_AHEAD)
+        ended: list[int] = []
+
+        def step(thread: int) -> bool:
+            """No wait is long, so that an error on another thread ends this one."""
+            if thread >= _READERS:
+                is_last = len(ended) == _READERS
+                try:
+                    batch = ready.get(not is_last, _PATIENCE)
+                except Empty:
+                    return not is_last
+                room.release()
+                consume(batch)
+            elif room.acquire(timeout=_PATIENCE):
+                try:
+                    read = self.next_batch()
+                except GraylingError as error:
+                    raise ReadFault(error) from error
+                if read is None:
+                    room.release()
+                    ended.append(thread)
+                    return False
+                ready.put(read)
+            return True
+
+        device.on_streams(step, _READERS + workers)
 
     def _open(self, lane: Lane) -> list[ReadFile]:
         threads = self._threads // len(lane.paths)  # they have little else to do

@@ -15,7 +15,7 @@ from grayling.simulate import Protocol, draw_expression, simulate_library, simul
 
 _GENES = 12
 _READ_LENGTH = 100
-_REPEAT_COPIES = 600  # with both mates, enough candidates for a batch of their own
+_REPEAT_COPIES = 600  # with both mates, enough candidates to go to the host
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,8 @@ class Trial:
         return lanes
 
 
-def make_trial(fragments: int, seed: int = 1) -> Trial:
-    """About this many pairs, with gaps, adapters, noise, repeats, Ns, tails, and lengths from none to the greatest."""
+def make_trial(fragments: int, seed: int = 1, longest: int = MAX_READ_LENGTH) -> Trial:
+    """About this many pairs, with gaps, adapters, noise, repeats, Ns, tails, and lengths from none to `longest`."""
     random = np.random.default_rng(seed)
     reference, _ = simulate_reference(_GENES, seed)
     protocol = Protocol(fragments, read_length=_READ_LENGTH, fragment_mean=200, error_rate=0.01, variants=0.01)
@@ -47,7 +47,7 @@ def make_trial(fragments: int, seed: int = 1) -> Trial:
     ]
     repeat, flanks = _random_bases(160, random), _random_bases(20 * _REPEAT_COPIES, random)
     copies = [flanks[at : at + 20] + repeat for at in range(0, len(flanks), 20)]
-    pairs += [[(bases, b"F" * len(bases)) for bases in pair] for pair in _odd_pairs(reference, repeat)]
+    pairs += [[(bases, b"F" * len(bases)) for bases in pair] for pair in _odd_pairs(reference, repeat, longest)]
     transcripts = [each for at, each in enumerate(reference.transcripts) if at % 4]  # so that some junctions are new
     transcripts += [Transcript(f"copy{at}", None, None, copy) for at, copy in enumerate(copies)]
     order = random.permutation(len(pairs)).tolist()
@@ -55,11 +55,11 @@ def make_trial(fragments: int, seed: int = 1) -> Trial:
     return Trial(make_index(replace(reference, transcripts=transcripts)), fastq)
 
 
-def _odd_pairs(reference: Reference, repeat: bytes) -> Iterator[tuple[bytes, bytes]]:
+def _odd_pairs(reference: Reference, repeat: bytes, length: int) -> Iterator[tuple[bytes, bytes]]:
     longest = max((transcript.sequence for transcript in reference.transcripts), key=len)
     for fragment in repeat, repeat[20:], longest[:150], longest[-150:]:
         yield fragment[:_READ_LENGTH], reverse_complement(fragment)[:_READ_LENGTH]
-    yield longest[:MAX_READ_LENGTH], reverse_complement(longest[:MAX_READ_LENGTH])
+    yield longest[:length], reverse_complement(longest[:length])
     yield from [(b"", b""), (b"N" * 64, b"N" * 128), (b"A" * _READ_LENGTH, b"T" * _READ_LENGTH)]
 
 

@@ -3,10 +3,11 @@
 import numpy as np
 
 from grayling import _align
-from grayling.align.placed import Placed
+from grayling.align.placed import PLACEMENT
 from grayling.gpu import device
 from grayling.gpu.device import Array
-from grayling.gpu.layouts import PLACED, ROW_BYTES, Struct, fields_of
+from grayling.gpu.layouts import ROW_BYTES, Struct
+from grayling.gpu.place import DevicePlaced
 
 _MERGE_BYTES = 128  # for each row: itself and its key twice, the sort's space, and three sizes with their sums
 
@@ -20,17 +21,16 @@ class Weigher:
         self._held: list[tuple[Array, Array, Array]] = []  # rows, keys, and the entries that the rows point at
         self._bytes = 0
 
-    def weigh(self, placed: Placed) -> None:
-        count = len(placed.fragments)
+    def weigh(self, placed: DevicePlaced) -> None:
+        count = len(placed)
         if not count:
             return
-        arrays = device.upload_fields(fields_of(placed, PLACED))
         sizes = device.empty(count, np.int64)
-        self._launch("measure_rows", count, arrays["fragments"], sizes)
-        most_entries = len(placed.placements) + 2 * count
+        self._launch("measure_rows", count, placed.fragments, sizes)
+        most_entries = placed.placements.size // PLACEMENT.itemsize + 2 * count
         scratch, entries = device.empty(most_entries, np.uint64), device.empty(most_entries, np.uint32)
         rows, keys = device.empty(count * ROW_BYTES), device.empty(count, np.uint64)
-        given = self._model, Struct(PLACED).set(**arrays), device.prefix_sums(sizes)
+        given = self._model, placed.struct(), device.prefix_sums(sizes)
         self._launch("weigh_rows", count, *given, scratch, entries, rows, keys, self._totals)
         self._held.append((rows, keys, entries))
         self._bytes += 2 * entries.nbytes + count * _MERGE_BYTES

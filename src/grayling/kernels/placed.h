@@ -9,7 +9,7 @@ constexpr int MAX_FRAGMENT = 1000;
 constexpr int QUALITIES = 64;
 constexpr int SAMPLE_LEVELS = 33;
 
-enum Outcome : u8 { ASSIGNED, TOO_SHORT, NO_SEED, REPETITIVE, LOW_SCORE, GENOME, WRONG_STRAND, OUTCOMES, RETRY, HELD };
+enum Outcome : u8 { ASSIGNED, TOO_SHORT, NO_SEED, REPETITIVE, LOW_SCORE, GENOME, WRONG_STRAND, OUTCOMES, RETRY, HELD, HANDED };
 
 struct Fragment {
     u32 first_placement;

@@ -130,7 +130,7 @@ class ReadSource:
         for file, reads in zip(files, mates, strict=True):
             file.check(reads, before)
         if len(files) == 2:
-            mates = pair_files(files, mates[0], mates[1], before)
+            mates = self._paired(files, mates[0], mates[1], before)
         elif lane.interleaved:
             mates = pair_interleaved(files[0], mates[0], before)
         umis = None
@@ -140,6 +140,9 @@ class ReadSource:
             for file in files:
                 file.stream.close()
         return ReadBatch(number, mates, umis=umis)
+
+    def _paired(self, files: Sequence[ReadFile], first: Reads, second: Reads, before: int) -> tuple[Reads, Reads]:
+        return pair_files(files, first, second, before)
 
     def _open(self, lane: Lane) -> list[ReadFile]:
         inflaters = self._threads // (2 * len(lane.paths)) if self._threads > SERIAL_INFLATE_THREADS else 1

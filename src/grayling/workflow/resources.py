@@ -68,7 +68,7 @@ class Resources:
                 bases = transcripts + genome
                 return Need(_threads(bases, 100), 8 * transcripts + 4 * genome, bases / 100)
             case "align":
-                buffers = 1000 if config.align_device == "gpu" or config.align.on_genome else 0
+                buffers = 2500 if config.align_device == "gpu" else 1000 if config.align.on_genome else 0
                 minutes = reads / (150 if config.align.on_genome else 500)
                 return Need(_threads(reads, 1000), 2.5 * (transcripts + genome) + reads / 10 + buffers, minutes)
             case "estimate":

@@ -7,7 +7,8 @@ import numpy as np
 from emulated_kernels import RawModule
 from emulated_memory import OutOfMemoryError, Stream, card, computed, current_stream, empty, ndarray
 
-__all__ = ["RawModule", "argsort", "concatenate", "cuda", "cumsum", "empty", "flatnonzero", "ndarray", "zeros"]
+__all__ = ["RawModule", "argsort", "concatenate", "cuda", "cumsum", "empty", "ndarray", "zeros"]
+__version__ = "emulation"
 
 
 def zeros(shape, dtype):
@@ -23,11 +24,6 @@ def argsort(a):
     """Equal keys come in reverse, so that nothing can lean on a stable sort."""
     assert a.size
     return computed(lambda keys: len(keys) - 1 - np.argsort(keys[::-1], kind="stable"), [a], a.size, np.int64)
-
-
-def flatnonzero(a):
-    current_stream().synchronize()
-    return computed(np.flatnonzero, [a], int(np.count_nonzero(a.view)), np.int64)
 
 
 def concatenate(tup):
@@ -57,9 +53,11 @@ cuda = SimpleNamespace(
     get_elapsed_time=lambda start_event, end_event: 1000 * (end_event.time - start_event.time),
     driver=SimpleNamespace(CUDADriverError=CUDADriverError),
     memory=SimpleNamespace(OutOfMemoryError=OutOfMemoryError),
+    nvrtc=SimpleNamespace(getVersion=lambda: (13, 0)),
     runtime=SimpleNamespace(
         CUDARuntimeError=CUDARuntimeError,
-        getDeviceProperties=lambda device: {"name": b"emulation"},
+        getDeviceProperties=lambda device: {"name": b"emulation", "uuid": b"0"},
+        driverGetVersion=lambda: 13000,
         memGetInfo=lambda: (card.capacity - card.used, card.capacity),
     ),
 )

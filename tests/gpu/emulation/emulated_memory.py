@@ -128,10 +128,6 @@ class ndarray:
         assert isinstance(part, slice)
         return ndarray(self._allocation, self.view[part])
 
-    def __eq__(self, number):
-        assert isinstance(number, int)
-        return computed(lambda values: values == number, [self], self.size, np.bool_)
-
     def astype(self, dtype):
         return computed(lambda values: values.astype(dtype), [self], self.size, dtype)
 
@@ -142,10 +138,11 @@ class ndarray:
         view = self.view
         current_stream().enqueue(lambda: np.copyto(view, arr))
 
-    def get(self, *, out):
+    def get(self, *, out, blocking):
         assert isinstance(out, np.ndarray) and out.dtype == self.dtype and out.shape == (self.size,)
-        current_stream().synchronize()
-        np.copyto(out, self.view)
+        assert self.is_contiguous and not blocking
+        view = self.view
+        current_stream().enqueue(lambda: np.copyto(out, view))
         return out
 
 

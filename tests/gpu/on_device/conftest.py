@@ -1,12 +1,18 @@
 import pytest
 
-from grayling.gpu import device
+from grayling.gpu import device, selftest
 from grayling.gpu.trial import make_trial
 
 
 @pytest.fixture(scope="session")
 def trial():
     return make_trial(1500, seed=2)
+
+
+@pytest.fixture(autouse=True)
+def no_remembered_self_test(tmp_path, monkeypatch):
+    record = selftest._record_of
+    monkeypatch.setattr(selftest, "_record_of", lambda stage: tmp_path / record(stage).name)
 
 
 @pytest.fixture

@@ -5,13 +5,14 @@ import pytest
 from read_files import fastq, random_reads, unpack, written
 
 from grayling.align import align_reads
-from grayling.align.aligner import CpuAligner
+from grayling.align.aligner import CpuAligner, no_progress
 from grayling.align.placed import DELETION, EDIT_VALUES, INSERTION, LONE, NOVEL
 from grayling.align.rules import RULES
 from grayling.align.spool import Spool
 from grayling.align.survey import Survey, spooled
 from grayling.evidence import Kind
-from grayling.gpu.aligner import GpuAligner
+from grayling.gpu.aligner import HANDED_SHARE, GpuAligner
+from grayling.gpu.layouts import RANKS
 from grayling.gpu.place import BatchPlacer
 from grayling.gpu.selftest import evidence_difference
 from grayling.gpu.source import DeviceReads
@@ -22,8 +23,9 @@ from grayling.reference import read_reference
 
 
 def gpu_aligner(index, **settings):
+    """With no room, every placement goes to the spool."""
     aligner = GpuAligner(index.tables, threads=2)
-    vars(aligner).update({"batch_size": 400} | settings)
+    vars(aligner).update({"batch_size": 400, "room": 0} | settings)
     return aligner
 
 
@@ -52,14 +54,51 @@ def test_every_placement_and_edit_is_the_cpus(trial, tmp_path, level, paired):
     assert placements(gpu_aligner(trial.index), trial.index, lanes, level) == expected
 
 
-def test_the_trial_has_gaps_new_junctions_lone_mates_and_repeats_in_a_batch_of_their_own(trial, tmp_path, launches):
-    fragments, _ = placements(gpu_aligner(trial.index, batch_size=2000), trial.index, trial.lanes(tmp_path))
+def test_the_trial_has_gaps_new_junctions_lone_mates_and_repeats_that_go_to_the_host(trial, tmp_path):
+    aligner = gpu_aligner(trial.index, batch_size=2000)
+    fragments, _ = placements(aligner, trial.index, trial.lanes(tmp_path))
     rows = [row for *_, rows in fragments for row in rows]
     assert {INSERTION, DELETION} <= {edit // EDIT_VALUES for *_, edits in rows for edit in edits}
     assert any(flags & LONE for _, _, _, flags, _ in rows)
     assert any(flags & NOVEL for _, _, _, flags, _ in rows)
     repeats = sum(count for (*_, rows), count in fragments.items() if len(rows) >= 600)
-    assert repeats and ("select_placements", repeats) in launches
+    placements(aligner, trial.index, trial.lanes(tmp_path), "pseudo")  # which looks for no introns
+    assert 0 < repeats <= sum(aligner.handed) <= HANDED_SHARE * fragments.total()
+
+
+def test_the_card_places_repeats_as_the_host_does(trial, tmp_path, monkeypatch):
+    monkeypatch.setattr("grayling.gpu.place._LIGHT_RANKS", RANKS)
+    aligner, lanes = gpu_aligner(trial.index), trial.lanes(tmp_path)
+    assert placements(aligner, trial.index, lanes, "pseudo") == placements(CpuAligner(), trial.index, lanes, "pseudo")
+    assert not any(aligner.handed)
+
+
+@pytest.mark.parametrize("room", [0, 150_000, 10**8])
+def test_what_has_no_room_on_the_card_is_spooled_and_gives_the_same_classes(
+    trial, tmp_path, monkeypatch, launches, room
+):
+    monkeypatch.setattr("grayling.align.survey.SUBSET_LIMIT", 200)  # so that only a sample comes to the host
+    monkeypatch.setattr("grayling.gpu.aligner._HANDED_AT_ONCE", 3)
+    monkeypatch.setattr("grayling.gpu.aligner._FEWEST_TO_WEIGH", 4)
+    lanes = trial.lanes(tmp_path)
+    found = align_reads(trial.index, lanes, AlignOptions(), aligner=gpu_aligner(trial.index, room=room, batch_size=100))
+    assert evidence_difference(align_reads(trial.index, lanes, AlignOptions()), found) is None
+    counts = Counter(name for name, _ in launches)
+    kept = counts["tally_fragments"] / counts["record_placements"]
+    assert {0: kept == 0, 150_000: 0 < kept < 1, 10**8: kept == 1}[room]
+    assert bool(counts["copy_reads"]) == bool(room)
+
+
+def test_a_batch_waits_for_the_card_at_most_ten_times(trial, tmp_path, card):
+    def waits(copies):
+        lane = Lane(*(written(tmp_path / f"{at}.fq", text * copies) for at, text in enumerate(trial.fastq)))
+        aligner = gpu_aligner(trial.index, room=10**8, batch_size=trial.fastq[0].count(b"\n") // 4)
+        with Spool() as spool:
+            before = card.waits
+            aligner.place(trial.index.tables, [lane], RULES["full"], Survey(spool, trial.index.tables), no_progress)
+        return card.waits - before
+
+    assert waits(3) - waits(2) == 10 + 5  # and its held reads are a batch of the second pass
 
 
 @pytest.mark.parametrize(
@@ -72,15 +111,18 @@ def test_the_trial_has_gaps_new_junctions_lone_mates_and_repeats_in_a_batch_of_t
 )
 def test_classes_are_the_cpus_even_when_every_step_is_cut_into_parts(trial, tmp_path, launches, options, paired):
     lanes = trial.lanes(tmp_path, paired)
-    found = align_reads(trial.index, lanes, options, aligner=gpu_aligner(trial.index, share=100_000))
+    found = align_reads(trial.index, lanes, options, aligner=gpu_aligner(trial.index, share=50_000, room=10**8))
     assert evidence_difference(align_reads(trial.index, lanes, options), found) is None
     assert found.library.device == "gpu"
     counts = Counter(name for name, _ in launches)
-    assert 2 * counts["pack_read"] < counts["choose_seeds"] < counts["list_hits"]
+    assert 2 * counts["pack_read"] < counts["choose_seeds"]
+    assert counts["align_bands"] > counts["order_bands"] or options.evidence == "rsem"
     assert counts["gather_classes"] > 1
 
 
-def test_equal_rows_of_many_batches_are_merged_on_the_device(trial, tmp_path):
+def test_equal_rows_of_many_batches_are_merged_on_the_device(trial, tmp_path, monkeypatch):
+    monkeypatch.setattr("grayling.gpu.aligner._FEWEST_TO_WEIGH", 0)
+
     class Table:
         def add(self, offsets, entries, counts):
             rows.extend(
@@ -126,7 +168,9 @@ def test_an_empty_batch_launches_no_thread(trial, launches):
     aligner = gpu_aligner(trial.index)
     nothing = DeviceReads.of(Reads(np.zeros(64, np.uint8), np.zeros((0, 5), np.uint32)))
     launches.clear()
-    assert list(BatchPlacer(aligner._reference, aligner._sizes, RULES["full"], [nothing], aligner.share).place()) == []
+    assert (
+        BatchPlacer(aligner._reference, aligner._sizes, RULES["full"], [nothing], aligner.share).place(0, 0, None) == []
+    )
     assert launches == []
 
 

@@ -2,11 +2,13 @@
 
 import functools
 
+import cupy
 import numpy as np
 import pytest
 from click.testing import CliRunner
 from made_evidence import evidence_from
 
+from grayling import devices
 from grayling.align import align_reads
 from grayling.cli import cli
 from grayling.devices import open_aligner
@@ -14,7 +16,7 @@ from grayling.errors import GraylingError
 from grayling.formats.abundance import read_abundance
 from grayling.formats.evidence import read_evidence
 from grayling.formats.index import write_index
-from grayling.gpu import check, device, selftest
+from grayling.gpu import check, device, selftest, timing
 from grayling.options import AlignOptions, EstimateOptions
 from grayling.pipeline import Run, estimate
 
@@ -24,17 +26,13 @@ EVIDENCE = evidence_from({(0,): 100, (0, 1): 90})
 @pytest.fixture
 def untested(monkeypatch):
     """As in a new process."""
-    monkeypatch.setattr(selftest, "_fault", functools.cache(selftest._fault.__wrapped__))
+    monkeypatch.setattr(selftest, "fault_of", functools.cache(selftest.fault_of.__wrapped__))
+    monkeypatch.setattr(devices, "START_SECONDS", 0)
+    monkeypatch.setattr(devices, "_UPLOAD_SECONDS", 0)
 
 
-def test_quant_takes_the_gpu_and_records_it(trial, tmp_path):
-    write_index(tmp_path / "index", trial.index)
-    lane = trial.lanes(tmp_path)[-1]
-    for name in "auto", "cpu":
-        arguments = ["quant", "-i", tmp_path / "index", "-1", lane.first, "-2", lane.second, "-o", tmp_path / name]
-        result = CliRunner().invoke(cli, [*map(str, arguments), "--keep-evidence", "--device", name])
-        assert result.exit_code == 0, result.exception
-    gpu, cpu = (read_abundance(tmp_path / name / "abundance.parquet") for name in ("auto", "cpu"))
+def test_quant_takes_the_gpu_and_records_it(trial, tmp_path, untested):
+    gpu, cpu = (quant(trial, tmp_path, name, "--keep-evidence")[0] for name in ("auto", "cpu"))
     assert (gpu.library.device, gpu.fit.device, cpu.library.device, cpu.fit.device) == ("gpu", "gpu", "cpu", "cpu")
     evidence = [read_evidence(tmp_path / name / "evidence.parquet") for name in ("cpu", "auto")]
     assert selftest.evidence_difference(*evidence) is None
@@ -49,7 +47,53 @@ def test_the_self_test_runs_once(untested, launches):
     assert len(launches) < 2 * first
 
 
-@pytest.mark.parametrize("kernel", ["open_gaps", "rescue_mates", "count_bases", "move_targets"])
+def test_a_passed_self_test_is_remembered_for_that_card_alone(monkeypatch, launches):
+    def is_run(**options):
+        launches.clear()
+        assert selftest.fault_of.__wrapped__("estimation", **options) is None
+        return bool(launches)
+
+    assert [is_run(), is_run(), is_run(anew=True)] == [True, False, True]
+    monkeypatch.setattr(device, "identity", lambda: "another driver")
+    assert is_run()
+    monkeypatch.setattr(selftest, "solver_difference", lambda evidence: "wrong")
+    assert [selftest.fault_of.__wrapped__("estimation", anew) for anew in (True, False)] == ["wrong"] * 2
+
+
+def quant(trial, folder, name, *options):
+    write_index(folder / "index", trial.index)
+    lane = trial.lanes(folder)[-1]
+    arguments = "quant", "-i", folder / "index", "-1", lane.first, "-2", lane.second, "-o", folder / name, *options
+    result = CliRunner().invoke(cli, [*map(str, arguments), "--device", name], catch_exceptions=False)
+    return read_abundance(folder / name / "abundance.parquet"), result.output
+
+
+def test_auto_leaves_a_small_job_to_the_cpu(trial, tmp_path, launches):
+    abundance, said = quant(trial, tmp_path, "auto")
+    assert (abundance.library.device, abundance.fit.device, launches) == ("cpu", "cpu", [])
+    assert "no GPU used: auto takes one only for a large job" in said
+
+
+def test_bam_outputs_are_the_cpus(trial, tmp_path):
+    pytest.importorskip("pysam")
+    for name in "cpu", "gpu":
+        bams = "--write-bam", tmp_path / f"{name}.bam", "--genome-bam", tmp_path / name / "genome.bam"
+        abundance, said = quant(trial, tmp_path, name, *bams)
+    assert abundance.fit.device == "gpu" and "the CPU aligns" in said
+    for pattern in "{}.bam", "{}/genome.bam":
+        assert (tmp_path / pattern.format("gpu")).read_bytes() == (tmp_path / pattern.format("cpu")).read_bytes()
+
+
+def test_a_sort_without_memory_is_explained(monkeypatch):
+    def refuse(keys):
+        raise MemoryError("std::bad_alloc")
+
+    monkeypatch.setattr(cupy, "argsort", refuse)
+    with pytest.raises(GraylingError, match=r"^The GPU ran out of memory"):
+        device.sorted_order(device.zeros(3, np.uint64))
+
+
+@pytest.mark.parametrize("kernel", ["align_bands", "finish_rescues", "tally_fragments", "count_bases", "move_targets"])
 def test_a_gpu_that_gives_wrong_answers_is_not_used(trial, untested, monkeypatch, kernel):
     launch = device.Kernels.launch
     monkeypatch.setattr(
@@ -99,12 +143,15 @@ def test_batches_shrink_with_free_memory_and_running_out_is_explained(trial, tmp
         align_reads(trial.index, trial.lanes(tmp_path), AlignOptions(), aligner=tight)
 
 
-def test_gpu_check(monkeypatch):
+def test_gpu_check(monkeypatch, tmp_path):
     monkeypatch.setattr(check, "compare_devices", functools.partial(check.compare_devices, fragments=200))
-    monkeypatch.setattr(check, "time_devices", functools.partial(check.time_devices, genes=10, fragments=2000))
-    lines = CliRunner().invoke(cli, ["gpu-check"], catch_exceptions=False).output.splitlines()
-    assert sum("classes exactly" in line for line in lines) == 6
-    for start in "find_records", "verify_candidates", "open_gaps", "weigh_rows", "BGZF to abundances":
-        assert any(line.strip().startswith(start) and line.endswith("M pairs/s") for line in lines)
-    assert any("EM on the GPU" in line for line in lines)
+    monkeypatch.setattr(timing, "time_devices", functools.partial(timing.time_devices, genes=10))
+    monkeypatch.setattr(timing, "_SIMULATED", 1000)
+    monkeypatch.setenv("CUPY_CACHE_DIR", str(tmp_path))
+    lines = CliRunner().invoke(cli, ["gpu-check", "--pairs", "2000"], catch_exceptions=False).output.splitlines()
+    assert sum("classes exactly" in line for line in lines) == 6 + 2
+    for start in "find_records", "verify_texts", "plan_gaps", "weigh_rows":
+        assert any(line.strip().startswith(start) and line.endswith(" ms") for line in lines)
+    assert "on 2,000 simulated pairs" in lines[-8]
+    assert [line.split(" | ")[0] for line in lines[-4:-2]] == ["| gzip", "| BGZF"]
     assert lines[-1] == "passed"

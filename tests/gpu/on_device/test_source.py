@@ -12,8 +12,8 @@ from grayling.align import align_reads
 from grayling.errors import GraylingError
 from grayling.gpu import device
 from grayling.gpu.aligner import GpuAligner
-from grayling.gpu.check import bgzf_block
 from grayling.gpu.source import DeviceReads, DeviceSource
+from grayling.gpu.timing import bgzf_block
 from grayling.options import AlignOptions
 from grayling.reads import MAX_READ_LENGTH, Lane, ReadSource
 
@@ -76,6 +76,18 @@ def test_lanes_of_bgzf_pairs_and_interleaved_pairs(tmp_path, threads):
     assert scan(Lane(*paths), together, threads=threads) == ([READS * 2, MATES * 2], [True] * 12)
 
 
+@pytest.mark.parametrize("suffixes", [("", ""), ("/1", "/2"), (" 1:N", " 2:N"), (".1", ".3")])
+def test_the_host_compares_only_unusual_names(tmp_path, monkeypatch, suffixes):
+    asked, paired = [], ReadSource._paired
+    monkeypatch.setattr(ReadSource, "_paired", lambda *given: asked.append(given) or paired(*given))
+    paths = [
+        written(tmp_path / f"{at}.fq", fastq(reads[:100], suffix=suffixes[at]))
+        for at, reads in enumerate([READS, MATES])
+    ]
+    assert len(outcome(DeviceSource([Lane(*paths)], 128, 1))[1]) == 100
+    assert bool(asked) == (suffixes[1] == ".3")
+
+
 def test_a_pipe_that_changes_form(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     threading.Thread(target=written, args=(tmp_path / "pipe", OTHER["wrapped from half way"]), daemon=True).start()
@@ -117,6 +129,8 @@ FAULTS = {
     "a long record": [CLEAN + fastq([Read("x" * 17_000, "A", "I")])],
     "a cut gzip": [gzip.compress(CLEAN)[:-20]],
     "unequal mates": [CLEAN, fastq(MATES[:-1])],
+    "a mate's name with another number": [fastq(READS, suffix="/1"), fastq(MATES, suffix="/5")],
+    "a mate's name that counts on": [fastq(READS, suffix="1"), fastq(MATES, suffix="2")],
     "mates out of step": [CLEAN, fastq(MATES[:300] + MATES[301:])],
     "two faults that are in one batch only here": [MANY + BAD_BASE, BAD_BASE + MANY],
 }

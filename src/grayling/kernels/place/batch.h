@@ -4,9 +4,13 @@
 //   choose_seeds, open_buckets, count_hits           for each read
 //   reserve_candidates                               for each read, then a prefix sum
 //   list_hits, screen_hits, verify_candidates        for each read
-//   rescue_mates (thorough round)                    for each fragment
-//   open_gaps (thorough round)                       for each read
-//   splice_mates (thorough round)                    for each fragment
+//   plan_rescues (thorough round)                    for each fragment
+//   rescue                                           for each search that was planned
+//   finish_rescues (thorough round)                  for each read
+//   plan_gaps (thorough round)                       for each read
+//   align_band                                       for each band that was planned
+//   finish_gaps (thorough round)                     for each read
+//   splice_mates (thorough round, CPU alone)         for each fragment
 //   select_placements                                for each fragment, then two prefix sums
 //   record_placements                                for each fragment
 //
@@ -100,6 +104,10 @@ struct Candidate {
     u8 reverse, gap_count;
     u8 wanted;  // worth the next phase; after selection, the number of targets that it is placed on
     Gap gaps[MAX_GAPS];
+    // For the next phase: the band to align it in, or the candidate whose result it will take.
+    i8 band_start;
+    u8 band_width;
+    i16 twin;  // how far before it that lies; 0 if there is none
 
     KERNEL_FN bool operator<(const Candidate& other) const {
         return 2 * start + reverse < 2 * other.start + other.reverse;
@@ -111,6 +119,8 @@ struct Search {  // one read's progress in a round
     u16 seed_count;
     u16 skipped_seeds;  // too frequent to follow
     bool novel = false;  // on a first mate: see splice/novel.h
+    bool banded = false, settled = false;  // whether it has a band to align in, and whether no gap could improve it
+    u16 rescues = 0;
 };
 
 enum Depth : u8 { QUICK, THOROUGH, DEEP };
@@ -126,7 +136,7 @@ struct Round {
     u32* candidate_offsets;   // each read's size, and after the prefix sum its start
     u64* hits;                // beside `candidates`
     Candidate* candidates;
-    u8* traceback;            // [read][traceback_stride]; the stride is 0 where reads take turns
+    u8* traceback;            // [band][traceback_stride]; the stride is 0 where bands take turns
     u32* placement_offsets;   // each fragment's size, and after the prefix sum its start in the output
     u32* edit_offsets;        // likewise
     Placement* placements;

@@ -60,67 +60,94 @@ KERNEL_FN void drop_twins(const Candidates& candidates) {
     }
 }
 
-// Replaces the candidate with its gapped alignment if that is better. False if no gap looked worth trying.
-KERNEL_FN bool realign(const Work& work, i64 read, Candidate& candidate) {
-    const Reference& reference = work.reference;
+// Gives the candidate a band. False if no gap looked worth trying.
+KERNEL_FN bool choose_band(const Work& work, i64 read, Candidate& candidate) {
     const Strand strand = strand_of(work.batch, batch_read(work, read), candidate.reverse);
-    const int left = promising_shift(reference.text, strand, candidate.start, candidate.core_begin, false);
-    const int right = promising_shift(reference.text, strand, candidate.start, candidate.core_end, true);
+    const int left = promising_shift(work.reference.text, strand, candidate.start, candidate.core_begin, false);
+    const int right = promising_shift(work.reference.text, strand, candidate.start, candidate.core_end, true);
     if (!left && !right) return false;
     const int lowest = lesser(0, lesser(left, right)) - BAND_SLACK, highest = greater(0, greater(left, right)) + BAND_SLACK;
-    const Candidate gapped =
-        align_banded(reference.text, reference.sequences[candidate.sequence], strand, candidate, lowest, highest - lowest + 1,
-                     CLIP_OPEN, work.round.traceback + read * work.round.traceback_stride);
-    if (gapped.score > candidate.score && gapped.gap_count <= MAX_GAPS) candidate = gapped;
+    candidate.band_start = i8(lowest);
+    candidate.band_width = u8(highest - lowest + 1);
     return true;
 }
 
-KERNEL_FN void open_gaps(const Work& work, i64 read) {
-    if (work.rules.whole_reads) return;
-    const Reference& reference = work.reference;
-    const Candidates candidates = candidates_of(work, read);
-    if (!candidates.count || !candidates.items[0].wanted) return;
+// Replaces the candidate with its gapped alignment if that is better.
+KERNEL_FN void align_band(const Work& work, i64 read, Candidate& candidate, u8* traceback) {
+    const Candidate gapped = align_banded(work.reference.text, work.reference.sequences[candidate.sequence],
+                                          strand_of(work.batch, batch_read(work, read), candidate.reverse), candidate,
+                                          candidate.band_start, candidate.band_width, CLIP_OPEN, traceback);
+    if (gapped.score > candidate.score && gapped.gap_count <= MAX_GAPS) candidate = gapped;
+}
+
+KERNEL_FN int best_score(const Candidates& candidates) {
     int best = 0;
     for (const Candidate& candidate : candidates) best = greater<int>(best, candidate.score);
-    const int ceiling = MATCH * candidates.length - GAP_OPEN - GAP_EXTEND;  // for any alignment with a gap
-    if (best > ceiling) return;
+    return best;
+}
 
+KERNEL_FN int gapped_ceiling(const Candidates& candidates) { return MATCH * candidates.length - GAP_OPEN - GAP_EXTEND; }
+
+KERNEL_FN bool may_have_gaps(const Work& work, const Candidates& candidates) {
+    return !work.rules.whole_reads && candidates.count && candidates.items[0].wanted && best_score(candidates) <= gapped_ceiling(candidates);
+}
+
+// Calls `planned` with each candidate that gets a band. Until `finish_gaps`, a twin's `start` counts from its original's.
+template <class Planned>
+KERNEL_FN void plan_gaps(const Work& work, i64 read, Planned planned) {
+    const Candidates candidates = candidates_of(work, read);
+    if (!may_have_gaps(work, candidates)) return;
+    const int best = best_score(candidates), ceiling = gapped_ceiling(candidates);
     struct Solved {
         u64 surroundings;
-        i64 old_start;
-        const Candidate* result;
+        i64 start;
+        const Candidate* candidate;
     } solved[MAX_BANDED];
     int solved_count = 0, probed = 0;
     u64 hopeless = 0;
-    bool moved = false;
     // The candidates nearest the best go first, in case the limits are reached.
     for (int pass = 0; pass < 2; ++pass) {
         const int least = pass ? best / 2 - CLIP_OPEN - MISMATCH_LOSS : best - MISMATCH_LOSS;
         for (Candidate& candidate : candidates) {
             if (!candidate.wanted || candidate.score >= ceiling || candidate.score < least) continue;
             candidate.wanted = false;
-            const u64 hash = surroundings(reference, candidate, candidates.length);
+            const u64 hash = surroundings(work.reference, candidate, candidates.length);
             int twin = 0;
             while (twin < solved_count && solved[twin].surroundings != hash) ++twin;
             if (twin < solved_count) {
-                Candidate copy = *solved[twin].result;
-                copy.start += candidate.start - solved[twin].old_start;
-                copy.sequence = candidate.sequence;
-                candidate = copy;
+                candidate.twin = i16(&candidate - solved[twin].candidate);
+                candidate.start -= solved[twin].start;
             } else if (hash != hopeless && solved_count < MAX_BANDED && probed++ < MAX_PROBED) {
-                const i64 old_start = candidate.start;
-                if (!realign(work, read, candidate)) {
+                if (!choose_band(work, read, candidate)) {
                     hopeless = hash;
                     continue;
                 }
-                solved[solved_count++] = {hash, old_start, &candidate};
-                moved = true;
+                solved[solved_count++] = {hash, candidate.start, &candidate};
+                planned(candidate);
             }
         }
     }
-    if (!moved) return;
+    work.round.searches[read].banded = solved_count;
+}
+
+KERNEL_FN void finish_gaps(const Work& work, i64 read) {
+    if (!work.round.searches[read].banded) return;
+    const Candidates candidates = candidates_of(work, read);
+    for (Candidate& candidate : candidates) {
+        if (!candidate.twin) continue;
+        Candidate copy = (&candidate)[-candidate.twin];
+        copy.start += candidate.start;
+        copy.sequence = candidate.sequence;
+        candidate = copy;
+    }
     sort_list(candidates.items, candidates.count);
     drop_twins(candidates);
+}
+
+// The three phases in turn, for a driver whose bands take turns.
+KERNEL_FN void open_gaps(const Work& work, i64 read) {
+    plan_gaps(work, read, [&](Candidate& candidate) { align_band(work, read, candidate, work.round.traceback); });
+    finish_gaps(work, read);
 }
 
 }  // namespace grayling

@@ -13,7 +13,8 @@ template <class Visit>
 KERNEL_FN void for_each_overhung(const Reference& reference, i64 least_overlap, i64 left, i64 right, Visit visit) {
     const i64 middle = (left + right) / 2;
     const TranscriptEnd* ends = reference.ends;
-    const i64 first = reference.first_ends[left >> REGION_BITS], last = reference.first_ends[(right >> REGION_BITS) + 1];
+    const i64 first = reference.first_ends[left >> REGION_BITS],
+              last = reference.first_ends[(right >> REGION_BITS) + 1];
     i64 at = first + count_while(last - first, [&](i64 number) { return ends[first + number].position <= left; });
     for (; at < last && ends[at].position < right; ++at) {
         const TranscriptEnd& end = ends[at];

@@ -38,7 +38,16 @@ KERNEL_FN Candidate search_beside(const Work& work, const Candidate& anchor, int
     return best;
 }
 
-KERNEL_FN void rescue_mates(const Work& work, i64 slot) {
+// Fills a place that `plan_rescues` kept among a read's candidates. Its `partner` is the anchor until then.
+KERNEL_FN void rescue(const Work& work, i64 read, Candidate& kept) {
+    const Candidates anchors = candidates_of(work, read ^ 1);
+    const Candidate& anchor = anchors.items[kept.partner];
+    kept = search_beside(work, anchor, anchors.length, strand_of(work.batch, batch_read(work, read), !anchor.reverse));
+}
+
+// Calls `planned(read, kept)` for each search. The places that it keeps lie past the read's `candidate_count`.
+template <class Planned>
+KERNEL_FN void plan_rescues(const Work& work, i64 slot, Planned planned) {
     if (work.batch.mates == 1) return;
     const Candidates mates[2] = {candidates_of(work, 2 * slot), candidates_of(work, 2 * slot + 1)};
     const BestPair best = join_mates(work, mates);
@@ -50,8 +59,10 @@ KERNEL_FN void rescue_mates(const Work& work, i64 slot) {
 
     for (int mate = 0; mate < 2; ++mate) {
         const Candidates &anchors = mates[mate], &missing = mates[1 - mate];
-        if (missing.length < MIN_FRAGMENT) continue;
         Search& search = work.round.searches[2 * slot + 1 - mate];
+        // No gap can improve on a mate that loses less than a gap costs, its adapter aside.
+        search.settled = best.forward_mate >= 0 && best.joint.loss(best.forward_mate ^ mate ^ 1) < GAP_OPEN + GAP_EXTEND;
+        if (missing.length < MIN_FRAGMENT) continue;
         const Read& anchor_read = work.batch.reads[batch_read(work, 2 * slot + mate)];
         // Unless seeds were given up, a place that none of them hit has an edit in each seed length of the mate.
         const int sure_edits = search.skipped_seeds ? 0 : lesser(2, missing.length / int(work.reference.seed_length));
@@ -69,21 +80,32 @@ KERNEL_FN void rescue_mates(const Work& work, i64 slot) {
         if (text_count > MAX_RESCUES || anchor_count > MAX_HITS) continue;
         for (const Candidate& anchor : anchors) {
             if (!anchor.wanted) continue;
-            const Strand read = strand_of(work.batch, batch_read(work, 2 * slot + 1 - mate), !anchor.reverse);
-            const Candidate found = search_beside(work, anchor, anchors.length, read);
-            bool known = found.score < RESCUE_SCORE;
-            for (u32 at = search.candidate_count; !known && at-- > 0;)
-                known = missing.items[at].start == found.start && missing.items[at].reverse == found.reverse;
-            if (!known) missing.items[search.candidate_count++] = found;
+            Candidate& kept = missing.items[missing.count + search.rescues++];
+            kept.partner = i32(&anchor - anchors.items);
+            planned(2 * slot + 1 - mate, kept);
         }
     }
-    for (int mate = 0; mate < 2; ++mate) {
-        const Candidates all = candidates_of(work, 2 * slot + mate);
-        if (all.count > mates[mate].count) sort_list(all.items, all.count);
-        // No gap can improve on a mate that loses less than a gap costs, its adapter aside.
-        const bool settled = best.forward_mate >= 0 && best.joint.loss(best.forward_mate ^ mate) < GAP_OPEN + GAP_EXTEND;
-        for (Candidate& candidate : all) candidate.wanted = !settled;
+}
+
+KERNEL_FN void finish_rescues(const Work& work, i64 read) {
+    if (work.batch.mates == 1) return;
+    Search& search = work.round.searches[read];
+    const Candidates seeded = candidates_of(work, read);
+    for (const Candidate* found = seeded.end(); found < seeded.end() + search.rescues; ++found) {
+        bool known = found->score < RESCUE_SCORE;
+        for (u32 at = search.candidate_count; !known && at-- > 0;)
+            known = seeded.items[at].start == found->start && seeded.items[at].reverse == found->reverse;
+        if (!known) seeded.items[search.candidate_count++] = *found;
     }
+    const Candidates all = candidates_of(work, read);
+    if (all.count > seeded.count) sort_list(all.items, all.count);
+    for (Candidate& candidate : all) candidate.wanted = !search.settled;
+}
+
+// The three phases in turn.
+KERNEL_FN void rescue_mates(const Work& work, i64 slot) {
+    plan_rescues(work, slot, [&](i64 read, Candidate& kept) { rescue(work, read, kept); });
+    for (int mate = 0; mate < work.batch.mates; ++mate) finish_rescues(work, slot * work.batch.mates + mate);
 }
 
 }  // namespace grayling

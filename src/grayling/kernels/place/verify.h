@@ -107,16 +107,25 @@ KERNEL_FN u64 digest_of(const Planes* text, const Candidate& candidate, int leng
     return digest;
 }
 
-// Isoforms mostly share the text under a read, so each text is verified once.
-template <bool with_core>
-KERNEL_FN void verify_each(const Work& work, i64 read) {
+KERNEL_FN void copy_verdict(Candidate& candidate, const Candidate& known) {
+    candidate.score = known.score;
+    candidate.begin = known.begin;
+    candidate.end = known.end;
+    candidate.core_begin = known.core_begin;
+    candidate.core_end = known.core_end;
+    candidate.mismatches = known.mismatches;
+}
+
+// Isoforms mostly share the text under a read, so each text is verified once. This finds each candidate's sequence and
+// `text`, and calls `fresh(candidate)` or `repeated(candidate, earlier)`.
+template <class Fresh, class Repeated>
+KERNEL_FN void for_each_text(const Work& work, i64 read, Fresh fresh, Repeated repeated) {
     constexpr int SLOTS = 32, FEWEST_TO_SHARE = 8;
     const Candidates candidates = candidates_of(work, read);
-    const i64 number = batch_read(work, read);
     for (Candidate& candidate : candidates)
         candidate.sequence = sequence_from(work.reference, candidate.sequence, candidate.start + candidate.begin);
     if (candidates.count < FEWEST_TO_SHARE) {
-        for (Candidate& candidate : candidates) verify<with_core>(work, strand_of(work.batch, number, candidate.reverse), candidate);
+        for (Candidate& candidate : candidates) fresh(candidate);
         return;
     }
     u64 digests[SLOTS];
@@ -128,25 +137,23 @@ KERNEL_FN void verify_each(const Work& work, i64 read) {
         const u64 digest = shares ? digest_of(work.reference.text, candidate, candidates.length) : 0;
         const int slot = int(digest % SLOTS);
         if (shares && filled >> slot & 1 && digests[slot] == digest) {
-            const Candidate& known = *verified[slot];
-            candidate.score = known.score;
-            candidate.begin = known.begin;
-            candidate.end = known.end;
-            candidate.core_begin = known.core_begin;
-            candidate.core_end = known.core_end;
-            candidate.mismatches = known.mismatches;
-            candidate.text = known.text;
+            candidate.text = verified[slot]->text;
+            repeated(candidate, *verified[slot]);
             continue;
         }
-        verify<with_core>(work, strand_of(work.batch, number, candidate.reverse), candidate);
+        fresh(candidate);
         if (!shares || texts == 0xFFFF) continue;
         candidate.text = ++texts;
         digests[slot] = digest, verified[slot] = &candidate, filled |= 1u << slot;
     }
 }
 
+template <bool with_core>
 KERNEL_FN void verify_candidates(const Work& work, i64 read) {
-    work.round.thorough ? verify_each<true>(work, read) : verify_each<false>(work, read);
+    const i64 number = batch_read(work, read);
+    for_each_text(
+        work, read, [&](Candidate& fresh) { verify<with_core>(work, strand_of(work.batch, number, fresh.reverse), fresh); },
+        [](Candidate& candidate, const Candidate& known) { copy_verdict(candidate, known); });
 }
 
 }  // namespace grayling

@@ -16,12 +16,12 @@ KERNEL_FN bool is_solidly_spliced(const Path* path) {
     return false;
 }
 
-KERNEL_FN void splice_mates(const Work& work, i64 slot) {
-    constexpr int SOLID_LOSS = CLIP_OPEN + MATCH * SOLID_OVERHANG - 1, LEAST_GAIN = 4;
-    const Reference& reference = work.reference;
+// The fragment's score as it stands, if an intron that no isoform has could improve it; otherwise NO_SCORE.
+KERNEL_FN int score_to_beat(const Work& work, i64 slot) {
+    constexpr int SOLID_LOSS = CLIP_OPEN + MATCH * SOLID_OVERHANG - 1;
     if (work.rules.genome_use != GENOME_AS_SOURCE || work.rules.holding_loss || !work.rules.splice_reach ||
-        !reference.end_count)
-        return;
+        !work.reference.end_count)
+        return NO_SCORE;
     const i64 first_read = slot * work.batch.mates;
     const Candidates mates[2] = {candidates_of(work, first_read),
                                  candidates_of(work, first_read + work.batch.mates - 1)};
@@ -30,17 +30,26 @@ KERNEL_FN void splice_mates(const Work& work, i64 slot) {
     for (int mate = 0; mate < work.batch.mates; ++mate)
         for (const Candidate& candidate : mates[mate]) {
             unspliced = greater<int>(unspliced, candidate.score);
-            on_transcript |= candidate.score > 0 && candidate.sequence < reference.transcript_count;
+            on_transcript |= candidate.score > 0 && candidate.sequence < work.reference.transcript_count;
         }
-    if (!on_transcript) return;
+    if (!on_transcript) return NO_SCORE;
     int loss = MATCH * mates[0].length - unspliced;
     if (work.batch.mates == 2) {
         const BestPair best = join_mates(work, mates);
         loss = best.forward_mate < 0 ? SOLID_LOSS : greater(best.joint.loss(0), best.joint.loss(1));
         unspliced = greater(unspliced, best.joint.score());
     }
-    if (loss < SOLID_LOSS) return;
+    return loss < SOLID_LOSS ? NO_SCORE : unspliced;
+}
 
+KERNEL_FN void splice_mates(const Work& work, i64 slot) {
+    constexpr int LEAST_GAIN = 4;
+    const int unspliced = score_to_beat(work, slot);
+    if (unspliced == NO_SCORE) return;
+    const Reference& reference = work.reference;
+    const i64 first_read = slot * work.batch.mates;
+    const Candidates mates[2] = {candidates_of(work, first_read),
+                                 candidates_of(work, first_read + work.batch.mates - 1)};
     Splicing splicing;
     splice(work, slot, mates, perfect_score(work, mates) - unspliced + MISMATCH_LOSS, splicing);
     int best = NO_SCORE;

@@ -155,7 +155,7 @@ private:
             run<list_hits>(work_, reads, first_read);
             run<screen_hits>(work_, reads, first_read);
         }
-        run<verify_candidates>(work_, reads, first_read);
+        round.thorough ? run<verify_candidates<true>>(work_, reads, first_read) : run<verify_candidates<false>>(work_, reads, first_read);
         if (round.thorough) {
             if (!given_.offsets) run<rescue_mates>(work_, count, first);
             run<open_gaps>(work_, reads, first_read);

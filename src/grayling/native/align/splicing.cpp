@@ -1,48 +1,10 @@
-// What is read from placements and loci about introns.
+// What is read from loci about introns.
 #include "bindings.h"
 #include "kernels/splice/novel.h"
 #include "loci.h"
 
 namespace grayling {
 namespace {
-
-// Whether a read, and not the unread middle of the fragment, lies across a junction.
-bool crosses_junction(const Reference& reference, const Placement& placement, int read_length) {
-    const Exon* exon = reference.exons + reference.first_exons[placement.target];
-    const Exon* end = reference.exons + reference.first_exons[placement.target + 1];
-    if (end - exon < 2 || placement.flags & OVERHANG) return false;
-    const Extent sequence = reference.sequences[placement.target];
-    const i64 left =
-        exon->reverse ? sequence.end - sequence.start - placement.start - placement.length : placement.start;
-    for (i64 edge = -left; exon + 1 < end && edge < placement.length; ++exon) {
-        edge += exon->end - exon->start;
-        const i64 inward = lesser(edge, placement.length - edge);
-        if (inward >= SOLID_OVERHANG && (placement.flags & LONE || inward <= read_length - SOLID_OVERHANG)) return true;
-    }
-    return false;
-}
-
-// For each spliced fragment, 2 * its first transcript + whether no isoform explains it.
-nb::object list_spliced(nb::handle tables, nb::handle owner, bool paired) {
-    const Reference reference = reference_from(tables);
-    const Placed placed = placed_from(owner);
-    const auto fragments = fragments_of(owner);
-    std::vector<i64> keys;
-    {
-        const nb::gil_scoped_release unlocked;
-        for (const Fragment& fragment : fragments) {
-            const Placement* first = placed.placements + fragment.first_placement;
-            const Placement* end = first + fragment.placement_count;
-            first = std::find_if(first, end,
-                                 [&](const Placement& each) { return each.target < reference.transcript_count; });
-            if (first == end) continue;
-            const bool novel = first->flags & NOVEL;
-            if (novel || crosses_junction(reference, *first, fragment.bases >> paired))
-                keys.push_back(2 * i64(first->target) + novel);
-        }
-    }
-    return give(std::move(keys));
-}
 
 // The fragments that a known junction might carry further, and those that have a gap or a new junction.
 nb::object list_improvable(nb::handle tables, nb::handle owner) {
@@ -100,7 +62,6 @@ nb::tuple list_new_junctions(nb::handle owner) {
 }  // namespace
 
 void bind_splicing(nb::module_& module) {
-    module.def("list_spliced", list_spliced);
     module.def("list_improvable", list_improvable);
     module.def("list_new_junctions", list_new_junctions);
 }

@@ -1,42 +1,27 @@
 // What the fit reads from placements apart from their weights: strands, places on the genome, and layouts.
 #include "bindings.h"
+#include "kernels/tally.h"
 
 namespace grayling {
 namespace {
 
-View<const Placement> placements_of(const Placed& placed, const Fragment& fragment) {
-    return {placed.placements + fragment.first_placement, fragment.placement_count};
-}
-
-// For each fragment that lies on transcripts in one orientation alone, 4 * its first transcript + 2 * whether it is
-// partial + ANTISENSE. Then, for each placement on the genome, its window + `window_count` * (2 * whether a transcript
-// has the fragment too + ANTISENSE). Then the fragments by outcome, and how many on the genome are lone reads.
-nb::tuple list_tallies(nb::handle owner, i64 transcript_count, i64 window_count, bool paired) {
+// The keys of each table of kernels/tally.h.
+nb::list list_tallies(nb::handle tables, nb::handle owner, i64 window_count, bool paired) {
+    const Reference reference = reference_from(tables);
     const Placed placed = placed_from(owner);
     const auto fragments = fragments_of(owner);
-    std::vector<i64> strands, windows, outcomes(OUTCOMES);
-    i64 lone = 0;
+    std::vector<i64> keys[TALLIES];
     {
         nb::gil_scoped_release unlocked;
-        for (const Fragment& fragment : fragments) {
-            ++outcomes.at(fragment.outcome);
-            lone += fragment.outcome == GENOME && fragment.placement_count && placed.placements[fragment.first_placement].flags & LONE;
-            i64 first = -1;
-            int seen = 0;
-            for (const Placement& placement : placements_of(placed, fragment)) {
-                const int antisense = placement.flags & ANTISENSE;
-                if (placement.target >= transcript_count) {
-                    const bool shared = fragment.outcome == ASSIGNED;
-                    windows.push_back(window_of(transcript_count, placement) + window_count * (2 * shared + antisense));
-                } else {
-                    if (!seen) first = 4 * i64(placement.target) + antisense;
-                    seen |= 1 << antisense;
-                }
-            }
-            if (seen == 1 || seen == 2) strands.push_back(first + 2 * is_partial(placed, fragment, paired));
-        }
+        keys[BY_OUTCOME].reserve(fragments.size), keys[BY_STRAND].reserve(fragments.size);
+        for (const Fragment& fragment : fragments)
+            if (fragment.outcome < OUTCOMES)
+                for_each_tally(reference, placed, fragment, window_count, paired,
+                               [&](Tally table, i64 key) { keys[table].push_back(key); });
     }
-    return nb::make_tuple(give(std::move(strands)), give(std::move(windows)), give(std::move(outcomes)), lone);
+    nb::list lists;
+    for (auto& each : keys) lists.append(give(std::move(each)));
+    return lists;
 }
 
 // As `np.add.at(counts, keys, 1)`, but beside other threads.
