@@ -21,7 +21,7 @@ from grayling.reads.stream import PIPE_READ_AHEAD, ByteStream
 from grayling.reads.umi import UmiReader
 
 # Inflating one gzip stream in parallel is nearly four times the work, which pays only above this many threads.
-SERIAL_INFLATE_THREADS = 16
+SERIAL_INFLATE_THREADS = 12
 
 
 class ReadSource:
@@ -145,7 +145,7 @@ class ReadSource:
         return pair_files(files, first, second, before)
 
     def _open(self, lane: Lane) -> list[ReadFile]:
-        inflaters = self._threads // (2 * len(lane.paths)) if self._threads > SERIAL_INFLATE_THREADS else 1
+        inflaters = self._threads // len(lane.paths) if self._threads > SERIAL_INFLATE_THREADS else 1
         # One mate's pipe must hold a whole batch of the longest reads while we wait for the other's.
         read_ahead = max(PIPE_READ_AHEAD, 3 * MAX_READ_LENGTH * self._batch_size)
         streams = [ByteStream(path, inflaters, read_ahead) for path in lane.paths]
