@@ -20,7 +20,7 @@ Worker = TypeVar("Worker")
 START_SECONDS = 3.0
 _UPLOAD_SECONDS = 0.3e-9  # for a byte of the index
 _ALIGNING_SECONDS = 40e-9  # of one core, for a byte of gzipped reads
-_SOLVING_SECONDS = 0.3e-6  # of one core, for a row of a tile in one replicate
+_SOLVING_SECONDS = 1.5e-6  # of one core, for a row of a tile in one replicate
 _SOLVING_THREADS = 8  # assumed, since the two devices round differently, and estimates must not depend on threads
 
 
