@@ -31,3 +31,10 @@ def plain_em(
 ) -> None: ...
 
 network = quasi_newton = squarem = variational = plain_em
+
+def gather_families(
+    problem: Problem, centers: NDArray[np.float64], twins: NDArray[np.int32], threads: int, /
+) -> dict[str, NDArray[Any]]: ...
+def approximate_families(count: int, packed: bytes, threads: int, /) -> None: ...
+
+judge_items = deal_tiles = draw_families = approximate_families

@@ -16,7 +16,7 @@ ONE_ROUND = Settings(Method.PLAIN_EM, max_passes=2, tolerance=np.inf)  # a lone 
 _PRESENT, _FAINT, _SURE = 0.5, 20, 6  # fragments
 _PROBE = 1e-4  # of its count, at which a transcript leaves its fragments to their other sources
 _SOFT = Settings(Method.QUASI_NEWTON, max_passes=100, tolerance=1e-5)
-_ADDED = 0.5  # fragments for each transcript, which move the optimum well into a flat likelihood
+ADDED = 0.5  # fragments for each transcript, which move the optimum well into a flat likelihood
 _TOO_MANY_TO_DISMISS = 45  # fragments
 _CROWD, _CROWD_SHARE, _CROWD_FRAGMENTS = 15, 0.15, 6
 
@@ -49,6 +49,13 @@ def explained_by_background(solver: Solver, counts: Floats, estimates: Floats, n
     return np.asarray(tested)
 
 
+def softened(solver: Solver, counts: Floats, estimates: Floats, noise: Floats) -> Floats:
+    """The likelihood's maximum with ADDED fragments for each transcript, which it includes."""
+    added = ADDED * (solver.problem.targets < solver.problem.transcripts)
+    padded = counts + np.concatenate([np.zeros(counts.shape[1] - len(added)), added])
+    return solver.solve(_SOFT, padded, estimates + added, noise).counts
+
+
 def with_undecided(solver: Solver, counts: Floats, estimates: Floats, noise: Floats) -> Floats:
     """`estimates`, with the dropped transcripts back that the reads allow so much that zero is a poor guess.
 
@@ -56,9 +63,8 @@ def with_undecided(solver: Solver, counts: Floats, estimates: Floats, noise: Flo
     And where a crowd of them could take a good share of a gene, choosing a few isoforms is arbitrary, lumps or not.
     """
     problem = solver.problem
-    added = _ADDED * (problem.targets < problem.transcripts)
-    padded = counts + np.concatenate([np.zeros(counts.shape[1] - len(added)), added])
-    allowed = np.maximum(solver.solve(_SOFT, padded, estimates + added, noise).counts - added, 0)
+    added = ADDED * (problem.targets < problem.transcripts)
+    allowed = np.maximum(softened(solver, counts, estimates, noise) - added, 0)
     dropped = (added > 0) & (estimates < _PRESENT)
     crowd = dropped & (allowed >= _CROWD_FRAGMENTS)
     crowded = (_by_component(problem, crowd) >= _CROWD) & (

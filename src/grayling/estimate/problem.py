@@ -1,6 +1,7 @@
 """Evidence rearranged for the solvers: independent components, made of chunks, made of tiles."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,11 +69,16 @@ class Problem:
         spread[..., self.targets] = values
         return spread
 
+    @cached_property
+    def twins(self) -> NDArray[np.int32]:
+        """As `groups`, within this problem's targets."""
+        _, first, inverse = np.unique(self.fingerprints[self.targets], return_index=True, return_inverse=True)
+        return first[inverse].astype(np.int32)
+
     def groups(self) -> NDArray[np.int32]:
         """For every target, the first one that each fragment fits exactly as well; itself, if it has no evidence."""
         groups = np.arange(len(self.fingerprints), dtype=np.int32)
-        _, first, inverse = np.unique(self.fingerprints[self.targets], return_index=True, return_inverse=True)
-        groups[self.targets] = self.targets[first][inverse]
+        groups[self.targets] = self.targets[self.twins]
         return groups
 
 

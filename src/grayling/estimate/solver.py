@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _solve
+from grayling.estimate.kernels import CpuKernels, Kernels
 from grayling.estimate.problem import Problem
 
 Floats = NDArray[np.float64]
@@ -51,6 +52,9 @@ class Solver(Protocol):
     device: str
     batch_size: int  # replicates that are best solved in one call
 
+    @property
+    def kernels(self) -> Kernels: ...
+
     def solve(self, settings: Settings, counts: Floats, start: Floats, background: Floats) -> Solution:
         """Each replicate has a row of `counts`, laid out as the problem's, a row of `start`, and its noise."""
         ...
@@ -62,6 +66,10 @@ class CpuSolver:
     threads: int
     device: str = "cpu"
     batch_size: int = 4
+
+    @property
+    def kernels(self) -> Kernels:
+        return CpuKernels(self.threads)
 
     def solve(self, settings: Settings, counts: Floats, start: Floats, background: Floats) -> Solution:
         shape = len(start), self.problem.components

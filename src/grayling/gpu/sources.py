@@ -17,7 +17,7 @@ def solve_module(method: Method) -> str:
 
 
 _METHODS = {solve_module(method): method for method in Method}
-MODULES = ["scan", "place", "weigh", "transpose", *_METHODS]
+MODULES = ["scan", "place", "weigh", "transpose", "posterior", *_METHODS]
 
 
 def source_of(module: str) -> str:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from grayling.errors import GraylingError
 from grayling.simulate.bases import Codes, is_strong, reverse_complement
 from grayling.simulate.donor import Haplotype
+from grayling.simulate.lumps import Lumps
 from grayling.simulate.options import SHORTEST_FRAGMENT, Protocol
 
 LONGEST_FRAGMENT = 2000
@@ -37,8 +38,9 @@ def draw_lengths(protocol: Protocol, count: int, random: np.random.Generator) ->
 
 
 class Fragmenter:
-    def __init__(self, haplotype: Haplotype, protocol: Protocol) -> None:
+    def __init__(self, haplotype: Haplotype, protocol: Protocol, lumps: Lumps | None = None) -> None:
         self._haplotype, self._protocol = haplotype, protocol
+        self._lumps = lumps
         self._sizes = np.diff(haplotype.offsets)
         # The sums wrap around, which leaves differences over a fragment right.
         self._gc_sums = np.cumsum(is_strong(haplotype.codes), dtype=np.uint16) if protocol.gc_bias else None
@@ -69,6 +71,9 @@ class Fragmenter:
             # Selection keeps what lies between the tail and the break nearest to it.
             kept &= random.exponential(1000 / protocol.three_prime_bias, len(molecules)) > to_tail - pieces.lengths
         pieces = pieces.where(kept)
+        if self._lumps:
+            chance = self._lumps.chances(pieces.starts, pieces.starts + pieces.lengths - 1)
+            pieces = pieces.where(random.random(len(chance)) < chance)
         if self._gc_sums is not None:
             strong = self._gc_sums[pieces.starts + pieces.lengths - 1] - self._gc_sums[pieces.starts - 1]
             chance = pcr_yield(strong / pieces.lengths, protocol.gc_bias)

@@ -13,6 +13,7 @@ from grayling.reference.genome import reverse_complement as reverse_complement_t
 from grayling.simulate.bases import Codes, reverse_complement
 from grayling.simulate.donor import make_haplotypes
 from grayling.simulate.fragments import Fragmenter, draw_lengths
+from grayling.simulate.lumps import Lumps
 from grayling.simulate.options import Protocol, generator
 from grayling.simulate.sequencer import Mate, Sequencer
 
@@ -81,7 +82,10 @@ def simulate_library(
     present = np.flatnonzero(copies)
     spliced = present < len(expression)
     haplotypes = make_haplotypes(_sequences(reference, present), protocol.variants, generator(seed, "donor", sample))
-    fragmenters = [Fragmenter(haplotype, protocol) for haplotype in haplotypes]
+    fragmenters = [
+        Fragmenter(each, protocol, Lumps(each.codes, protocol.lumps, generator(seed, "lumps")) if protocol.lumps else None)
+        for each in haplotypes
+    ]
     sequencers = [Sequencer(protocol, mate, random) for mate in range(1 + protocol.paired)]
     names = [each.name for each in reference.transcripts] + [f"unspliced/{span.gene}" for span in reference.spans]
     source_names = np.array([name.encode() for name in [*names, "noise"]])

@@ -31,6 +31,7 @@ class Protocol(Options):
     sequence_bias: float = option(0.6, "Uneven priming by random hexamers; 1 is strong.", ge=0, le=2)
     unspliced: float = option(0.08, "Share of unspliced RNA (none with --transcripts).", ge=0, le=1)
     noise: float = option(0.01, "Share of random reads.", ge=0, le=1)
+    lumps: float = 0  # rises and falls of coverage that no bias explains; 1 is as in real reads
 
     def __post_init__(self) -> None:
         super().__post_init__()

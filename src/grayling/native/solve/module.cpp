@@ -3,11 +3,17 @@
 
 #include <math.h>
 
+#include <cstring>
+
+#include "kernels/posterior/gibbs.h"
+#include "kernels/posterior/laplace.h"
+#include "kernels/posterior/perceptron.h"
 #include "kernels/solve/em_quasi_newton.h"
 #include "kernels/solve/em_squarem.h"
 #include "kernels/solve/network.h"
 #include "native/solve/arrange.h"
 #include "native/solve/component.h"
+#include "native/solve/families.h"
 
 namespace nb = nanobind;
 using namespace grayling;
@@ -106,6 +112,40 @@ void solve(nb::handle given_problem, nb::handle given_settings, Input<double> co
     });
 }
 
+nb::dict gather(nb::handle problem, Input<double> centers, Input<i32> twins, int threads) {
+    const Problem view = view_problem(problem);
+    const Kinship kinship{field<double>(problem, "counts"), centers.data(), twins.data(),
+                          nb::cast<i64>(problem.attr("components")), i64(centers.size())};
+    Team team(threads, check_signals);
+    Gathering result;
+    {
+        nb::gil_scoped_release unlocked;
+        result = gather_families(view, kinship, team);
+    }
+    nb::dict arrays;
+    arrays["targets"] = to_numpy(result.targets);
+    arrays["family_members"] = to_numpy(result.family_members);
+    arrays["family_visits"] = to_numpy(result.family_visits);
+    arrays["visit_tiles"] = to_numpy(result.visit_tiles);
+    arrays["row_members"] = to_numpy(result.row_members);
+    return arrays;
+}
+
+// Runs a kernel on each item, as a GPU would. A thread takes BLOCK items at a time.
+template <class Work, void (*kernel)(const Work&, i64), i64 BLOCK>
+void launch(i64 count, nb::bytes packed, int threads) {
+    Work work;
+    if (packed.size() != sizeof work) throw nb::value_error("The struct is not the kernel's.");
+    std::memcpy(&work, packed.data(), sizeof work);
+    Team team(threads, check_signals);
+    nb::gil_scoped_release unlocked;
+    team.run((count + BLOCK - 1) / BLOCK, [&](i64 block) {
+        dispatch([&] {
+            for (i64 item = block * BLOCK; item < lesser((block + 1) * BLOCK, count); ++item) kernel(work, item);
+        });
+    });
+}
+
 }  // namespace
 
 NB_MODULE(_solve, module) {
@@ -117,4 +157,9 @@ NB_MODULE(_solve, module) {
     module.def("network", solve<Network>);
     module.def("squarem", solve<Squarem<Likelihood>>);
     module.def("variational", solve<Squarem<Variational>>);
+    module.def("gather_families", gather);
+    module.def("approximate_families", launch<Laplace, approximate_family, 4>);
+    module.def("judge_items", launch<Perceptron, judge_item, 1024>);
+    module.def("deal_tiles", launch<Chain, deal_tile, 512>);
+    module.def("draw_families", launch<Chain, draw_family, 4>);
 }

@@ -1,0 +1,1 @@
+"""The training of the network that gives each count its interval."""
