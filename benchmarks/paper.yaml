@@ -9,6 +9,7 @@ paper:
         - fastq_1: ../SETS/clean/reads_1.fq.gz
           fastq_2: ../SETS/clean/reads_2.fq.gz
           truth: ../SETS/clean/truth.tsv
+          profile: ../DATA/chr20X/profile.tsv.gz
         - fastq_1: ../SETS/clean2/reads_1.fq.gz
           fastq_2: ../SETS/clean2/reads_2.fq.gz
           truth: ../SETS/clean2/truth.tsv
@@ -22,6 +23,7 @@ paper:
         - fastq_1: ../SETS/hard/reads_1.fq.gz
           fastq_2: ../SETS/hard/reads_2.fq.gz
           truth: ../SETS/hard/truth.tsv
+          profile: ../DATA/chr20X/profile.tsv.gz
         - fastq_1: ../SETS/hard2/reads_1.fq.gz
           fastq_2: ../SETS/hard2/reads_2.fq.gz
           truth: ../SETS/hard2/truth.tsv
@@ -35,6 +37,7 @@ paper:
         - fastq_1: ../SETS/mouse/reads_1.fq.gz
           fastq_2: ../SETS/mouse/reads_2.fq.gz
           truth: ../SETS/mouse/truth.tsv
+          profile: ../DATA/mouse/profile.tsv.gz
         - fastq_1: ../SETS/mouse2/reads_1.fq.gz
           fastq_2: ../SETS/mouse2/reads_2.fq.gz
           truth: ../SETS/mouse2/truth.tsv

@@ -8,7 +8,7 @@ rule collect:
         expand(
             "results/matrices/{level}_{measure}.{suffix}",
             level=["transcript", "gene"] if plan.study.has_genes else ["transcript"],
-            measure=["counts", "tpm", "effective_length", "length_scaled_counts"],
+            measure=["counts", "tpm", "effective_length", "length_scaled_counts", "uncertainty"],
             suffix=["parquet", "tsv"],
         ),
         "results/matrices/tx2gene.tsv" if plan.study.has_genes else [],

@@ -4,6 +4,7 @@ rule compare:
         evidence=rules.align.output.evidence,
         truth=lambda wildcards: plan.file(plan.config.compare.truth.get(wildcards.sample)),
         weights=plan.file(plan.config.estimate.weights),
+        interval_weights=plan.file(plan.config.estimate.interval_weights),
     output:
         comparison="results/compare/{sample}/comparison.parquet",
         transcripts="results/compare/{sample}/transcripts.parquet",

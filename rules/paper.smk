@@ -14,6 +14,7 @@ rule _paper_measure:
     output:
         multiext("results/paper/work/{dataset}/", "runs.parquet", "counts.parquet", "phases.parquet"),
         evidence="results/paper/work/{dataset}/evidence.parquet",
+        truth="results/paper/work/{dataset}/truth.csv",
     log:
         "logs/paper/measure/{dataset}.log",
     conda:
@@ -31,9 +32,10 @@ rule _paper_measure:
 
 
 rule _paper_compare:
-    """Compare EM with the network on a dataset's first library."""
+    """Compare EM with the network, and the kinds of interval, on a dataset's first library."""
     input:
         evidence=rules._paper_measure.output.evidence,
+        truth=rules._paper_measure.output.truth,
     output:
         comparison="results/paper/work/{dataset}/comparison.parquet",
         transcripts="results/paper/work/{dataset}/transcripts.parquet",
@@ -42,13 +44,15 @@ rule _paper_compare:
     conda:
         plan.environment()
     threads: lambda wildcards: workflow.cores
+    params:
+        known=lambda wildcards, input: [f"--{kind}={input.truth}" for kind in paper_plan[wildcards.dataset].known],
     shell:
-        "grayling compare {input.evidence:q} --device cpu --threads {threads} --output {output.comparison:q}"
-        " --write-counts {output.transcripts:q} 2> {log:q}"
+        "grayling compare {input.evidence:q} {params.known:q} --device cpu --threads {threads}"
+        " --output {output.comparison:q} --write-counts {output.transcripts:q} 2> {log:q}"
 
 
 rule paper:
-    """Run the study, and draw its six figures."""
+    """Run the study, and draw its seven figures."""
     input:
         expand(rules._paper_measure.output, dataset=paper_plan),
         expand(rules._paper_compare.output.transcripts, dataset=paper_plan),

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -28,6 +27,15 @@ class Fit:
 
 
 @dataclass(frozen=True)
+class Intervals:
+    """For each transcript, or each gene."""
+
+    low: NDArray[np.float64]  # the limits of a 95% interval for the expected count
+    high: NDArray[np.float64]
+    presence: NDArray[np.float64]  # the chance that it gave at least one fragment
+
+
+@dataclass(frozen=True)
 class Genes:
     """Totals in order of first appearance. A transcript without a gene stands as one, under its own name."""
 
@@ -39,6 +47,7 @@ class Genes:
     unspliced_counts: NDArray[np.float64]
     spliced_counts: NDArray[np.float64]  # fragments with a junction in a read; NaN where reads were not spliced
     novel_counts: NDArray[np.float64]  # those of them that no isoform explains
+    intervals: Intervals | None
 
 
 @dataclass(frozen=True)
@@ -52,7 +61,10 @@ class Abundance:
     unique_counts: NDArray[np.int64]  # fragments that fit no other target
     groups: NDArray[np.int32]  # the first target that the evidence cannot tell from this one, often itself
     bounds: NDArray[np.float64]  # the likelihood bound of the target's component
-    bootstraps: NDArray[np.float64] | None = None  # replicates by transcripts; not stored in abundance.parquet
+    intervals: Intervals | None = None  # of the transcripts alone; results of release 0.1.0 have none
+    # Not stored in abundance.parquet:
+    gene_intervals: Intervals | None = None
+    bootstraps: NDArray[np.float64] | None = None  # replicates by transcripts, from the bootstrap or the sampler
 
     @cached_property
     def is_transcript(self) -> NDArray[np.bool_]:
@@ -78,23 +90,21 @@ class Abundance:
         targets = self.targets
         if not any(targets.genes):
             return None
-        labels = [gene or name for gene, name in zip(targets.genes, targets.names, strict=True)]
-        numbers = dict(zip(dict.fromkeys(labels), count()))
-        owners = np.fromiter(map(numbers.__getitem__, labels), np.int64, len(labels))
+        names, owners = targets.gene_numbers
 
         def total(values: NDArray[Any]) -> NDArray[np.float64]:
             return np.bincount(owners, values).astype(np.float64)
 
         def of_transcripts(values: NDArray[np.int64]) -> NDArray[np.float64]:
             return (
-                total(np.pad(values, (0, len(owners) - len(values)))) if len(values) else np.full(len(numbers), np.nan)
+                total(np.pad(values, (0, len(owners) - len(values)))) if len(values) else np.full(len(names), np.nan)
             )
 
         tpm = total(self.tpm)
         weights = np.where(tpm[owners] > 0, self.tpm, self.is_transcript)
         weights = np.divide(weights, total(weights)[owners], out=np.zeros(len(weights)), where=weights > 0)
         return Genes(
-            names=list(numbers),
+            names=names,
             lengths=total(weights * targets.lengths),
             effective_lengths=total(weights * targets.effective_lengths),
             tpm=tpm,
@@ -102,4 +112,5 @@ class Abundance:
             unspliced_counts=total(self.counts * ~self.is_transcript),
             spliced_counts=of_transcripts(targets.spliced),
             novel_counts=of_transcripts(targets.novel),
+            intervals=self.gene_intervals,
         )

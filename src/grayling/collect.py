@@ -19,13 +19,14 @@ class _Spool:
     def __init__(self, files: ExitStack, folder: Path) -> None:
         self._files: dict[str, IO[bytes]] = {
             measure: files.enter_context(tempfile.TemporaryFile(dir=folder))  # noqa: SIM115
-            for measure in ("counts", "tpm", "effective_length")
+            for measure in ("counts", "tpm", "effective_length", "uncertainty")
         }
         self.samples = 0
 
     def append(self, column: Column) -> None:
         for measure, file in self._files.items():
-            file.write(np.ascontiguousarray(getattr(column, measure), np.float64).data)
+            values = getattr(column, measure)
+            file.write(np.full(len(column.counts), np.nan if values is None else values, np.float64).data)
         self.samples += 1
 
     def load(self, measure: str, values: Floats) -> Floats:
@@ -65,7 +66,8 @@ def _gene_column(column: Column, gene_of: NDArray[np.int64]) -> Column:
         np.bincount(gene_of, values).astype(np.float64)
         for values in (column.counts, column.tpm, column.tpm * column.effective_length)
     )
-    return Column(counts, tpm, np.divide(weighted_length, tpm, out=np.full(len(tpm), np.nan), where=tpm > 0))
+    lengths = np.divide(weighted_length, tpm, out=np.full(len(tpm), np.nan), where=tpm > 0)
+    return Column(counts, tpm, lengths, column.gene_uncertainty)
 
 
 def _matrices(feature: Feature, ids: Sequence[str], spool: _Spool, silent: Floats, memory: Floats) -> Iterator[Matrix]:
@@ -84,6 +86,8 @@ def _matrices(feature: Feature, ids: Sequence[str], spool: _Spool, silent: Float
     sums = values.sum(axis=1)
     values *= np.divide(totals, sums, out=np.zeros_like(sums), where=sums > 0)[:, None]
     yield Matrix(feature, "length_scaled_counts", ids, values)
+
+    yield Matrix(feature, "uncertainty", ids, spool.load("uncertainty", values))
 
 
 def _fill_lengths(lengths: Floats, silent: Floats) -> None:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -42,6 +44,13 @@ class Targets:
     def all_priors(self) -> NDArray[np.float64]:
         """For every target."""
         return np.concatenate([np.zeros(len(self) - len(self.priors)), self.priors])
+
+    @cached_property
+    def gene_numbers(self) -> tuple[list[str], NDArray[np.int32]]:
+        """The genes in order of first appearance, and each target's. One without a gene stands under its own name."""
+        labels = [gene or name for gene, name in zip(self.genes, self.names, strict=True)]
+        numbers = dict(zip(dict.fromkeys(labels), count()))
+        return list(numbers), np.fromiter(map(numbers.__getitem__, labels), np.int32, len(labels))
 
     def without_background(self) -> "Targets":
         kept = slice(len(self) - len(self.priors))

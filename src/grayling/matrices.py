@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Feature = Literal["transcript", "gene"]
-Measure = Literal["counts", "tpm", "effective_length", "length_scaled_counts"]
+Measure = Literal["counts", "tpm", "effective_length", "length_scaled_counts", "uncertainty"]
 Floats = NDArray[np.float64]
 
 
@@ -19,6 +19,8 @@ class Column:
     counts: Floats
     tpm: Floats
     effective_length: Floats
+    uncertainty: Floats | None = None  # None if the sample has no intervals
+    gene_uncertainty: Floats | None = None  # in the order of the genes' identifiers
 
 
 @dataclass(frozen=True)

@@ -181,16 +181,21 @@ class EstimateOptions(Options):
     )
     polish: bool = option(False, "Let EM finish wherever the network misses EM's tolerance.")
     bootstraps: int = option(0, "Bootstrap replicates.", ge=0, le=10_000)
-    seed: int = option(0, "Seed of the bootstrap.", ge=0)
+    gibbs: int = option(0, "Replicates from the posterior sampler, in place of bootstraps.", ge=0, le=10_000)
+    seed: int = option(0, "Seed of the bootstrap. It serves the sampler too.", ge=0)
     weights: AnyPath | None = option(None, "Network weights from grayling train, in place of the shipped ones.")
+    interval_weights: AnyPath | None = option(None, "The same for the intervals, from grayling train --intervals.")
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if (self.polish or self.weights) and self.estimator != "neural":
             raise GraylingError("--polish and --weights belong to the network, so they need --estimator neural.")
+        if self.bootstraps and self.gibbs:
+            raise GraylingError("--bootstraps and --gibbs write the same file of replicates. Choose one of them.")
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrainOptions(Options):
     seed: int = option(0, "Seed of the simulation and the training.", ge=0)
     steps: int = option(2000, "Steps of the optimizer.", ge=1)
+    intervals: bool = option(False, "Train the network of the intervals instead.")

@@ -19,6 +19,7 @@ from grayling.estimate.problem import arrange
 from grayling.evidence import Evidence
 from grayling.formats.atomic import claiming
 from grayling.formats.index import FILE_NAME, open_index, write_index
+from grayling.formats.interval_weights import read_interval_weights
 from grayling.formats.quant_folder import claiming_quant_folder, write_quant_run
 from grayling.formats.weights import read_weights
 from grayling.formats.whole import guarding
@@ -145,7 +146,8 @@ def _align_and_write(asked: Alignment, index: Index, run: Run, confirm_index: Ca
 
 def estimate(evidence: Evidence, options: EstimateOptions, run: Run) -> Abundance:
     with run.clock.phase("estimate"):
-        solver, warnings = open_solver(arrange(evidence, run.threads), run.threads, run.device, 1 + options.bootstraps)
+        replicates = 1 + options.bootstraps + options.gibbs
+        solver, warnings = open_solver(arrange(evidence, run.threads), run.threads, run.device, replicates)
         abundance = estimate_with(evidence, options, run.threads, solver)
     return replace(abundance, fit=replace(abundance.fit, warnings=warnings + abundance.fit.warnings))
 
@@ -153,8 +155,9 @@ def estimate(evidence: Evidence, options: EstimateOptions, run: Run) -> Abundanc
 def quantify(asked: Alignment, options: EstimateOptions, output: Path, run: Run, keep: bool = False) -> Abundance:
     """With `keep`, the evidence is written too."""
     with claiming_quant_folder(output):
-        if options.weights:
-            read_weights(Path(options.weights))  # so that a bad file is refused before the reads are aligned
+        for path, read in (options.weights, read_weights), (options.interval_weights, read_interval_weights):
+            if path:
+                read(Path(path))  # so that a bad file is refused before the reads are aligned
         evidence = align(asked, run)
         abundance = estimate(evidence, options, run)
         with run.clock.phase("write"):

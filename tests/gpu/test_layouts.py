@@ -7,7 +7,10 @@ import numpy as np
 import pytest
 
 from grayling.align import placed, rules
+from grayling.estimate import kernels
+from grayling.estimate.posterior.laplace import SPREAD
 from grayling.estimate.solver import Method
+from grayling.formats import interval_weights
 from grayling.gpu import layouts
 from grayling.gpu.sources import solve_module, source_of
 
@@ -53,6 +56,13 @@ CASES = {
     ),
     "scan": ({}, [f"CHUNK == {layouts.SCAN_CHUNK}"]),
     "weigh": ({"Model": layouts.MODEL, "Placed": layouts.PLACED}, [f"sizeof(Row) == {layouts.ROW_BYTES}"]),
+    "posterior": (
+        {"Laplace": kernels.LAPLACE, "Chain": kernels.CHAIN, "Perceptron": kernels.PERCEPTRON, "Spread": SPREAD},
+        [
+            "sizeof(Visit) == 3 * sizeof(Lanes)",
+            *(f"Perceptron::{name} == {vars(interval_weights)[name]}" for name in ("INPUTS", "WIDTH", "OUTPUTS")),
+        ],
+    ),
     solve_module(Method.PLAIN_EM): (
         {"Solve": layouts.SOLVE, "Progress": layouts.PROGRESS},
         [f"2 * sizeof(Lanes) == {layouts.RATIO_BYTES}"],

@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 
 from grayling import __version__
+from grayling.formats import interval_weights
 from grayling.formats.weights import SHIPPED
 from grayling.paper.tables import write_rows
 
@@ -51,6 +52,7 @@ def main():
             (release / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(Path(scratch) / name, release / name)
     shutil.copyfile(SHIPPED, release / "weights.json")
+    shutil.copyfile(interval_weights.SHIPPED, release / "interval_weights.json")
     write_rows(release / "paper.parquet", [{"dataset": "tiny", "mard": 0.25}])
 
 

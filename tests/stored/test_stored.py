@@ -9,7 +9,7 @@ from stored.make import write_inputs
 from whole_runs import succeed
 
 import grayling
-from grayling.formats import abundance, comparison, evidence, index, matrices, weights
+from grayling.formats import abundance, comparison, evidence, index, interval_weights, matrices, weights
 from grayling.paper import tables
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
@@ -71,6 +71,8 @@ def test_a_stored_sample_serves_the_api_collect_and_the_report(release, tmp_path
     assert grayling.load_genes(sample)["count"].to_pylist() == pytest.approx([200])
     succeed("collect", sample, "-o", tmp_path)
     assert grayling.load_matrix(tmp_path, "transcript")["sample"].to_pylist() == pytest.approx(COUNTS, abs=0.05)
+    (unknown,) = {value is None for value in grayling.load_matrix(tmp_path, "transcript", "uncertainty")["sample"].to_pylist()}
+    assert unknown == ("count_low" not in grayling.load_transcripts(sample).column_names)
     comparisons = "--comparison", release / "comparison.parquet"
     assert "1 of 1 samples" in succeed("report", sample, *comparisons, "-o", tmp_path / "report.html")
 
@@ -108,6 +110,15 @@ def test_every_version_of_a_format_has_a_sample(module, name):
         return json.loads(header)["version"]
 
     assert {version(release / name) for release in RELEASES} == set(range(1, module.VERSION + 1))
+
+
+def test_the_intervals_weights_of_each_release_that_has_them(tmp_path):
+    paths = [path for release in RELEASES for path in release.glob("interval_weights.json")]
+    assert {json.loads(path.read_bytes())["version"] for path in paths} == set(range(1, interval_weights.VERSION + 1))
+    for path in paths:
+        counts_from(tmp_path, "estimate", path.with_name("evidence.parquet"), "--interval-weights", path)
+        found = abundance.read_abundance(tmp_path / "abundance.parquet").intervals
+        assert 130 < found.low[0] < COUNTS[0] < found.high[0] < 240
 
 
 def test_a_version_1_file_is_still_verified(tmp_path):

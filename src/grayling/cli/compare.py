@@ -1,48 +1,76 @@
 """grayling compare."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE, device_option, flags, threads_option, warn
 from grayling.compare import compare
+from grayling.compare.intervals import compare_intervals
 from grayling.compare.truth import read_known
 from grayling.devices import open_solver
 from grayling.estimate.problem import arrange
 from grayling.formats.atomic import claiming
 from grayling.formats.comparison import write_compared_transcripts, write_comparison
 from grayling.formats.evidence import read_evidence
+from grayling.formats.interval_weights import read_interval_weights
+from grayling.formats.table import read_table
 from grayling.formats.weights import SHIPPED, read_weights
 from grayling.options import EstimateOptions
+
+_INTERVAL_COLUMNS = {
+    "seconds": "seconds",
+    "width": "width",
+    "cover_1_to_10": "cover 1-10",
+    "cover_11_to_100": "11-100",
+    "cover_above_100": "more",
+    "cover_called_absent": "called absent",
+    "score": "score",
+}
 
 
 @click.command()
 @click.argument("evidence", type=INPUT_FILE)
 @click.option("--output", "-o", type=OUTPUT_FILE, required=True, help="Parquet file for the comparison.")
 @click.option("--truth", type=INPUT_FILE, help="True counts: a table with the columns transcript and count.")
+@click.option(
+    "--profile",
+    type=INPUT_FILE,
+    help="The true profile, with the columns transcript and tpm. Intervals are judged by it, or else by --truth.",
+)
 @click.option("--write-counts", type=OUTPUT_FILE, help="Also write each transcript's count by each method, as Parquet.")
-@flags(EstimateOptions, "weights")
+@flags(EstimateOptions, "weights", "interval_weights")
 @threads_option
 @device_option
 def command(
     evidence: Path,
     output: Path,
     truth: Path | None,
+    profile: Path | None,
     write_counts: Path | None,
     weights: Path | None,
+    interval_weights: Path | None,
     threads: int,
     device: str,
 ) -> None:
-    """Run EM, variational Bayes and the network on EVIDENCE, each over a range of budgets."""
+    """Run EM, variational Bayes and the network on EVIDENCE, each over a range of budgets. Then compare four
+    ways to an interval: 100 bootstraps, 100 draws of the sampler, a closed form and the intervals' network.
+    """
     with claiming(output, write_counts):
         sample = read_evidence(evidence)
         true_counts = read_known(truth, "truth", sample.targets.names) if truth else None
+        if truth and not profile and "tpm" in read_table(truth, ["transcript"], ["tpm"]).columns:
+            profile = truth
+        tpm = read_known(profile, "profile", sample.targets.names) if profile else None
         network = read_weights(weights or SHIPPED)
+        judging = read_interval_weights(interval_weights) if interval_weights else read_interval_weights()
         solver, warnings = open_solver(arrange(sample, threads), threads, device)
         comparison = compare(sample, network, true_counts, threads, solver)
+        intervals = compare_intervals(sample, solver, judging, true_counts, tpm, threads)
         if write_counts:
             write_compared_transcripts(write_counts, comparison.transcripts, comparison.metadata)
-        write_comparison(output, comparison.runs, comparison.metadata)
+        write_comparison(output, comparison.runs, comparison.metadata | {"intervals": intervals})
     warn(warnings)
     lines = [f"{'method':16}{'budget':>7}{'passes':>8}{'seconds':>9}{'nats below':>13}{'MARD to EM':>12}"]
     lines += [
@@ -52,4 +80,12 @@ def command(
         if run["stratum"] == "all"
     ]
     lines[0] += f"{'MARD to truth':>15}" * bool(truth)
-    click.echo("\n".join(lines), err=True)
+    click.echo("\n".join([*lines, "", *_interval_lines(intervals)]), err=True)
+
+
+def _interval_lines(rows: list[dict[str, Any]]) -> list[str]:
+    shown = {key: label for key, label in _INTERVAL_COLUMNS.items() if rows[0][key] is not None}
+    return [f"{'95% intervals':16}" + "".join(f"{label:>15}" for label in shown.values())] + [
+        f"{row['method']:16}" + "".join(f"{row[key]:15.{'1%' if 'cover' in key else '3f'}}" for key in shown)
+        for row in rows
+    ]

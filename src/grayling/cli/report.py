@@ -33,13 +33,14 @@ def command(folders: tuple[Path, ...], output: Path, sheet: Path | None, compari
             load_sample(name, folder, columns)
             for (name, columns), folder in zip(describe_folders(folders, sheet).items(), folders, strict=True)
         ]
-        runs = {}
+        runs, intervals = {}, {}
         for path in comparisons:
             name = path.absolute().parent.name
-            runs[str(path) if name in runs else name] = [
-                row for row in read_comparison(path)[0].to_pylist() if row["stratified_by"] == "all"
-            ]
-        page = render_report(samples, runs)
+            name = str(path) if name in runs else name
+            table, metadata = read_comparison(path)
+            runs[name] = [row for row in table.to_pylist() if row["stratified_by"] == "all"]
+            intervals |= {name: metadata["intervals"]} if "intervals" in metadata else {}
+        page = render_report(samples, runs, intervals)
         with replacing(output) as scratch:
             scratch.write_text(page, "utf-8")
     fine = sum(verdict.status == "fine" for verdict in judge(samples))

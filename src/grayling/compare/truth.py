@@ -15,12 +15,13 @@ COLUMNS = {
     "truth": ("transcript", "count"),
     "concentrations": ("transcript", "concentration"),
     "qpcr": ("gene", "expression"),
+    "profile": ("transcript", "tpm"),
 }
 _FEWEST_FOR_RANKS = 3
 
 
 def read_known(path: Path, kind: str, names: list[str]) -> NDArray[np.float64]:
-    """A value for each of `names`. One that is not listed has a true count of 0, or else was not measured (NaN)."""
+    """A value for each of `names`. One that is not listed has a true count or TPM of 0, or else was not measured (NaN)."""
     key, column = COLUMNS[kind]
     values: dict[str, float] = {}
     lines: dict[str, int] = {}
@@ -38,7 +39,7 @@ def read_known(path: Path, kind: str, names: list[str]) -> NDArray[np.float64]:
         values[cells[key]], lines[cells[key]] = value, line
 
     matched = match_names(list(dict.fromkeys(names)), values)
-    if kind == "truth":
+    if is_whole := kind in ("truth", "profile"):
         if strangers := {name for name, count in values.items() if count} - set(matched.values()):
             first = min(strangers, key=lines.__getitem__)
             raise GraylingError(
@@ -51,5 +52,5 @@ def read_known(path: Path, kind: str, names: list[str]) -> NDArray[np.float64]:
         raise GraylingError(
             f"{path} has {len(matched)} of the reference's {key}s, such as {names[0]}, and needs {_FEWEST_FOR_RANKS}."
         )
-    absent = 0 if kind == "truth" else math.nan
+    absent = 0 if is_whole else math.nan
     return np.array([values[matched[name]] if name in matched else absent for name in names], np.float64)

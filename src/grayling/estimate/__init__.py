@@ -12,9 +12,14 @@ import numpy as np
 from grayling.abundance import Abundance, Fit
 from grayling.estimate.bootstrap import bootstrap
 from grayling.estimate.estimators import EM, Draws, maximum_likelihood, neural, rsem_em, variational
+from grayling.estimate.posterior.figures import figures_of
+from grayling.estimate.posterior.gibbs import prior_shape, sample
+from grayling.estimate.posterior.intervals import intervals_of
+from grayling.estimate.posterior.laplace import approximate
 from grayling.estimate.problem import Problem, arrange
 from grayling.estimate.solver import CpuSolver, Floats, Solution, Solver
-from grayling.evidence import Evidence, Kind
+from grayling.evidence import Evidence
+from grayling.formats import interval_weights
 from grayling.formats.weights import SHIPPED, read_weights
 from grayling.options import EstimateOptions, Level
 
@@ -28,6 +33,7 @@ def estimate(evidence: Evidence, options: EstimateOptions, threads: int = 1, sol
     solver = solver or CpuSolver(arrange(evidence, threads), threads)
     problem, warnings = solver.problem, []
     estimator = _choose(options, evidence.library.level)
+    network = interval_weights.read_interval_weights(Path(options.interval_weights or interval_weights.SHIPPED))
     solution = estimator(solver, Draws.observed(solver))
     targets = evidence.targets.without_background()
     counts = evidence.targets.fold_background(_reported(problem, solution.counts[0]))
@@ -37,12 +43,20 @@ def estimate(evidence: Evidence, options: EstimateOptions, threads: int = 1, sol
             f"{unconverged:,} of {problem.components:,} groups of linked transcripts had not converged after "
             f"{solution.passes.max():,} passes. The bound column of abundance.parquet says how far each can be off."
         )
+    # The intervals start from `vb`, whichever estimator gives the counts.
+    sparse = (solution if options.estimator == "vb" else variational(solver, Draws.observed(solver))).counts[0]
+    genes = targets.gene_numbers[1][: problem.transcripts]
+    laplace = approximate(solver, sparse, genes, threads, directions=options.gibbs > 0)
+    figures = figures_of(evidence, problem, laplace, genes)
+    intervals, gene_intervals = intervals_of(figures, counts[: len(genes)], network, solver.kernels)
     replicates = None
-    if options.bootstraps:
-        is_transcript = evidence.targets.kinds == Kind.TRANSCRIPT
-        replicates = np.empty((options.bootstraps, is_transcript.sum()))
-        for number, estimates in enumerate(bootstrap(solver, estimator, options.bootstraps, options.seed, threads)):
-            replicates[number] = _reported(problem, estimates)[is_transcript]
+    if number := options.gibbs or options.bootstraps:
+        drawn = bootstrap(solver, estimator, number, options.seed, threads)
+        if options.gibbs:
+            drawn = sample(solver, laplace, prior_shape(problem, sparse), number, options.seed)
+        replicates = np.empty((number, len(genes)))
+        for replicate, estimates in zip(replicates, drawn, strict=True):
+            replicate[:] = _reported(problem, estimates)[: len(genes)]
     fit = Fit(
         estimator=options.estimator,
         options=_recorded(options),
@@ -58,7 +72,9 @@ def estimate(evidence: Evidence, options: EstimateOptions, threads: int = 1, sol
     bounds = problem.for_all_targets(solution.bounds[0][problem.target_components])
     kept = slice(len(targets))
     unique, groups = problem.unique_fragments[kept], problem.groups()[kept]
-    return Abundance(targets, evidence.library, fit, counts, unique, groups, bounds[kept], bootstraps=replicates)
+    return Abundance(
+        targets, evidence.library, fit, counts, unique, groups, bounds[kept], intervals, gene_intervals, replicates
+    )
 
 
 def _reported(problem: Problem, estimates: Floats) -> Floats:
@@ -79,6 +95,8 @@ def _choose(options: EstimateOptions, level: Level) -> Callable[[Solver, Draws],
 def _recorded(options: EstimateOptions) -> dict[str, Any]:
     """The options, with the weights named by their hash and not by their path."""
     path = Path(options.weights or SHIPPED)
+    intervals = Path(options.interval_weights or interval_weights.SHIPPED)
     return asdict(options) | {
-        "weights": sha256(path.read_bytes()).hexdigest() if options.estimator == "neural" else None
+        "weights": sha256(path.read_bytes()).hexdigest() if options.estimator == "neural" else None,
+        "interval_weights": sha256(intervals.read_bytes()).hexdigest(),
     }

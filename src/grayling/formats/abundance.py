@@ -5,11 +5,12 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from grayling.abundance import Abundance, Fit, Genes
+from grayling.abundance import Abundance, Fit, Genes, Intervals
 from grayling.evidence import Kind, Library, Targets
 from grayling.formats.parquet import read_table, write_table
 
 VERSION = 2
+_INTERVALS = {"count_low": "low", "count_high": "high", "p_present": "presence"}  # columns that a file may lack
 
 
 def abundance_table(abundance: Abundance) -> pa.Table:
@@ -30,6 +31,7 @@ def abundance_table(abundance: Abundance) -> pa.Table:
             "group": pa.array(names[abundance.groups], pa.string(), mask=alone),
             "bound": abundance.bounds,
         }
+        | _interval_columns(abundance.intervals, len(targets))
     )
 
 
@@ -49,7 +51,23 @@ def gene_table(genes: Genes) -> pa.Table:
                 genes.novel_counts / np.fmax(genes.spliced_counts, 1), mask=~(genes.spliced_counts > 0)
             ),
         }
+        | _interval_columns(genes.intervals, len(total))
     )
+
+
+def _interval_columns(intervals: Intervals | None, rows: int) -> dict[str, pa.Array]:
+    """Null in the last rows, which are those of unspliced RNA."""
+    if not intervals:
+        return {}
+    rest = pa.nulls(rows - len(intervals.low), pa.float64())
+    return {column: pa.concat_arrays([pa.array(vars(intervals)[name]), rest]) for column, name in _INTERVALS.items()}
+
+
+def intervals_in(table: pa.Table) -> Intervals | None:
+    """Those of a table of either kind, for the rows that have one."""
+    if not _INTERVALS.keys() <= set(table.column_names):
+        return None
+    return Intervals(**{name: table[column].drop_null().to_numpy() for column, name in _INTERVALS.items()})
 
 
 def write_abundance(path: Path, abundance: Abundance) -> None:
@@ -82,4 +100,5 @@ def read_abundance(path: Path) -> Abundance:
         unique_counts=table["unique_count"].to_numpy(),
         groups=np.where(leaders < 0, np.arange(len(targets)), leaders).astype(np.int32),
         bounds=table["bound"].to_numpy(),
+        intervals=intervals_in(table),
     )

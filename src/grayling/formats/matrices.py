@@ -38,7 +38,8 @@ def write_matrices(
             _write_rows(path("tx2gene.tsv"), [("transcript_id", "gene_id"), *tx2gene.items()])
         for matrix in matrices:
             name = f"{matrix.feature}_{matrix.measure}"
-            table = pa.table([pa.array(matrix.ids, pa.string()), *matrix.values], [f"{matrix.feature}_id", *samples])
+            columns = (pa.array(values, from_pandas=True) for values in matrix.values)  # with null for NaN
+            table = pa.table([pa.array(matrix.ids, pa.string()), *columns], [f"{matrix.feature}_id", *samples])
             metadata = {"level": matrix.feature, "measure": matrix.measure}
             write_table(path(f"{name}.parquet"), table, "matrix", VERSION, metadata, use_dictionary=False)
             _write_tsv(path(f"{name}.tsv"), table, matrix.ids)
@@ -51,6 +52,8 @@ def write_matrices(
 
 def read_matrix(folder: Path, feature: Feature, measure: Measure) -> pa.Table:
     path = folder / f"{feature}_{measure}.parquet"
+    if measure == "uncertainty" and not path.exists() and (folder / f"{feature}_counts.parquet").exists():
+        raise GraylingError(f"{folder} was written before there were intervals. Estimate and collect it again.")
     if feature == "gene" and not path.exists() and (folder / f"transcript_{measure}.parquet").exists():
         raise GraylingError(f"{folder} has no gene matrices, since the index was built without a GTF or tx2gene.")
     return read_table(path, "matrix", VERSION)[0]

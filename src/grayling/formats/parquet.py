@@ -37,7 +37,10 @@ def write_table(path: Path, table: pa.Table, kind: str, version: int, metadata: 
 def read_table(
     path: Path, kind: str, version: int, columns: list[str] | None = None
 ) -> tuple[pa.Table, dict[str, Any]]:
-    """Return the table and its metadata. `version` is the newest that this release reads."""
+    """Return the table and its metadata. `version` is the newest that this release reads.
+
+    Of `columns`, those that the file lacks are left out.
+    """
     try:
         # Without Arrow's threads, which abort the process if one of them cannot start.
         with pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False) as file:

@@ -1,6 +1,7 @@
 """Reading samples' folders for `collect`. Values come from quant.sf, so that they are the ones that tximport sees."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,10 @@ from grayling.errors import GraylingError
 from grayling.formats import abundance
 from grayling.formats.cells import as_text
 from grayling.formats.parquet import read_table
-from grayling.matrices import Column
+from grayling.matrices import Column, Floats
 
 _COLUMNS = {"Name": pa.string(), "NumReads": pa.float64(), "TPM": pa.float64(), "EffectiveLength": pa.float64()}
+_INTERVALS = ["count_low", "count_high"]
 _ROUNDING = 0.001  # quant.sf has three decimals
 
 
@@ -31,7 +33,8 @@ class QuantColumns:
         self.warnings: list[str] = []
 
     def __iter__(self) -> Iterator[Column]:
-        first = self._folders[0]
+        first, without = self._folders[0], []
+        gene_ids = pa.array(sorted(set(self.genes or ())), pa.string())
         for folder in self._folders:
             targets, sequence_hash = _read_targets(folder)
             for column, what in (("name", "transcripts"), ("gene", "genes")):
@@ -39,11 +42,31 @@ class QuantColumns:
                     raise GraylingError(f"{folder} and {first} have different {what}. Quantify both with one index.")
             if sequence_hash != self._sequence_hash:
                 self.warnings.append(f"{folder} and {first} name the same transcripts, but their sequences differ.")
-            yield _read_quant(folder / "quant.sf", targets)
+            values = replace(_read_quant(folder / "quant.sf", targets), uncertainty=_uncertainty(targets))
+            if values.uncertainty is None:
+                without.append(folder)
+            elif self.genes:
+                genes, _ = read_table(folder / "genes.parquet", "genes", abundance.VERSION, ["gene", *_INTERVALS])
+                rows = pc.index_in(gene_ids, genes["gene"].combine_chunks())
+                values = replace(values, gene_uncertainty=_uncertainty(genes.take(rows)))
+            yield values
+        if without:
+            self.warnings.append(
+                f"{without[0]}{f' and {len(without) - 1:,} more' * (len(without) > 1)}: estimated before there were "
+                "intervals, so the matrices of uncertainty are empty there. Estimating again fills them."
+            )
+
+
+def _uncertainty(table: pa.Table) -> Floats | None:
+    """Half an interval's width over its middle."""
+    if not set(_INTERVALS) <= set(table.column_names):
+        return None
+    low, high = (table[column].to_numpy() for column in _INTERVALS)
+    return np.asarray(((high - low) / (high + low)).round(3))
 
 
 def _read_targets(folder: Path) -> tuple[pa.Table, str | None]:
-    columns = ["name", "kind", "gene", "count"]
+    columns = ["name", "kind", "gene", "count", *_INTERVALS]
     table, metadata = read_table(folder / "abundance.parquet", "abundance", abundance.VERSION, columns)
     return table.filter(pc.equal(table["kind"], "transcript")), metadata["library"]["reference"].get("sequence_hash")
 

@@ -77,7 +77,7 @@ def _meta_info(abundance: Abundance) -> dict[str, Any]:
     shares = np.array(library.fragment_lengths)
     mean = float(shares @ np.arange(len(shares)))
     return _AUTHOR | {
-        "samp_type": "bootstrap" if replicates else "none",
+        "samp_type": "gibbs" if fit.options.get("gibbs") else "bootstrap" if replicates else "none",
         "opt_type": fit.estimator,
         "quant_errors": [],
         "num_libraries": 1,

@@ -1,6 +1,7 @@
 """The network's shape, and its weights as versioned JSON."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -36,25 +37,34 @@ def flatten(weights: Weights) -> NDArray[np.float32]:
 
 
 def write_weights(path: Path, weights: Weights, training: dict[str, Any]) -> None:
-    header = {"format": "weights", "version": VERSION, "training": training}
-    arrays = {name: [float(str(value)) for value in weights[name].ravel()] for name in SHAPES}
+    write_arrays(path, "weights", VERSION, {name: weights[name] for name in SHAPES}, training)
+
+
+def read_weights(path: Path = SHIPPED) -> Weights:
+    return read_arrays(path, "weights", VERSION, SHAPES, "grayling train")
+
+
+def write_arrays(path: Path, kind: str, version: int, weights: Weights, training: dict[str, Any]) -> None:
+    header = {"format": kind, "version": version, "training": training}
+    arrays = {name: [float(str(value)) for value in array.ravel()] for name, array in weights.items()}
     lines = [f"{json.dumps(key)}: {json.dumps(value, allow_nan=False)}" for key, value in (header | arrays).items()]
     with replacing(path) as scratch:
         scratch.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def read_weights(path: Path = SHIPPED) -> Weights:
+def read_arrays(path: Path, kind: str, version: int, shapes: Mapping[str, tuple[int, ...]], command: str) -> Weights:
+    """`version` is the newest that this release reads, and `command` the one that writes such a file."""
     try:
         stored = json.loads(path.read_bytes())
-        if stored["format"] != "weights":
-            raise ValueError("it holds something else")
-        if stored["version"] > VERSION:
+        if stored["format"] != kind:
+            raise ValueError(f"it holds {str(stored['format'])[:40]}")
+        if stored["version"] > version:
             raise GraylingError(
                 f"{path} has format version {stored['version']}, from a newer Grayling. Upgrade Grayling."
             )
-        weights = {name: np.array(stored[name], np.float64).reshape(shape) for name, shape in SHAPES.items()}
+        weights = {name: np.array(stored[name], np.float64).reshape(shape) for name, shape in shapes.items()}
         if not all((np.abs(array) < 1e6).all() for array in weights.values()):
             raise ValueError("a weight is out of range")
     except (ValueError, KeyError, TypeError) as error:
-        raise GraylingError(f"{path} is not a file of weights from grayling train ({error}).") from error
+        raise GraylingError(f"{path} is not a file of weights from {command} ({error}).") from error
     return {name: array.astype(np.float32) for name, array in weights.items()}

@@ -15,10 +15,16 @@ import numpy as np
 from grayling import __version__
 from grayling.align import align_reads
 from grayling.errors import GraylingError
-from grayling.estimate.estimators import EM, ONE_PASS, VB, Draws, even_start
+from grayling.estimate.estimators import EM, ONE_PASS, VB, Draws, even_start, variational
+from grayling.estimate.kernels import Kernels
+from grayling.estimate.posterior.figures import figures_of
+from grayling.estimate.posterior.gibbs import sample
+from grayling.estimate.posterior.intervals import intervals_of
+from grayling.estimate.posterior.laplace import approximate
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver, Settings
 from grayling.evidence import Evidence
+from grayling.formats.interval_weights import read_interval_weights
 from grayling.gpu.trial import Trial, make_trial
 from grayling.options import AlignOptions
 
@@ -50,7 +56,7 @@ def fault_of(stage: Stage, anew: bool = False) -> str | None:
         if stage == "alignment":
             fault = evidence_difference(evidence, align_trial(trial, AlignOptions(), on_gpu=True))
         else:
-            fault = solver_difference(evidence)
+            fault = solver_difference(evidence) or posterior_difference(evidence)
     except Exception as error:  # CuPy, NVRTC and the driver each fail in ways of their own
         return " ".join(str(error).split())[:400].rstrip(".") or type(error).__name__
     if not fault:
@@ -75,7 +81,7 @@ def _load(stage: Stage) -> None:
     """So that a compiler that no longer works is found out before the work begins."""
     from grayling.gpu import device
 
-    for module in ["scan", "place", "weigh"] if stage == "alignment" else ["transpose"]:
+    for module in ["scan", "place", "weigh"] if stage == "alignment" else ["transpose", "posterior"]:
         device.kernels_of(module).compile()
 
 
@@ -123,6 +129,33 @@ def solver_difference(evidence: Evidence, methods: Sequence[Settings] = _METHODS
             if not np.allclose(getattr(found, name), getattr(expected, name), rtol=margin, atol=margin):
                 return f"the {name} of {settings.method.name.lower()} differ from the CPU's"
     return None
+
+
+def posterior_difference(evidence: Evidence) -> str | None:
+    """The CPU solves for both, so that the kernels start from the same numbers, and have to end with the same."""
+    from grayling.gpu.kernels import GpuKernels
+
+    problem = arrange(evidence, threads=1)
+    cpu, genes = CpuSolver(problem, threads=1), evidence.targets.gene_numbers[1][: problem.transcripts]
+    estimates = variational(cpu, Draws.observed(cpu)).counts[0]
+
+    def answers(solver: CpuSolver) -> dict[str, object]:
+        laplace = approximate(solver, estimates, genes, 1, directions=True)
+        figures = figures_of(evidence, problem, laplace, genes)
+        intervals = intervals_of(figures, figures.counts, read_interval_weights(), solver.kernels)
+        return {
+            "variances": laplace.spreads.tobytes(),
+            "intervals": [values.tobytes() for each in intervals for values in vars(each).values()],
+            "sampler's draws": next(sample(solver, laplace, 0.2, 1, seed=0, burn_in=1)).tobytes(),
+        }
+
+    class Mixed(CpuSolver):
+        @property
+        def kernels(self) -> Kernels:
+            return GpuKernels()
+
+    expected, found = answers(cpu), answers(Mixed(problem, threads=1))
+    return next((f"the {name} differ from the CPU's" for name in expected if found[name] != expected[name]), None)
 
 
 def convergence_difference(evidence: Evidence, threads: int) -> str | None:

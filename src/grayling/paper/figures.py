@@ -1,4 +1,4 @@
-"""The six figures. Each is drawn from its own table and nothing else."""
+"""The seven figures. Each is drawn from its own table and nothing else."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -15,7 +15,7 @@ from grayling.paper.jobs import FIGURES
 from grayling.paper.results import LEVELS, STRATA, Results
 from grayling.paper.tables import Row, column, grouped, where, write_rows
 from grayling.paper.tools import METHODS
-from grayling.report.style import BLUE, COLORS, GRAY, INK, MARKERS, ORANGE, SOLVERS, VERMILION, literal, styled
+from grayling.report.style import BLUE, COLORS, GRAY, INK, INTERVALS, MARKERS, ORANGE, SOLVERS, VERMILION, literal, styled
 
 _WIDTH, _PANEL_HEIGHT = 9, 2.5
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
@@ -28,12 +28,13 @@ _LOOKS: dict[str, dict[str, Any]] = {
 _AMBIGUITIES = {"unique": GRAY, "shared": BLUE, "ambiguous": ORANGE, "indistinguishable": VERMILION}
 _STRATUM_LABELS = {"abundance": "True fragments", "ambiguity": "Sequence that is its own"}
 _KNOWN = {"concentrations": "spike-in concentrations", "qpcr": "qPCR"}
+_COVERED = {"1_to_10": "1-10", "11_to_100": "11-100", "above_100": ">100", "called_absent": "called absent"}
 _LEAST_NATS = 1e-3
 
 
 def write_figures(datasets: Sequence[Path], output: Path) -> None:
     results = {folder.name: Results(folder) for folder in datasets}
-    drawers: list[Callable[[list[Row]], Figure]] = [accuracy, errors, convergence, network, agreement, time]
+    drawers: list[Callable[[list[Row]], Figure]] = [accuracy, errors, convergence, network, agreement, time, intervals]
     for name, draw in zip(FIGURES, drawers, strict=True):
         rows = [{"dataset": dataset, **row} for dataset, each in results.items() for row in getattr(each, name)()]
         write_rows(output / f"{name}.parquet", rows)
@@ -178,6 +179,27 @@ def time(rows: list[Row]) -> Figure:
         axes.locator_params(axis="x", nbins=4)
     seconds.legend()
     return _with_legend(figure, [shares])
+
+
+def intervals(rows: list[Row]) -> Figure:
+    datasets = grouped((row for row in rows if row["against"]), "dataset")
+    if not datasets:
+        return _without_truth()
+    figure, grid = _grid(len(datasets), 2)
+    for (coverage, score), (dataset, own) in zip(grid, datasets.items(), strict=True):
+        for number, row in enumerate(own):
+            label, color, marker = INTERVALS[row["method"]]
+            look: dict[str, Any] = {"color": color, "marker": marker, "ls": "", "ms": 6}
+            shares = 100 * np.array([row[f"cover_{stratum}"] for stratum in _COVERED], float)
+            coverage.plot(np.arange(len(shares)) + 0.15 * (number - 1.5), shares, label=label, **look)
+            score.semilogx(row["seconds"], row["score"], **look)
+        coverage.axhline(95, color=GRAY, lw=1, zorder=1)
+        coverage.set_xticks(range(len(_COVERED)), list(_COVERED.values()))
+        coverage.set(title=literal(dataset), xlabel=own[0]["against"].capitalize(), ylabel="In the 95% interval, %")
+        coverage.grid(False, axis="x")
+        score.set(xlabel="Seconds", ylabel="Interval score; lower is better", ylim=(0, 1.1 * max(column(own, "score"))))
+        _plain_ticks(score.xaxis, (1,))
+    return _with_legend(figure)
 
 
 def _by_method(axes: Axes, rows: list[Row], measure: str) -> None:

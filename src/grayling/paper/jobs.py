@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from grayling.workflow.config import Dataset, Paper, Peer
 
 SIMULATION = "simulation"
-FIGURES = ["accuracy", "errors", "convergence", "network", "agreement", "time"]
+FIGURES = ["accuracy", "errors", "convergence", "network", "agreement", "time", "intervals"]
 SUFFIXES = ["pdf", "svg", "png", "parquet"]
 
 _PROGRAMS: dict[Peer, list[str]] = {
@@ -36,13 +36,20 @@ class Job(BaseModel):
         return cls(dataset=dataset, peers=[installed(peers) for peers in wanted], halves=halves)
 
     @property
+    def known(self) -> list[str]:
+        """What is known of the first library, by the names of `grayling compare`'s flags."""
+        if not self.dataset:
+            return ["truth"]
+        return [kind for kind in ("truth", "profile") if getattr(self.dataset.replicates[0], kind)]
+
+    @property
     def files(self) -> list[str]:
         if not self.dataset:
             return []
         reference = self.dataset.reference
         paths = [*reference.transcripts, reference.genome, reference.gtf, reference.tx2gene, reference.spike_ins]
         for each in self.dataset.replicates:
-            paths += [each.fastq_1, each.fastq_2, each.truth, each.concentrations, each.qpcr]
+            paths += [each.fastq_1, each.fastq_2, each.truth, each.profile, each.concentrations, each.qpcr]
         return [path for path in paths if path]
 
 

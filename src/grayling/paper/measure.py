@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.csv
 from xopen import xopen
 
 from grayling import gpu
@@ -28,7 +29,7 @@ _SIMULATED_FRAGMENTS = 25_000
 
 
 def measure(job: Job, output: Path, threads: int) -> None:
-    """Write runs, counts, phases and the first library's evidence, each as Parquet, into `output`."""
+    """Write runs, counts, phases and the first library's evidence, each as Parquet, and its truth into `output`."""
     output.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="grayling-paper-") as scratch:
         dataset = job.dataset or _simulate(Path(scratch) / "simulation", len(job.peers))
@@ -59,6 +60,8 @@ def measure(job: Job, output: Path, threads: int) -> None:
         write_rows(output / "phases.parquet", [row for part in parts for row in bench.phases(part)])
         bench.quant(FULL, first, "--keep-evidence")
         shutil.copyfile(bench.table(FULL).with_name("evidence.parquet"), output / "evidence.parquet")
+    known = {COLUMNS[kind][1]: columns[f"{kind}1"] for kind in ("truth", "profile") if f"{kind}1" in columns}
+    pyarrow.csv.write_csv(pa.table({"transcript": columns["transcript"], **known}), output / "truth.csv")
     write_rows(output / "counts.parquet", pa.table(columns))
     write_rows(output / "runs.parquet", runs)
 

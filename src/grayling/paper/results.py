@@ -73,6 +73,9 @@ class Results:
     def time(self) -> Iterator[Row]:
         yield from read_rows(self._folder / "phases.parquet")
 
+    def intervals(self) -> Iterator[Row]:
+        yield from read_comparison(self._folder / "comparison.parquet")[1].get("intervals", [])
+
     def _agreement(self, between: str, first: Row, second: Row) -> Iterator[Row]:
         for level in LEVELS:
             pair = [present(self._summed(self._counts(run), level)) for run in (first, second)]

@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from grayling import __version__
 from grayling.report import figures, similarity
 from grayling.report.samples import LEAST_ASSIGNED, LEAST_DEPTH, MOST_SHARES, Summary, judge
-from grayling.report.style import COLORS, SOLVERS, styled
+from grayling.report.style import COLORS, INTERVALS, SOLVERS, styled
 
 _MOST_COLUMNS = 12
 _MOST_COMPARISONS = 8
@@ -25,8 +25,10 @@ _STATUSES = ("failed", "check", "fine")
 Runs = Sequence[Mapping[str, Any]]
 
 
-def render_report(samples: Sequence[Summary], comparisons: Mapping[str, Runs]) -> str:
-    """`comparisons` has, by sample, the rows of comparison.parquet that cover all transcripts."""
+def render_report(samples: Sequence[Summary], comparisons: Mapping[str, Runs], intervals: Mapping[str, Runs] | None = None) -> str:
+    """`comparisons` has, by sample, the rows of comparison.parquet that cover all transcripts, and
+    `intervals` its rows on those.
+    """
     verdicts = judge(samples)
     rows = sorted(zip(samples, verdicts, strict=True), key=lambda row: _STATUSES.index(row[1].status))
     alike = similarity.compare_samples(samples)
@@ -71,7 +73,8 @@ def render_report(samples: Sequence[Summary], comparisons: Mapping[str, Runs]) -
         races=races,
         comparisons=comparisons,
         matches={name: _against_network(runs) for name, runs in comparisons.items()},
-        methods={method: label for method, (label, _, _) in SOLVERS.items()},
+        methods={method: label for method, (label, _, _) in (SOLVERS | INTERVALS).items()},
+        intervals=intervals,
         settings=_settings(samples),
         versions=_versions(),
     )

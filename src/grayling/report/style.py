@@ -20,6 +20,12 @@ SOLVERS = {
     "neural": ("network", GREEN, "^"),
     "neural_polished": ("network, then EM", VERMILION, "D"),
 }
+INTERVALS = {
+    "bootstrap": ("100 bootstraps", BLUE, "o"),
+    "sampler": ("100 posterior draws", SKY, "v"),
+    "closed_form": ("closed form", ORANGE, "s"),
+    "network": ("network", GREEN, "^"),
+}
 
 _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,

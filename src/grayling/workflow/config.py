@@ -163,6 +163,13 @@ class Estimate(Declared):
             raise ValueError("continues from the network's answer, so it needs `estimator: neural`")
         return polish
 
+    @field_validator("gibbs", check_fields=False)
+    @classmethod
+    def _one_kind_of_replicates(cls, gibbs: int, info: ValidationInfo) -> int:
+        if gibbs and info.data.get("bootstraps"):
+            raise ValueError("writes the same file of replicates as `bootstraps`; choose one of them")
+        return gibbs
+
 
 @_with_keys(TrainOptions)
 class Train(Declared):
@@ -187,6 +194,8 @@ class Replicate(Section):
     """Second mates."""
     truth: File | None = None
     """A table of transcript and count."""
+    profile: File | None = None
+    """A table of transcript and tpm, from which the reads were simulated. Intervals are judged by it."""
     concentrations: File | None = None
     """A table of transcript and concentration, for spike-ins."""
     qpcr: File | None = None

@@ -62,7 +62,7 @@ class Resources:
         # Transcripts cut from a genome come to about a seventh of it in GENCODE.
         transcripts = _text_megabytes(config.reference.transcripts) or genome / 7
         reads = _text_megabytes(samples[sample].files) if sample in samples else 0
-        replicates = config.estimate.bootstraps
+        replicates = config.estimate.bootstraps + config.estimate.gibbs
         match rule:
             case "index":
                 bases = transcripts + genome
@@ -75,9 +75,9 @@ class Resources:
                 work = min(reads, 10_000) * (1 + replicates)
                 return Need(_threads(work, 20_000), transcripts * (2 + replicates / 100) + reads / 10, work / 10_000)
             case "compare":
-                return Need(2, 4 * transcripts + reads / 10, min(reads, 10_000) / 100)
+                return Need(2, 4 * transcripts + reads / 10, min(reads, 10_000) / 40)
             case "train":
-                return Need(2, 7000, 60)
+                return Need(2, 7000, 120 if config.train.intervals else 60)
             case "collect" | "report":
                 # One matrix of 8-byte cells and as much again to work in, at about 1,500 bases a transcript.
                 million_cells = len(samples) * transcripts / 1500

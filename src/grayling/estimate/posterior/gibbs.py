@@ -19,7 +19,7 @@ def prior_shape(problem: Problem, estimates: Floats) -> float:
     return float(np.clip(sparsity(problem, estimates[None])[0], *_SHAPES))
 
 
-def sample(solver: Solver, laplace: Laplace, shape: float, replicates: int, seed: int) -> Iterator[Floats]:
+def sample(solver: Solver, laplace: Laplace, shape: float, replicates: int, seed: int, burn_in: int = _BURN_IN) -> Iterator[Floats]:
     """Expected counts of the problem's targets, under a Dirichlet prior of `shape`. `laplace` has the directions.
 
     In each replicate, the transcripts add up to the fragments that they were dealt.
@@ -42,7 +42,7 @@ def sample(solver: Solver, laplace: Laplace, shape: float, replicates: int, seed
         "visits": kernels.empty(3 * TILE_WIDTH * families.visits, np.float64),
     }
     random = np.random.default_rng(seed)
-    for number in range(-_BURN_IN, replicates):
+    for number in range(-burn_in, replicates):
         for sweep in range(1, _SWEEPS + 1):
             for kernel, count in ("deal_tiles", tiles), ("draw_families", len(families)):
                 kernels.launch(kernel, count, work | {"key": int(random.integers(2**63)), "slides": sweep // _SWEEPS})

@@ -1,5 +1,6 @@
 #include "native/solve/families.h"
 
+#include <array>
 #include <numeric>
 #include <utility>
 
@@ -33,30 +34,41 @@ void add_up(std::vector<Link>& links) {
     links.resize(kept);
 }
 
-// Links each target of a tile to the one that takes most of it.
+// For each class of a tile, the slot that takes most of it.
+std::array<i32, LANES> leading_slots(const Problem& problem, i64 tile, const double* rates) {
+    std::array<i32, LANES> leaders{};
+    Lanes most{};
+    for (i64 row = problem.tile_rows[tile]; row < problem.tile_rows[tile + 1]; ++row) {
+        for (int lane = 0; lane < LANES; ++lane) {
+            const double part = problem.row_weights[row * LANES + lane] * rates[problem.row_slots[row]];
+            leaders[lane] = part > most.at[lane] ? problem.row_slots[row] : leaders[lane];
+            most.at[lane] = greater(most.at[lane], part);
+        }
+    }
+    return leaders;
+}
+
+// Links each target of a class to the one that leads there.
 std::vector<Link> chunk_links(const Problem& problem, const Kinship& kinship, i64 chunk) {
     const i32* targets = problem.slot_targets + problem.chunk_slots[chunk];
-    std::vector<double> rates(problem.chunk_slots[chunk + 1] - problem.chunk_slots[chunk]), taken;
+    std::vector<double> rates(problem.chunk_slots[chunk + 1] - problem.chunk_slots[chunk]);
     std::vector<Link> links, latest(rates.size());
     for (size_t slot = 0; slot < rates.size(); ++slot)
         rates[slot] = kinship.centers[targets[slot]] * problem.inverse_lengths[targets[slot]];
     for (i64 tile = problem.chunk_tiles[chunk]; tile < problem.chunk_tiles[chunk + 1]; ++tile) {
         Lanes ratios, unused;
         tile_ratios(kinship.lane_counts, tile, tile_densities(problem, tile, rates.data(), 0), ratios, unused);
-        const i64 first = problem.tile_rows[tile];
-        taken.resize(problem.tile_rows[tile + 1] - first);
-        const i32* slots = problem.row_slots + first;
-        for (size_t row = 0; row < taken.size(); ++row) {
-            Lanes sum{};
-            add_slope(problem, first + i64(row), ratios, sum);
-            taken[row] = total(sum) * rates[slots[row]];
-        }
-        const i32 leader = targets[slots[std::max_element(taken.begin(), taken.end()) - taken.begin()]];
-        for (size_t row = 0; row < taken.size(); ++row) {
-            Link& link = latest[slots[row]];
-            if (targets[slots[row]] == leader) continue;
-            if (link.leader != leader && link.strength > 0) links.push_back(link);
-            link = {targets[slots[row]], leader, taken[row] + (link.leader == leader ? link.strength : 0)};
+        const auto leaders = leading_slots(problem, tile, rates.data());
+        for (i64 row = problem.tile_rows[tile]; row < problem.tile_rows[tile + 1]; ++row) {
+            const i32 slot = problem.row_slots[row];
+            Link& link = latest[slot];
+            for (int lane = 0; lane < LANES; ++lane) {
+                const double taken = problem.row_weights[row * LANES + lane] * ratios.at[lane] * rates[slot];
+                const i32 leader = targets[leaders[lane]];
+                if (taken == 0 || leaders[lane] == slot) continue;
+                if (link.leader != leader && link.strength > 0) links.push_back(link);
+                link = {targets[slot], leader, taken + (link.leader == leader ? link.strength : 0)};
+            }
         }
     }
     for (const Link& link : latest)

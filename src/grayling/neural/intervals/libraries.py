@@ -7,9 +7,11 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from grayling.align import align_reads
+from grayling.estimate.estimators import Draws, maximum_likelihood, variational
+from grayling.estimate.problem import arrange
+from grayling.estimate.solver import CpuSolver, Floats
 from grayling.evidence import Evidence
 from grayling.indexing import make_index
 from grayling.neural.intervals.annotations import draw_reference
@@ -20,12 +22,12 @@ from grayling.reference import Reference, Transcript
 from grayling.reference.genome import cut_transcript, reverse_complement
 from grayling.simulate import Protocol, write_library
 
-Floats = NDArray[np.float64]
-
 _DEPTHS = (3, 500)  # fragments for each transcript: 0.3 M to 50 M for a mammal's 100,000
 _GENES = (250, 1200)
 _USUAL_FRAGMENTS = 250_000
 _MOST_FRAGMENTS = 600_000
+_ESTIMATED_SHARE = 0.4
+_TAG_BREAKS = 4  # for each kb
 _FLANK = 80
 
 
@@ -42,7 +44,10 @@ def simulate_labeled(seed: int, number: int) -> Labeled:
     depth = np.exp(random.triangular(*np.log([_DEPTHS[0], 150, _DEPTHS[1]])))
     reference = draw_reference(int(np.clip(_USUAL_FRAGMENTS / 4 / depth, *_GENES)), random)
     shares = draw_profile(reference, random)
-    protocol = _draw_protocol(min(int(depth * len(shares)), _MOST_FRAGMENTS), random)
+    fragments = min(int(depth * len(shares)), _MOST_FRAGMENTS)
+    if random.random() < _ESTIMATED_SHARE:
+        shares = _estimated(reference, shares, min(int(fragments * random.uniform(1, 4)), _MOST_FRAGMENTS), random)
+    protocol = _draw_protocol(fragments, random)
     with_genome = random.random() < (0.8 if protocol.unspliced else 0.15)
     sources, levels = reference, shares
     if protocol.unspliced and with_genome and not protocol.three_prime_bias:
@@ -52,14 +57,41 @@ def simulate_labeled(seed: int, number: int) -> Labeled:
     options = AlignOptions(evidence=random.choice(["full", "rsem", "pseudo"], p=[0.9, 0.04, 0.06]).item())
     if not protocol.paired:
         options = replace(options, fragment_mean=protocol.fragment_mean, fragment_sd=protocol.fragment_sd)
-    with tempfile.TemporaryDirectory(prefix="grayling-") as folder:
-        paths = [Path(folder, f"{mate}.fq") for mate in range(1 + protocol.paired)]
-        given = write_library(paths, sources, levels, protocol, int(random.integers(2**31)))[: len(shares)]
-        evidence = align_reads(make_index(reference), [Lane(paths[0], paths[1] if protocol.paired else None)], options)
+    if protocol.three_prime_bias == _TAG_BREAKS:
+        options = replace(options, length_correction=random.random() < 0.5)
+    evidence, given = _sequence(sources, levels, protocol, reference, options, random)
     expected = shares * evidence.targets.effective_lengths[: len(shares)]
     # In a reference this small, the luck of the few highest would otherwise move all the others.
     weights = 1 / (1 + expected / np.quantile(expected[expected > 0], 0.95))
-    return Labeled(evidence, expected * (weights @ given) / (weights @ expected), given.astype(np.float64))
+    return Labeled(evidence, expected * (weights @ given) / (weights @ expected), given)
+
+
+def _sequence(
+    sources: Reference,
+    levels: Floats,
+    protocol: Protocol,
+    indexed: Reference,
+    options: AlignOptions,
+    random: np.random.Generator,
+) -> tuple[Evidence, Floats]:
+    """With the fragments that each indexed transcript gave."""
+    with tempfile.TemporaryDirectory(prefix="grayling-") as folder:
+        paths = [Path(folder, f"{mate}.fq") for mate in range(1 + protocol.paired)]
+        given = write_library(paths, sources, levels, protocol, int(random.integers(2**31)))
+        evidence = align_reads(make_index(indexed), [Lane(paths[0], paths[1] if protocol.paired else None)], options)
+    return evidence, given[: len(indexed.transcripts)].astype(np.float64)
+
+
+def _estimated(reference: Reference, shares: Floats, fragments: int, random: np.random.Generator) -> Floats:
+    """The profile as estimated from reads. Most published ones are, and so lack the isoforms that reads hardly show."""
+    plain = Reference(reference.transcripts)
+    protocol = Protocol.plain(fragments=fragments, paired=random.random() < 0.6, read_length=50)
+    evidence, _ = _sequence(plain, shares, protocol, plain, AlignOptions(evidence="pseudo"), random)
+    solver = CpuSolver(arrange(evidence, 1), 1)
+    estimator = variational if random.random() < 0.6 else maximum_likelihood
+    counts = solver.problem.for_all_targets(estimator(solver, Draws.observed(solver)).counts[0])
+    rates = np.where(counts < 0.01, 0, counts) / np.maximum(evidence.targets.effective_lengths, 50)
+    return np.asarray(rates / rates.sum())
 
 
 def _draw_protocol(fragments: int, random: np.random.Generator) -> Protocol:
@@ -87,7 +119,7 @@ def _draw_protocol(fragments: int, random: np.random.Generator) -> Protocol:
         lumps=now_and_then(0.85, 0.5, 1.7),
         gc_bias=now_and_then(0.4, 0.1, 0.8),
         sequence_bias=now_and_then(0.3, 0.2, 0.8),
-        three_prime_bias=now_and_then(0.35, 0.05, 0.9),
+        three_prime_bias=_TAG_BREAKS if random.random() < 0.04 else now_and_then(0.3, 0.05, 0.9),
         unspliced=now_and_then(0.8, 0.01, 0.15),
     )
 

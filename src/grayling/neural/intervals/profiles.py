@@ -20,8 +20,8 @@ def draw_profile(reference: Reference, random: np.random.Generator) -> Floats:
 
     # Genes are active, faint or silent. In real annotations, those with many isoforms are more often active.
     crowding = random.uniform(0, 2) * (np.log(sizes) - np.log(sizes).mean())
-    active = random.random(len(sizes)) < _chance(random.uniform(-1.2, 2) + crowding)
-    leaks = random.random(len(sizes)) < _chance(random.uniform(-2.5, 1.5) + crowding / 2)
+    active = random.random(len(sizes)) < _chance(random.uniform(-1.2, 2.5) + crowding)
+    leaks = random.random(len(sizes)) < _chance(random.uniform(-2.5, 2) + crowding / 2)
     levels = np.where(
         active | dense,
         random.normal(0, random.uniform(1, 2), len(sizes)),
@@ -30,20 +30,20 @@ def draw_profile(reference: Reference, random: np.random.Generator) -> Floats:
     levels = np.minimum(levels, np.quantile(levels, _HIGHEST))
 
     relative = np.log(lengths) - (np.bincount(genes, np.log(lengths)) / sizes)[genes]
-    favor = random.uniform(-0.3, 1.2) * relative + random.normal(0, random.uniform(0.8, 2), len(genes))
+    favor = random.uniform(-0.3, 1.2) * relative + random.normal(0, random.uniform(0.6, 2), len(genes))
     favor -= random.uniform(0, 1) * random.exponential(1, len(genes))
     highest = np.full(len(sizes), -np.inf)
     np.maximum.at(highest, genes, favor)
-    odds = random.uniform(-1.2, 2) + random.uniform(0, 0.7) * levels[genes] + random.uniform(-0.3, 0.8) * relative
+    odds = random.uniform(-1, 3.5) + random.uniform(0, 0.7) * levels[genes] + random.uniform(-0.3, 0.8) * relative
     odds -= random.uniform(0, 0.6) * (np.log(sizes[genes]) - 1.5)
     on = dense | (favor == highest[genes]) | (random.random(len(genes)) < _chance(odds))
     usage = np.exp(favor) * on
     shares = (np.exp(levels) * (active | leaks | dense) / np.bincount(genes, usage))[genes] * usage
     shares *= lengths ** -random.uniform(0, 0.5)
 
-    # A profile that was itself estimated from reads ends sharply, at about one fragment of that library.
+    # Some profiles end sharply at a least level, and others fade out.
     masses = shares * lengths / (shares * lengths).mean()
-    if not dense and random.random() < 0.5:
+    if not dense and random.random() < 0.3:
         shares *= masses * np.exp(random.uniform(np.log(30), np.log(3000))) > random.lognormal(0, 0.5, len(genes))
     return np.asarray(shares / shares.sum())
 

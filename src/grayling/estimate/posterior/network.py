@@ -1,0 +1,23 @@
+"""Intervals from the network. kernels/posterior/perceptron.h runs it, and neural/intervals/ trains it."""
+
+import numpy as np
+
+from grayling.abundance import Intervals
+from grayling.estimate.kernels import Kernels
+from grayling.estimate.posterior.inputs import Inputs
+from grayling.formats.interval_weights import OUTPUTS, flatten
+from grayling.formats.weights import Weights
+
+MOST_LOG_REACH = 4
+
+
+def judge(inputs: Inputs, weights: Weights, level: str, kernels: Kernels) -> Intervals:
+    """The outputs are the logarithms of the two limits' reach, in scales, and the log odds of presence."""
+    items = len(inputs.counts)
+    work = kernels.hold({"inputs": inputs.matrix(), "weights": flatten(weights, level)})
+    work |= {"outputs": kernels.empty(items * OUTPUTS, np.float32), "items": items}
+    kernels.launch("judge_items", items, work)
+    down, up, odds = kernels.fetch(work["outputs"]).reshape(items, OUTPUTS).T[:3].astype(np.float64)
+    roots = np.sqrt(inputs.counts)
+    low, high = (roots + sign * inputs.scales * np.exp(np.minimum(reach, MOST_LOG_REACH)) for sign, reach in ((-1, down), (1, up)))
+    return Intervals(np.maximum(low, 0) ** 2, high**2, (1 + np.tanh(odds / 2)) / 2)
