@@ -37,8 +37,8 @@ def compare_intervals(
     genes, shape = evidence.targets.gene_numbers[1][: len(counts)], prior_shape(problem, estimates)
     true, against = (None, None) if truth is None else (truth[: len(counts)], "true counts")
     if tpm is not None:
-        total = (counts if true is None else true).sum()
-        true, against = expected_counts(evidence, tpm[: len(counts)], total), "expected counts"
+        lengths, total = evidence.targets.effective_lengths, (counts if true is None else true).sum()
+        true, against = expected_counts(tpm[: len(counts)], lengths[: len(counts)], total), "expected counts"
 
     def figures() -> Figures:
         return figures_of(evidence, problem, approximate(solver, estimates, genes, threads), genes)
@@ -91,7 +91,6 @@ def judge_limits(low: Floats, high: Floats, counts: Floats, true: Floats | None)
     return {name: float(values.mean()) if len(values) else None for name, values in means.items()}
 
 
-def expected_counts(evidence: Evidence, tpm: Floats, total: float) -> Floats:
-    """A profile times the effective lengths, scaled to the transcripts' `total`."""
-    masses = tpm * evidence.targets.effective_lengths[: len(tpm)]
+def expected_counts(tpm: Floats, effective_lengths: Floats, total: float) -> Floats:
+    masses = tpm * effective_lengths
     return np.asarray(masses * total / (masses.sum() or 1))

@@ -13,7 +13,7 @@ VERSION = 1
 SHIPPED = _BESIDE.with_name("interval_weights.json")
 
 # As in kernels/posterior/perceptron.h. A layer has a row for each input, and then one of biases.
-INPUTS, WIDTH, OUTPUTS = 51, 48, 8
+INPUTS, WIDTH, OUTPUTS = 52, 48, 8
 LAYERS = {"input": (INPUTS + 1, WIDTH), "hidden": (WIDTH + 1, WIDTH), "output": (WIDTH + 1, OUTPUTS)}
 # `range` has the least and the greatest value of each input in training, to which it is held.
 _PARTS = {"range": (2, INPUTS), **LAYERS}

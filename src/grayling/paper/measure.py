@@ -66,22 +66,24 @@ def measure(job: Job, output: Path, threads: int) -> None:
     write_rows(output / "runs.parquet", runs)
 
 
-def thin(reads: list[Path], stem: Path, every: int, start: int = 0) -> list[Path]:
-    """Write every `every`th fragment, from number `start` on, as gzipped FASTQ."""
+def thin(reads: list[Path], stem: Path, every: int, start: int = 0, seed: int | None = None) -> list[Path]:
+    """Write every `every`th fragment, from number `start` on, as gzipped FASTQ. A `seed` numbers them at random."""
+    random, done = np.random.default_rng(seed), 0
     paths = [Path(f"{stem}_{mate + 1}.fq.gz") for mate in range(len(reads))]
     with ExitStack() as stack:
         source = stack.enter_context(ReadSource([Lane(reads[0], reads[1] if reads[1:] else None)], _BATCH_SIZE, 1))
         files = [stack.enter_context(xopen(path, "wb", compresslevel=1, threads=0)) for path in paths]
         while batch := source.next_batch():
+            numbers = done + np.arange(len(batch)) if seed is None else random.integers(every, size=len(batch))
             for file, mate in zip(files, batch.mates, strict=True):
                 text = mate.text.tobytes()
                 records = [
                     b"@%b\n%b\n+\n%b\n"
                     % (text[name : name + width], text[bases : bases + length], text[quality : quality + length])
-                    for name, width, bases, quality, length in mate.records[start::every].tolist()
+                    for name, width, bases, quality, length in mate.records[numbers % every == start].tolist()
                 ]
                 file.write(b"".join(records))
-            start = (start - len(batch)) % every
+            done += len(batch)
     return paths
 
 

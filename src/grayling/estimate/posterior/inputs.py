@@ -87,6 +87,7 @@ def transcript_inputs(figures: Figures) -> Inputs:
     resolved = [is_minor & (limits < 0.01), is_minor & (limits < 0.05), is_minor]
     strata = [np.count_nonzero(counts >= least) for least in (_PRESENT, 2.5, 20, 200)]
     hinted, sure, vague = ~present & (step > 0), counts > 3 * held, (spread["correlation"] < -0.5) & (totals > 20)
+    longer, shorter = (is_minor & (sign * spread["rival_length"] > 0.1) for sign in (-1, 1))
     shared = [
         *_library(figures),
         *(_odds(present & where, where, 0.4) for where in resolved),
@@ -95,6 +96,7 @@ def transcript_inputs(figures: Figures) -> Inputs:
         _odds(present & vague & is_minor, vague & is_minor, 0.3),
         _odds(sure & vague & is_minor, present & vague & is_minor, 0.3),
         _odds(sure & resolved[1], present & resolved[1], 0.7),
+        _odds(present & longer, longer, 0.4) - _odds(present & shorter, shorter, 0.4),
         _odds(present, np.ones(len(counts), bool), 0.4),
         *(float(np.log((more - fewer + _DOUBT) / (strata[0] + 3 * _DOUBT))) for more, fewer in zip(strata, strata[1:], strict=False)),
     ]

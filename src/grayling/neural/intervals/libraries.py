@@ -26,7 +26,7 @@ _DEPTHS = (3, 500)  # fragments for each transcript: 0.3 M to 50 M for a mammal'
 _GENES = (250, 1200)
 _USUAL_FRAGMENTS = 250_000
 _MOST_FRAGMENTS = 600_000
-_ESTIMATED_SHARE = 0.4
+_ESTIMATED_SHARE = 0.75
 _TAG_BREAKS = 4  # for each kb
 _FLANK = 80
 
@@ -46,7 +46,7 @@ def simulate_labeled(seed: int, number: int) -> Labeled:
     shares = draw_profile(reference, random)
     fragments = min(int(depth * len(shares)), _MOST_FRAGMENTS)
     if random.random() < _ESTIMATED_SHARE:
-        shares = _estimated(reference, shares, min(int(fragments * random.uniform(1, 4)), _MOST_FRAGMENTS), random)
+        shares = _estimated(reference, shares, min(int(fragments * random.uniform(1, 3)), _MOST_FRAGMENTS), random)
     protocol = _draw_protocol(fragments, random)
     with_genome = random.random() < (0.8 if protocol.unspliced else 0.15)
     sources, levels = reference, shares
@@ -83,12 +83,21 @@ def _sequence(
 
 
 def _estimated(reference: Reference, shares: Floats, fragments: int, random: np.random.Generator) -> Floats:
-    """The profile as estimated from reads. Most published ones are, and so lack the isoforms that reads hardly show."""
+    """The profile as estimated from lumpy reads, which is the only kind that is known of any tissue.
+
+    It lacks the isoforms that reads hardly show, and has some that only the lumps speak for.
+    """
     plain = Reference(reference.transcripts)
-    protocol = Protocol.plain(fragments=fragments, paired=random.random() < 0.6, read_length=50)
-    evidence, _ = _sequence(plain, shares, protocol, plain, AlignOptions(evidence="pseudo"), random)
+    protocol = Protocol.plain(
+        fragments=fragments,
+        paired=random.random() < 0.6,
+        read_length=50,
+        lumps=random.uniform(0.7, 2),
+        unspliced=random.uniform(0, 0.04),
+    )
+    evidence, _ = _sequence(reference, shares, protocol, plain, AlignOptions(evidence="rsem"), random)
     solver = CpuSolver(arrange(evidence, 1), 1)
-    estimator = variational if random.random() < 0.6 else maximum_likelihood
+    estimator = variational if random.random() < 0.7 else maximum_likelihood
     counts = solver.problem.for_all_targets(estimator(solver, Draws.observed(solver)).counts[0])
     rates = np.where(counts < 0.01, 0, counts) / np.maximum(evidence.targets.effective_lengths, 50)
     return np.asarray(rates / rates.sum())

@@ -30,11 +30,11 @@ def draw_profile(reference: Reference, random: np.random.Generator) -> Floats:
     levels = np.minimum(levels, np.quantile(levels, _HIGHEST))
 
     relative = np.log(lengths) - (np.bincount(genes, np.log(lengths)) / sizes)[genes]
-    favor = random.uniform(-0.3, 1.2) * relative + random.normal(0, random.uniform(0.6, 2), len(genes))
+    favor = random.uniform(0, 1.4) * relative + random.normal(0, random.uniform(0.6, 2), len(genes))
     favor -= random.uniform(0, 1) * random.exponential(1, len(genes))
     highest = np.full(len(sizes), -np.inf)
     np.maximum.at(highest, genes, favor)
-    odds = random.uniform(-1, 3.5) + random.uniform(0, 0.7) * levels[genes] + random.uniform(-0.3, 0.8) * relative
+    odds = random.uniform(-1, 3.5) + random.uniform(0, 0.7) * levels[genes] + random.uniform(0, 1.4) * relative
     odds -= random.uniform(0, 0.6) * (np.log(sizes[genes]) - 1.5)
     on = dense | (favor == highest[genes]) | (random.random(len(genes)) < _chance(odds))
     usage = np.exp(favor) * on
