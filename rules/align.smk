@@ -7,6 +7,7 @@ rule align:
     output:
         evidence="results/align/{sample}/evidence.parquet",
         bam=plan.align_output("write_bam", "alignments.bam"),
+        unassigned=plan.align_output("write_unassigned", "unassigned.fq.gz"),
         genome_bam=plan.align_output("genome_bam", "genome.bam"),
         genome_bam_index=plan.align_output("genome_bam", f"genome.bam.{plan.config.align.bam_index}"),
         junctions=plan.align_output("junctions", "SJ.out.tab"),

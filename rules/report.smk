@@ -6,6 +6,7 @@ rule report:
         sheet=plan.file(plan.config.samples),
     output:
         page=report("results/report.html", caption="../workflow/report/report.rst", category="Results"),
+        table="results/report.tsv",
     log:
         "logs/report.log",
     conda:
@@ -16,6 +17,7 @@ rule report:
     params:
         folders=lambda wildcards, input: [Path(abundance).parent for abundance in input.abundances],
         comparisons=lambda wildcards, input: [f"--comparison={path}" for path in input.comparisons],
+        labels=lambda wildcards: arguments.report_labels(plan.study),
     shell:
         "grayling report {params.folders:q} {params.comparisons:q} --samples {input.sheet:q}"
-        " --output {output.page:q} 2> {log:q}"
+        " {params.labels:q} --table {output.table:q} --output {output.page:q} 2> {log:q}"

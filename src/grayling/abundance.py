@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.evidence import Kind, Library, Targets
+from grayling.evidence import Annotation, Kind, Library, Sketch, Targets
+
+# The fragments that fit a transcript or gene, and of those the ones that fit no other, and that fit each of the rest too.
+SHARING = np.dtype([(name, "i8") for name in ("fitting", "no_other", "isoforms", "other_genes", "unspliced")])
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,15 @@ class Intervals:
 
 
 @dataclass(frozen=True)
+class Sharing:
+    transcripts: NDArray[Any]  # SHARING
+    genes: NDArray[Any]  # SHARING
+    partners: NDArray[np.int64]  # rows of a gene, another, and the fragments that fit both; by gene, the most first
+    rivals: NDArray[np.int32]  # the target whose count most falls as this transcript's rises, or -1
+    correlations: NDArray[np.float64]  # with it
+
+
+@dataclass(frozen=True)
 class Genes:
     """Totals in order of first appearance. A transcript without a gene stands as one, under its own name."""
 
@@ -48,6 +60,8 @@ class Genes:
     spliced_counts: NDArray[np.float64]  # fragments with a junction in a read; NaN where reads were not spliced
     novel_counts: NDArray[np.float64]  # those of them that no isoform explains
     intervals: Intervals | None
+    symbols: list[str | None]
+    biotypes: list[str | None]
 
 
 @dataclass(frozen=True)
@@ -65,6 +79,9 @@ class Abundance:
     # Not stored in abundance.parquet:
     gene_intervals: Intervals | None = None
     bootstraps: NDArray[np.float64] | None = None  # replicates by transcripts, from the bootstrap or the sampler
+    sharing: Sharing | None = None
+    sketch: Sketch | None = None
+    annotation: Annotation = field(default_factory=Annotation)
 
     @cached_property
     def is_transcript(self) -> NDArray[np.bool_]:
@@ -113,4 +130,6 @@ class Abundance:
             spliced_counts=of_transcripts(targets.spliced),
             novel_counts=of_transcripts(targets.novel),
             intervals=self.gene_intervals,
+            symbols=list(map(self.annotation.symbols.get, names)),
+            biotypes=list(map(self.annotation.biotypes.get, names)),
         )

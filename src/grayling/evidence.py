@@ -12,6 +12,13 @@ from numpy.typing import NDArray
 from grayling.options import Level, Strandedness
 
 
+# A place is 4 * the position on the transcript + the base that `reads` have there (A 0, C 1, T 2, G 3).
+SITE = np.dtype([("transcript", "i4"), ("place", "i4"), ("reads", "i4"), ("depth", "i4")])
+BIN = np.dtype([("transcript", "i4"), ("number", "i4"), ("depth", "i4")])  # with the least depth in it
+BIN_BASES = 32
+EXON_PLACE = np.dtype([("transcript", "i4"), ("chromosome", "i4"), ("reverse", "?"), ("start", "i8"), ("length", "i4")])
+
+
 class Kind(IntEnum):
     TRANSCRIPT = 0
     UNSPLICED = 1
@@ -107,6 +114,7 @@ class Library:
     model: dict[str, list[float]] = field(default_factory=dict)
     # What the reads told about the library, as docs/outputs.md lists it. Files of version 1 have none of it.
     learned: dict[str, Any] = field(default_factory=dict)
+    lost: dict[str, Any] = field(default_factory=dict)  # kinds, sequences and loci; version 1 has none
     reference: dict[str, str] = field(default_factory=dict)  # sequence_hash and name_hash: SHA-256 over transcripts
     options: dict[str, Any] = field(default_factory=dict)
     device: str = "cpu"
@@ -128,7 +136,27 @@ class Library:
 
 
 @dataclass(frozen=True)
+class Sketch:
+    """Where some of a sample's reads differ from the transcripts, and where they would have shown it."""
+
+    sites: NDArray[Any]  # SITE, in order; a base that under two reads have, or under 2%, is left out
+    bins: NDArray[Any]  # BIN, in order; only the well-covered ones
+
+
+@dataclass(frozen=True)
+class Annotation:
+    """What the index tells of the genes, which no count depends on."""
+
+    symbols: dict[str, str] = field(default_factory=dict)  # by gene
+    biotypes: dict[str, str] = field(default_factory=dict)
+    exons: NDArray[Any] = field(default_factory=lambda: np.zeros(0, EXON_PLACE))  # by transcript and start, from 0
+    chromosomes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Evidence:
     targets: Targets
     classes: Classes
     library: Library
+    sketch: Sketch | None = None
+    annotation: Annotation = field(default_factory=Annotation)

@@ -137,6 +137,7 @@ class AlignOptions(Options):
         None, f"Its standard deviation; else {DEFAULT_FRAGMENT_SD:.0f}.", gt=0, le=MAX_FRAGMENT
     )
     length_correction: bool = option(True, "Turn length correction off for 3' tags, where length gives no more reads.")
+    sketch: bool = option(True, "Turn off the sketch of variants, which finds swaps but can also identify a donor.")
 
 
 @dataclass(frozen=True, kw_only=True)

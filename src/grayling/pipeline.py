@@ -50,11 +50,12 @@ class Alignment:
     bam: Path | None = None  # in place of the lanes
     write_bam: Path | None = None
     on_genome: GenomeOptions = field(default_factory=GenomeOptions)
+    write_unassigned: Path | None = None
 
     @property
     def outputs(self) -> list[Path]:
         """Apart from the evidence."""
-        return [*filter(None, [self.write_bam]), *self.on_genome.files]
+        return [*filter(None, [self.write_bam, self.write_unassigned]), *self.on_genome.files]
 
 
 def index(transcripts: Sequence[Path], files: ReferenceOptions, options: IndexOptions, output: Path, run: Run) -> Index:
@@ -85,7 +86,7 @@ def align(asked: Alignment, run: Run) -> Evidence:
     if run.device == "gpu":
         require_gpu()
         if asked.bam or asked.outputs:
-            run.warn(["With BAM input or output, or outputs on the genome, the CPU aligns. Estimation uses the GPU."])
+            run.warn(["With BAM input, or any output of reads or on the genome, the CPU aligns. Estimation uses the GPU."])
     # The spool is opened so that a bad TMPDIR is refused before the index is read.
     with claiming(*asked.outputs), Spool(), guarding(asked.index / FILE_NAME) as confirm_index:
         return _align(asked, run, confirm_index)
@@ -119,6 +120,7 @@ def _check_genome_outputs(asked: Alignment) -> None:
 
 
 def _align_and_write(asked: Alignment, index: Index, run: Run, confirm_index: Callable[[], None]) -> Evidence:
+    from grayling.align.unassigned import writing_unassigned
     from grayling.bam.genome import index_kind, write_genome_outputs
     from grayling.bam.relocate import Relocator
     from grayling.bam.writer import writing_bam
@@ -131,9 +133,11 @@ def _align_and_write(asked: Alignment, index: Index, run: Run, confirm_index: Ca
     if asked.on_genome.genome_bam:
         index_kind(asked.on_genome, index)  # so that it refuses before the work
     with ExitStack() as opened:
-        sink = opened.enter_context(writing_bam(asked.write_bam, index)) if asked.write_bam else None
+        sinks = [opened.enter_context(writing_bam(asked.write_bam, index))] if asked.write_bam else []
+        if asked.write_unassigned:
+            sinks.append(opened.enter_context(writing_unassigned(asked.write_unassigned, index.tables)))
         relocator = opened.enter_context(Relocator(index.tables)) if asked.on_genome.files else None
-        aligner = CpuAligner(run.threads, alignment_sink=sink, loci_sink=relocator)
+        aligner = CpuAligner(run.threads, alignment_sinks=sinks, loci_sink=relocator)
         with run.progress() as progress:
             evidence = align_reads(index, asked.lanes, asked.options, run.threads, aligner, progress, run.clock)
         if relocator:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from grayling import _align
 from grayling.align.held import HeldReads, rows_of
 from grayling.align.loci import EASY_LOCI, NO_LOCI, Loci, LociSink
+from grayling.align.lost import LostReads
 from grayling.align.model import Model
 from grayling.align.placed import HELD, MATE_ALIGNMENT, Placed
 from grayling.align.probe import Probe
@@ -56,7 +57,7 @@ class Aligner(Protocol):
 class CpuAligner:
     threads: int = 1
     batch_size: int = 16384  # large, so that threads seldom need the interpreter lock
-    alignment_sink: AlignmentSink | None = None
+    alignment_sinks: Sequence[AlignmentSink] = ()
     loci_sink: LociSink | None = None
     name: str = "cpu"
 
@@ -71,7 +72,7 @@ class CpuAligner:
         self, tables: SeedTables, source: BatchSource, rules: Rules, survey: Intake, progress: Progress
     ) -> Traits:
         """A sink takes whole batches in the order of the reads, so with one, all reads wait for the second pass."""
-        sink, loci_sink, probe = self.alignment_sink, self.loci_sink, Probe()
+        sinks, loci_sink, probe = self.alignment_sinks, self.loci_sink, Probe()
         survey.paired = source.paired
 
         def run(placer: _align.Placer, batch: ReadBatch, base_counts: NDArray[np.int64]) -> Aligned:
@@ -88,10 +89,11 @@ class CpuAligner:
             waits = placed.fragments["outcome"] == HELD
             if loci_sink:
                 loci_sink.add(batch, Loci.from_bytes(*first[thread].take_loci()), np.flatnonzero(waits))
-            if sink:
+            if sinks:
                 held.add(batch, np.arange(len(batch)), with_names=True)
             else:
                 held.add(batch, np.flatnonzero(waits))
+                lost.add(batch, placed.fragments["outcome"])
                 survey.add(next(numbers), placed.only(np.flatnonzero(~waits)), base_counts)
             progress(len(batch), source.progress())
             return True
@@ -100,19 +102,22 @@ class CpuAligner:
             if (batch := held.next_batch()) is None:
                 return False
             base_counts = new_base_counts()
-            placed, alignments = run((first if sink else second)[thread], batch, base_counts)
-            if sink:
+            placed, alignments = run((first if sinks else second)[thread], batch, base_counts)
+            if sinks:
                 rows = np.flatnonzero(placed.fragments["outcome"] == HELD)
                 late, late_alignments = run(second[thread], rows_of(batch, rows), base_counts)
                 placed = placed.replacing(rows, late)
-                sink(batch, placed, np.concatenate([alignments, late_alignments]))
+                alignments = np.concatenate([alignments, late_alignments])
+                for sink in sinks:
+                    sink(batch, placed, alignments)
             if loci_sink:
                 loci_sink.add_held(batch.number, Loci.from_bytes(*second[thread].take_loci()))
+            lost.add(batch, placed.fragments["outcome"])
             survey.add(next(numbers), placed, base_counts)
             return True
 
-        numbers, kept = itertools.count(), (bool(sink), EASY_LOCI if loci_sink else NO_LOCI)
-        with HeldReads() as held:
+        numbers, kept = itertools.count(), (bool(sinks), EASY_LOCI if loci_sink else NO_LOCI)
+        with HeldReads() as held, LostReads() as lost:
             first = [_align.Placer(tables, rules.for_first_pass(), *kept) for _ in range(self.threads)]
             repeat_on_threads(first_pass, self.threads)
             traits = learn_traits(tables, probe.mates(), rules)
@@ -120,7 +125,7 @@ class CpuAligner:
                 loci_sink.rules = traits.rules
             second = [_align.Placer(tables, traits.rules, *kept) for _ in range(self.threads)]
             repeat_on_threads(second_pass, self.threads)
-        return traits
+            return replace(traits, lost=lost.summary())
 
     def weigh(self, model: Model, spool: Spool, table: _align.ClassTable) -> Weighed:
         counts = map_threads(lambda number: table.weigh(model, spooled(spool, number)), spool.numbers, self.threads)

@@ -18,11 +18,12 @@ MISMATCH, INSERTION, DELETION, CLIP = range(4)
 ANTISENSE, LONE, LONE_REVERSE, OVERHANG, OFF_CENTER, NOVEL = 1, 2, 4, 8, 16, 32
 
 FRAGMENT = np.dtype(
-    [("first_placement", "u4"), ("hash", "u4"), ("placement_count", "u2"), ("bases", "u2"), ("outcome", "u4")]
+    [("first_placement", "u4"), ("hash", "u4"), ("placement_count", "u2"), ("bases", "u2"), ("first_bases", "u2"), ("outcome", "u2")]
 )
 PLACEMENT = np.dtype(
     [("target", "u4"), ("start", "u4"), ("first_edit", "u4"), ("length", "u2"), ("edit_count", "u1"), ("flags", "u1")]
 )
+EDIT = np.dtype([("code", "u2"), ("place", "u2")])
 GAP = np.dtype([("at", "u2"), ("size", "i2")])
 MATE_ALIGNMENT = np.dtype(
     [
@@ -43,14 +44,14 @@ class Placed:
 
     fragments: NDArray[Any]  # FRAGMENT
     placements: NDArray[Any]  # PLACEMENT
-    edits: NDArray[np.uint16]
+    edits: NDArray[Any]  # EDIT
     umis: Umis | None = None  # of each fragment, until its copies are dropped
 
     @classmethod
     def from_bytes(
         cls, fragments: NDArray[np.uint8], placements: NDArray[np.uint8], edits: NDArray[np.uint8]
     ) -> "Placed":
-        return cls(fragments.view(FRAGMENT), placements.view(PLACEMENT), edits.view(np.uint16))
+        return cls(fragments.view(FRAGMENT), placements.view(PLACEMENT), edits.view(EDIT))
 
     def only(self, rows: NDArray[np.intp]) -> "Placed":
         return replace(self, fragments=self.fragments.take(rows), umis=self.umis and self.umis.only(rows))

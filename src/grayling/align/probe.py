@@ -96,7 +96,7 @@ def try_rules(tables: SeedTables, mates: Sequence[Reads], rules: Rules) -> Tried
     counts = best["edit_count"].astype(np.int64)
     owners = np.repeat(np.arange(len(rows)), counts)
     places = np.arange(len(owners)) + (best["first_edit"] - np.cumsum(counts) + counts)[owners]
-    kinds, values = np.divmod(placed.edits[places].astype(np.int64), EDIT_VALUES)
+    kinds, values = np.divmod(placed.edits["code"][places].astype(np.int64), EDIT_VALUES)
     clipped = np.bincount(owners, values * (kinds == CLIP), len(rows)).astype(np.int64)
     return Tried(
         rows=rows,

@@ -11,9 +11,11 @@ from grayling.align.aligner import Aligner, CpuAligner, Progress, no_progress
 from grayling.align.classes import take_classes
 from grayling.align.diagnose import short_transcript_warnings, warnings_for
 from grayling.align.fit import Fitted, fit
+from grayling.align.lost import top_loci
 from grayling.align.lumps import lumpy_lengths
 from grayling.align.placed import OUTCOMES
 from grayling.align.rules import RULES, GenomeUse
+from grayling.align.sketch import sketch_of
 from grayling.align.spool import Spool
 from grayling.align.strand import learn_strand
 from grayling.align.survey import Survey
@@ -21,7 +23,7 @@ from grayling.align.traits import with_traits
 from grayling.align.umi import Molecules, holding_copies
 from grayling.align.windows import WINDOW
 from grayling.clock import Clock
-from grayling.evidence import Evidence, Kind, Library, Targets
+from grayling.evidence import EXON_PLACE, Annotation, Evidence, Kind, Library, Targets
 from grayling.index import Index
 from grayling.options import AlignOptions
 from grayling.reads import Lane
@@ -96,6 +98,7 @@ def evidence_from(
         lone_mates=lone if survey.paired else 0,
         model=fitted.curves,
         learned=fitted.learned | {"strand_leak": round(strand.leak, 4), "duplication": round(duplication, 4)},
+        lost={"loci": top_loci(index, survey.windows[0])},
         reference=index.hashes,
         options=asdict(replace(options, strandedness=strandedness)) | {"k": index.tables.seed_length},
         device=aligner.name,
@@ -109,7 +112,18 @@ def evidence_from(
         targets = replace(targets, effective_lengths=lengths)
     warnings = warnings_for(library, options, strand) + short_transcript_warnings(library, targets, classes)
     warnings += molecules.warnings if molecules else []
-    return Evidence(targets, classes, replace(library, warnings=warnings))
+    with clock.phase("sketch"):
+        sketch = sketch_of(index.tables, survey.subset()) if options.sketch else None
+    return Evidence(targets, classes, replace(library, warnings=warnings), sketch, annotation_of(index))
+
+
+def annotation_of(index: Index) -> Annotation:
+    tables = index.tables
+    exons, origins = np.zeros(len(tables.exons), EXON_PLACE), tables.sequences["start"][tables.transcript_count :]
+    owners = np.searchsorted(origins, tables.exons["start"], "right") - 1
+    exons["transcript"], exons["chromosome"], exons["reverse"] = tables.exons["transcript"], owners, tables.exons["reverse"]
+    exons["start"], exons["length"] = tables.exons["start"] - origins[owners], tables.exons["end"] - tables.exons["start"]
+    return Annotation(index.symbols, index.biotypes, exons, index.chromosomes)
 
 
 def _targets(index: Index, fitted: Fitted) -> Targets:

@@ -33,6 +33,7 @@ class Traits:
     rules: Rules
     learned: dict[str, Any] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    lost: dict[str, Any] = field(default_factory=dict)
 
 
 def learn_traits(tables: SeedTables, mates: Sequence[Reads], rules: Rules) -> Traits:
@@ -82,7 +83,7 @@ def learn_traits(tables: SeedTables, mates: Sequence[Reads], rules: Rules) -> Tr
 def with_traits(evidence: Evidence, traits: Traits) -> Evidence:
     library = evidence.library
     library = replace(library, learned=library.learned | traits.learned, warnings=traits.warnings + library.warnings)
-    return replace(evidence, library=library)
+    return replace(evidence, library=replace(library, lost=traits.lost | library.lost))
 
 
 def _divergence_warnings(tables: SeedTables, tried: Tried, rules: Rules, divergence: Divergence) -> list[str]:

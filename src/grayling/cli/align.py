@@ -25,6 +25,7 @@ _FLAGS = [
     flags(ReadOptions),
     click.option("--bam", type=INPUT_FILE, help="In place of reads: Bowtie 2's or STAR's alignments to transcripts."),
     click.option("--write-bam", type=OUTPUT_FILE, help="Also write the alignments to transcripts, as BAM."),
+    click.option("--write-unassigned", type=OUTPUT_FILE, help="Also write the reads that fit no gene, as one FASTQ."),
     flags(GenomeOptions, files=OUTPUT_FILE),
     flags(AlignOptions),
     threads_option,
@@ -48,11 +49,14 @@ def asked_for(given: Mapping[str, Any]) -> tuple[pipeline.Alignment, pipeline.Ru
         raise click.UsageError("--umi needs the reads, not --bam. Give them with -1 and -2.")
     if reads.umi and write_bam:
         raise click.UsageError("--umi excludes --write-bam, whose file is written before any copy is known as one.")
-    if write_bam and write_bam.exists() and (not write_bam.is_file() or any(map(write_bam.samefile, first + second))):
-        raise click.UsageError(f"--write-bam would replace {write_bam}, which is an input, a pipe or a device.")
+    if bam and given["write_unassigned"]:
+        raise click.UsageError("--write-unassigned needs the reads, not --bam. Give them with -1 and -2.")
+    for flag, path in ("--write-bam", write_bam), ("--write-unassigned", given["write_unassigned"]):
+        if path and path.exists() and (not path.is_file() or any(map(path.samefile, first + second))):
+            raise click.UsageError(f"{flag} would replace {path}, which is an input, a pipe or a device.")
     lanes = lanes_of(first, second, reads.interleaved, reads.umi)
     alignment = pipeline.Alignment(
-        given["index"], lanes, AlignOptions.of(given), bam, write_bam, GenomeOptions.of(given)
+        given["index"], lanes, AlignOptions.of(given), bam, write_bam, GenomeOptions.of(given), given["write_unassigned"]
     )
     return alignment, pipeline.Run(given["threads"], given["device"], warn, functools.partial(progress_bar, "aligning"))
 

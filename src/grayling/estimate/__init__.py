@@ -17,6 +17,7 @@ from grayling.estimate.posterior.gibbs import prior_shape, sample
 from grayling.estimate.posterior.intervals import intervals_of
 from grayling.estimate.posterior.laplace import approximate
 from grayling.estimate.problem import Problem, arrange
+from grayling.estimate.sharing import sharing_of
 from grayling.estimate.solver import CpuSolver, Floats, Solution, Solver
 from grayling.evidence import Evidence
 from grayling.formats import interval_weights
@@ -73,7 +74,19 @@ def estimate(evidence: Evidence, options: EstimateOptions, threads: int = 1, sol
     kept = slice(len(targets))
     unique, groups = problem.unique_fragments[kept], problem.groups()[kept]
     return Abundance(
-        targets, evidence.library, fit, counts, unique, groups, bounds[kept], intervals, gene_intervals, replicates
+        targets=targets,
+        library=evidence.library,
+        fit=fit,
+        counts=counts,
+        unique_counts=unique,
+        groups=groups,
+        bounds=bounds[kept],
+        intervals=intervals,
+        gene_intervals=gene_intervals,
+        bootstraps=replicates,
+        sharing=sharing_of(evidence.classes, problem, laplace, genes, counts[: len(genes)]),
+        sketch=evidence.sketch,
+        annotation=evidence.annotation,
     )
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from grayling import __version__
 from grayling.abundance import Abundance, Fit, Genes, Intervals
 from grayling.evidence import Kind, Library, Targets
 from grayling.formats.parquet import read_table, write_table
@@ -52,6 +53,7 @@ def gene_table(genes: Genes) -> pa.Table:
             ),
         }
         | _interval_columns(genes.intervals, len(total))
+        | {"symbol": pa.array(genes.symbols, pa.string()), "biotype": pa.array(genes.biotypes, pa.string())}
     )
 
 
@@ -71,7 +73,7 @@ def intervals_in(table: pa.Table) -> Intervals | None:
 
 
 def write_abundance(path: Path, abundance: Abundance) -> None:
-    metadata = {"library": vars(abundance.library), "fit": vars(abundance.fit), "shares": abundance.shares}
+    metadata = {"library": vars(abundance.library), "fit": vars(abundance.fit), "shares": abundance.shares, "release": __version__}
     write_table(path, abundance_table(abundance), "abundance", VERSION, metadata, use_dictionary=["kind", "category"])
 
 

@@ -1,14 +1,16 @@
 """evidence.parquet: one row for each target, then one row for each class. Columns of the other kind are null."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
 from grayling.errors import GraylingError
-from grayling.evidence import Classes, Evidence, Kind, Library, Targets
+from grayling.evidence import EXON_PLACE, Annotation, Classes, Evidence, Kind, Library, Targets
+from grayling.formats.lists import as_lists, from_lists
 from grayling.formats.parquet import read_table, write_table
+from grayling.formats.variants import sketch_columns, sketch_in
 
 VERSION = 2
 _BACKGROUND = {"prior_count": "priors", "owner": "owners", "owned": "owned"}  # columns that only those targets have
@@ -16,7 +18,7 @@ _SPLICING = {"spliced_count": "spliced", "novel_count": "novel"}  # and only tra
 
 
 def write_evidence(path: Path, evidence: Evidence) -> None:
-    targets, classes = evidence.targets, evidence.classes
+    targets, classes, annotation = evidence.targets, evidence.classes, evidence.annotation
     target_rows = pa.table(
         {
             "name": pa.array(targets.names, pa.string()),
@@ -32,6 +34,12 @@ def write_evidence(path: Path, evidence: Evidence) -> None:
             others = pa.nulls(len(targets) - len(values), values.type)
             parts = [others, values] if column in _BACKGROUND else [values, others]
             target_rows = target_rows.append_column(column, pa.concat_arrays(parts))
+    further = sketch_columns(evidence.sketch, len(targets)) if evidence.sketch else {}
+    further |= as_lists(annotation.exons, "exon", len(targets)) if len(annotation.exons) else {}
+    for column, labels in {"symbol": annotation.symbols, "biotype": annotation.biotypes}.items():
+        further |= {column: pa.array([labels.get(gene or "") for gene in targets.genes], pa.string())} if labels else {}
+    for column, values in further.items():
+        target_rows = target_rows.append_column(column, values)
     class_rows = pa.table(
         {
             "count": classes.counts,
@@ -41,7 +49,8 @@ def write_evidence(path: Path, evidence: Evidence) -> None:
         }
     )
     table = pa.concat_tables([target_rows, class_rows], promote_options="default")
-    write_table(path, table, "evidence", VERSION, {"targets": len(targets), "library": asdict(evidence.library)})
+    metadata = {"targets": len(targets), "library": asdict(evidence.library), "chromosomes": annotation.chromosomes}
+    write_table(path, table, "evidence", VERSION, metadata)
 
 
 def read_evidence(path: Path) -> Evidence:
@@ -76,4 +85,12 @@ def read_evidence(path: Path) -> Evidence:
         or not 0 <= classes.targets.min() <= classes.targets.max() < len(targets)
     ):
         raise GraylingError(f"{path} is damaged: its classes do not fit its targets. Make it again.")
-    return Evidence(targets, classes, Library(**metadata["library"]))
+
+    def by_gene(column: str) -> dict[str, str]:
+        labels = target_rows[column].to_pylist() if column in table.column_names else []
+        return {gene: label for gene, label in zip(targets.genes, labels, strict=False) if gene and label}
+
+    annotation = Annotation(by_gene("symbol"), by_gene("biotype"), chromosomes=metadata.get("chromosomes", []))
+    if (exons := from_lists(target_rows, "exon", EXON_PLACE)) is not None:
+        annotation = replace(annotation, exons=exons)
+    return Evidence(targets, classes, Library(**metadata["library"]), sketch_in(target_rows), annotation)

@@ -12,7 +12,9 @@ from grayling.evidence import Evidence
 from grayling.formats.abundance import write_abundance, write_genes
 from grayling.formats.atomic import EARLIER, Claim, claiming_folder
 from grayling.formats.evidence import write_evidence
+from grayling.formats.explanation import write_explanation
 from grayling.formats.salmon import write_salmon_files
+from grayling.formats.variants import write_variants
 from grayling.threads import map_threads
 
 # Every file that an estimate can have. The last two mark it as complete, so they leave first and arrive last.
@@ -23,6 +25,8 @@ _FILES = [
     "libParams/flenDist.txt",
     "lib_format_counts.json",
     "cmd_info.json",
+    "variants.parquet",
+    "explain.parquet",
     "genes.parquet",
     "quant.genes.sf",
     "abundance.parquet",
@@ -62,6 +66,10 @@ def _write(abundance: Abundance, evidence: Evidence | None, threads: int, folder
     )
     if abundance.genes:
         jobs.append(partial(write_genes, folder / "genes.parquet", abundance.genes))
+    if abundance.sharing:
+        jobs.append(partial(write_explanation, folder / "explain.parquet", abundance, abundance.sharing))
+    if abundance.sketch:
+        jobs.append(partial(write_variants, folder / "variants.parquet", abundance.sketch, int(abundance.is_transcript.sum())))
     map_threads(lambda job: job(), jobs, threads)
 
 

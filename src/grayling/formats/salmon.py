@@ -103,6 +103,7 @@ def _meta_info(abundance: Abundance) -> dict[str, Any]:
             "evidence": library.level,
             "outcomes": library.outcomes,
             "learned": library.learned,
+            "lost": library.lost,
             "shares": abundance.shares,
             "bound": fit.bound,
             "devices": {"align": library.device, "estimate": fit.device},

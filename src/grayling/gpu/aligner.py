@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from grayling import _align
 from grayling.align.aligner import CpuAligner, Progress, Weighed
 from grayling.align.held import HeldReads, rows_of
+from grayling.align.lost import LostReads
 from grayling.align.model import Model
 from grayling.align.placed import HANDED, HELD, Placed
 from grayling.align.probe import Probe
@@ -95,6 +96,7 @@ class GpuAligner:
             heavy = np.flatnonzero(fragments["outcome"] == HANDED)
             self.handed.append(len(heavy))
             map_threads(on_host, np.split(heavy, range(0, len(heavy), _HANDED_AT_ONCE))[1:], self.threads)
+            lost.add(batch, fragments["outcome"])
             return fragments, placer.longest
 
         def first_pass(batch: ReadBatch) -> None:
@@ -110,7 +112,7 @@ class GpuAligner:
                 run(batch, list(map(DeviceReads.of, batch.mates)), traits.rules, late_share)
             return batch is not None
 
-        with HeldReads() as overflow:
+        with HeldReads() as overflow, LostReads() as lost:
             held = HeldStore(overflow, room)
             with DeviceSource(lanes, self.batch_size, self.threads) as source:
                 survey.paired = source.paired
@@ -122,6 +124,7 @@ class GpuAligner:
             late_share = min(max(HANDED_SHARE * total - sum(self.handed), 0) / waiting / rounds, 1)
             device.free_memory()  # the first pass's blocks belong to its own streams
             device.on_streams(second_pass, self.workers)
+            traits = replace(traits, lost=lost.summary())
         store.finish(base_counts)
         self._kept = store.kept
         return replace(traits, warnings=source.warnings() + traits.warnings)

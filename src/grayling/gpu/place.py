@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.align.placed import FRAGMENT, PLACEMENT, Placed
+from grayling.align.placed import EDIT, FRAGMENT, PLACEMENT, Placed
 from grayling.align.rules import Rules
 from grayling.gpu import device
 from grayling.gpu.device import Array
@@ -190,7 +190,7 @@ class BatchPlacer:
         """And how many fragments are left to the next round."""
         self._run("allot_output", order.size, order, counters, lowest_tier)
         totals = _read(counters)
-        sizes = (totals["placements"] * PLACEMENT.itemsize).tolist(), (totals["edits"] * 2).tolist()
+        sizes = (totals["placements"] * PLACEMENT.itemsize).tolist(), (totals["edits"] * EDIT.itemsize).tolist()
         placements, edits = (device.empty(sum(each)) for each in sizes)
         fragments, rows = device.empty(order.size * FRAGMENT.itemsize), device.empty(order.size, np.uint32)
         self._work.set(round={"placements": placements, "edits": edits})

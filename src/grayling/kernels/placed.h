@@ -16,7 +16,8 @@ struct Fragment {
     u32 hash;  // of the bases, the same for swapped or flipped mates
     u16 placement_count;
     u16 bases;  // how many read bases the placements account for
-    u32 outcome;
+    u16 first_bases;  // those of them in the read that is the left one unless a placement is ANTISENSE
+    u16 outcome;
 };
 
 // The fit's sample is the fragments from some level up. Each level holds half as many as the one below.
@@ -46,12 +47,16 @@ struct Placement {
     u8 flags;
 };
 
-// An edit is 16 bits: its kind in the top 6, and below that the size of a gap or clip, or, for a mismatch,
+// An edit's code has its kind in the top 6, and below that the size of a gap or clip, or, for a mismatch,
 // quality (6 bits) | reference base (2) | read base (2), with both bases as on the read's strand.
-using Edit = u16;
+struct alignas(4) Edit {
+    u16 code;
+    u16 place;  // of a mismatch: its distance from the fragment's end on that read's side, plus RIGHT_READ on the right
+};
+constexpr int RIGHT_READ = 1 << 15;
 enum EditKind : u8 { MISMATCH, INSERTION, DELETION, CLIP };
 constexpr int EDIT_VALUES = 1024;
-KERNEL_FN Edit edit_of(EditKind kind, int value) { return Edit(kind * EDIT_VALUES + value); }
+KERNEL_FN Edit edit_of(EditKind kind, int value, i64 place = 0) { return {u16(kind * EDIT_VALUES + value), u16(place)}; }
 
 struct Placed {
     Fragment* fragments;

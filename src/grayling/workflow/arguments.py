@@ -30,9 +30,16 @@ def lanes(first: Iterable[str], second: Iterable[str]) -> list[str]:
 def align_outputs(study: Study, name: str, output: Any) -> list[str]:
     """Flags for the outputs beside the evidence."""
     files = {"write_bam": output.get("bam"), **{key: output.get(key) for key in ("genome_bam", "junctions")}}
+    files["write_unassigned"] = output.get("unassigned")
     files["coverage"] = str(output.get("forward_coverage") or "").removesuffix(".forward.bw")
     about_bam = [f"--read-group={name}", f"--bam-index={study.config.align.bam_index}"]
     return file_flags(files) + about_bam * study.config.align.genome_bam
+
+
+def report_labels(study: Study) -> list[str]:
+    reference, title = study.config.reference, study.config.report.title
+    names = ", ".join(Path(path).name for path in (*reference.transcripts, reference.genome, reference.gtf) if path)
+    return [f"--reference={names}", *[f"--title={title}"] * bool(title)]
 
 
 def align_options(study: Study, name: str) -> list[str]:

@@ -131,6 +131,8 @@ class Index(Declared):
 class Align(Declared):
     write_bam: bool = False
     """Also write results/align/SAMPLE/alignments.bam."""
+    write_unassigned: bool = False
+    """Also write results/align/SAMPLE/unassigned.fq.gz."""
     genome_bam: bool = False
     """Also write results/align/SAMPLE/genome.bam, sorted and indexed. This and the next two need reference.genome."""
     junctions: bool = False
@@ -174,6 +176,11 @@ class Estimate(Declared):
 @_with_keys(TrainOptions)
 class Train(Declared):
     pass
+
+
+class Report(Section):
+    title: Annotated[str, Field(json_schema_extra={"format": "text"})] | None = None
+    """The title of results/report.html."""
 
 
 class Compare(Section):
@@ -239,6 +246,8 @@ class Config(Section):
     """Options of `grayling estimate`."""
     compare: Compare = Compare()
     """The comparison of EM with the network."""
+    report: Report = Report()
+    """The page that judges the samples."""
     train: Train = Train()
     """The target `train`, which runs only on request."""
     paper: Paper = Paper()
@@ -254,4 +263,4 @@ class Config(Section):
     @property
     def align_device(self) -> str:
         """Alignments are written on the CPU alone."""
-        return "cpu" if self.align.write_bam or self.align.on_genome else self.device
+        return "cpu" if self.align.write_bam or self.align.write_unassigned or self.align.on_genome else self.device

@@ -91,7 +91,7 @@ KERNEL_FN void pack_read(const Work& work, i64 number) {
 KERNEL_FN void start_fragment(const Work& work, i64 fragment) {
     u64 hash = 1;
     for (int mate = 0; mate < work.batch.mates; ++mate) hash += work.batch.reads[fragment * work.batch.mates + mate].hash;
-    work.batch.fragments[fragment] = {0, u32(mix(hash)), 0, 0, RETRY};
+    work.batch.fragments[fragment] = {0, u32(mix(hash)), 0, 0, 0, RETRY};
 }
 
 // Counts a placed fragment's bases, as counts[sample level][quality][base]: the denominator of the error rates.

@@ -19,7 +19,8 @@ KERNEL_FN void for_each_edit(const Planes* text, const Strand& read, const Candi
         const int end = gap < candidate.gap_count ? candidate.gaps[gap].at : candidate.end;
         for_each_mismatch(text, start, read, greater(begin, first), lesser(end, last), [&](int at) {
             const int change = (base_at(text, start + at) << 2 | base_at(read.planes, at)) ^ complement;
-            if (!read.is_unknown(at)) add(edit_of(MISMATCH, read.quality(at) << 4 | change));
+            const i64 place = candidate.reverse ? RIGHT_READ + joint.right - 1 - start - at : start + at - joint.left;
+            if (!read.is_unknown(at)) add(edit_of(MISMATCH, read.quality(at) << 4 | change, place));
         });
         if (gap == candidate.gap_count) return;
         const int size = candidate.gaps[gap].size;
@@ -60,7 +61,7 @@ KERNEL_FN void record_placements(const Work& work, i64 slot) {
                                   *part, explanation.joint, [&](Edit edit) {
                                       if (edit_count < room) round.edits[first_edit + edit_count++] = edit;
                                   });
-            for (int spare = edit_count; spare < room; ++spare) round.edits[first_edit + spare] = 0;
+            for (int spare = edit_count; spare < room; ++spare) round.edits[first_edit + spare] = {};
         }
 
         const u32 end = next + explanation.leader().wanted;

@@ -163,9 +163,10 @@ KERNEL_FN void select_placements(const Work& work, i64 slot) {
         for_each_wanted(work, slot, mates, [&](const Explanation& explanation) {
             if (!is_on_genome(work, explanation)) best_whole = greater(best_whole, explanation.joint.score());
         });
-    int best = NO_SCORE, best_decoy = NO_SCORE, bases = 0, decoy_bases = 0;
+    int best = NO_SCORE, best_decoy = NO_SCORE, bases = 0, first_bases = 0, decoy_bases = 0;
     const Candidate* decoy = nullptr;  // one of the best, by lot
     u64 lot = 0;
+    const int turned_first = work.rules.turned_mates & 1;
     for_each_wanted(work, slot, mates, [&](const Explanation& explanation) {
         const Joint& joint = explanation.joint;
         int targets = !is_on_genome(work, explanation);
@@ -178,7 +179,10 @@ KERNEL_FN void select_placements(const Work& work, i64 slot) {
                 decoy = &explanation.leader(), lot = own;
             }
         } else if (joint.score() >= best) {
-            bases = greater(joint.score() > best ? 0 : bases, joint.bases[0] + joint.bases[1]);
+            if (joint.score() > best || joint.bases[0] + joint.bases[1] > bases) {
+                bases = joint.bases[0] + joint.bases[1];
+                first_bases = explanation.forward_mate != turned_first ? joint.bases[1] : joint.bases[0];
+            }
             best = joint.score();
         }
     });
@@ -202,6 +206,7 @@ KERNEL_FN void select_placements(const Work& work, i64 slot) {
     }
     fragment.outcome = genomic ? GENOME : ASSIGNED;
     fragment.bases = u16(genomic ? decoy_bases : bases);
+    fragment.first_bases = u16(first_bases);
     fragment.placement_count = u16(placements);
     work.round.placement_offsets[slot] = placements;
     work.round.edit_offsets[slot] = edits;

@@ -27,7 +27,7 @@ struct Model {
     const Planes* text;
     const Target* targets;
     const i32* target_terms;    // what depends on the target alone, apart from its effective length
-    const i32* edit_terms;      // by Edit, against a match
+    const i32* edit_terms;      // by an Edit's code, against a match
     const i32* length_terms;    // log P(fragment length)
     const i32* room_terms;      // log P(fragment length <= room), for lone reads
     const i32* bias_terms;      // [term][bin]
@@ -63,7 +63,7 @@ KERNEL_FN bool is_partial(const Placed& placed, const Fragment& fragment, bool p
         const Placement& placement = placed.placements[fragment.first_placement + at];
         int clipped = 0;
         for (int number = 0; number < placement.edit_count; ++number)
-            clipped += greater(placed.edits[placement.first_edit + number] - CLIP * EDIT_VALUES, 0);
+            clipped += greater(placed.edits[placement.first_edit + number].code - CLIP * EDIT_VALUES, 0);
         if (clipped < SHORTEST_TELLING_CLIP && !(paired && placement.flags & LONE)) return false;
     }
     return true;
@@ -131,7 +131,7 @@ KERNEL_FN int log_weight(const Model& model, const Placement& placement, const E
     if (model.level == PSEUDO) return 0;
     const Layout layout = layout_of(model, placement);
     int sum = (placement.flags & OVERHANG ? model.overhang_terms : model.target_terms)[placement.target] + layout.length_term;
-    for (int at = 0; at < placement.edit_count; ++at) sum += model.edit_terms[edits[placement.first_edit + at]];
+    for (int at = 0; at < placement.edit_count; ++at) sum += model.edit_terms[edits[placement.first_edit + at].code];
     if (!on_allowed_strand(model, placement)) sum += int(model.leak_term);
     const Target& target = model.targets[placement.target];
     if (model.level == RSEM) {

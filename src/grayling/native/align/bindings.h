@@ -70,6 +70,9 @@ void bind_surveying(nb::module_& module);
 void bind_splicing(nb::module_& module);
 void bind_bias(nb::module_& module);
 void bind_lumps(nb::module_& module);
+void bind_sketch(nb::module_& module);
+void bind_lost(nb::module_& module);
+void bind_sharing(nb::module_& module);
 void bind_classes(nb::module_& module);
 
 }  // namespace grayling

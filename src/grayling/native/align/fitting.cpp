@@ -114,7 +114,7 @@ nb::object count_events(nb::handle model_owner, nb::handle owner, nb::handle wei
         // RSEM learns where single reads start from one strand: the sense one, unless only the other counts.
         if (!(placement.flags & LONE) || bool(placement.flags & ANTISENSE) == (model.strands == 2))
             starts[position_bin(layout_of(model, placement).start, model.targets[placement.target].length)] += amount;
-        for (int edit = 0; edit < placement.edit_count; ++edit) edits[placed.edits[placement.first_edit + edit]] += amount;
+        for (int edit = 0; edit < placement.edit_count; ++edit) edits[placed.edits[placement.first_edit + edit].code] += amount;
     });
     return give(std::move(drawn));
 }

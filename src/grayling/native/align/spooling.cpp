@@ -13,7 +13,7 @@ namespace grayling {
 namespace {
 
 enum Control : u8 { STEP_BYTES = 3, START_SHIFT = 2, NEW_SHAPE = 16, NEW_EDITS = 32 };
-constexpr size_t FRAGMENT_BYTES = 9, MOST_PLACEMENT_BYTES = 13, SHAPE_BYTES = 4, SLACK = 4;
+constexpr size_t FRAGMENT_BYTES = 11, MOST_PLACEMENT_BYTES = 13, SHAPE_BYTES = 4, SLACK = 4;
 static_assert(offsetof(Fragment, outcome) + 1 == offsetof(Fragment, hash) + FRAGMENT_BYTES);
 static_assert(offsetof(Placement, length) + SHAPE_BYTES == sizeof(Placement));
 

@@ -31,8 +31,8 @@ struct Point {
 inline int loss_of(const Placement& placement, const Edit* edits) {
     int loss = 0;
     for (int at = 0; at < placement.edit_count; ++at) {
-        const int kind = edits[placement.first_edit + at] / EDIT_VALUES;
-        const int size = edits[placement.first_edit + at] % EDIT_VALUES;
+        const int kind = edits[placement.first_edit + at].code / EDIT_VALUES;
+        const int size = edits[placement.first_edit + at].code % EDIT_VALUES;
         if (kind == MISMATCH) loss += MISMATCH_LOSS;
         else if (kind == CLIP) loss += CLIP_OPEN + MATCH * size;
         else loss += GAP_OPEN + GAP_EXTEND * size;
@@ -125,7 +125,7 @@ class EndReader {
             const Placement& placement = placed_.placements[fragment.first_placement + at];
             u64 own = mix(u64(placement.target) << 32 | placement.start) + (placement.length << 8 | placement.flags);
             for (int edit = 0; edit < placement.edit_count; ++edit)
-                own = mix(own) + placed_.edits[placement.first_edit + edit];
+                own = mix(own) + placed_.edits[placement.first_edit + edit].code;
             hash += mix(own);
         }
         hash = mix(hash + (u64(fragment.hash) << 32 | fragment.bases << 8 | fragment.outcome));
