@@ -34,7 +34,7 @@ def main() -> None:
 
     with Spool() as spool:
         survey = Survey(spool, index.tables)
-        aligner = CpuAligner(alignment_sink=check)
+        aligner = CpuAligner(alignment_sinks=[check])
         aligner.place(index.tables, [Lane(first, second)], RULES["full"], survey, lambda *_: None)
         spooled = sum(array.nbytes for number in spool.numbers for array in spool.read(number))
     found, pairs = np.sum(totals, axis=0)

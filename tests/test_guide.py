@@ -49,7 +49,7 @@ def package_placements(tables, read, folder):
     qualities = "".join(chr(33 + REFRESH["READ_QUALITIES"]["high" if base.isupper() else "low"]) for base in read)
     (folder / "read.fq").write_text(f"@read\n{read}\n+\n{qualities}\n")
     alignments = []
-    aligner = CpuAligner(alignment_sink=lambda *sunk: alignments.extend(sunk[-1]["score"].ravel().tolist()))
+    aligner = CpuAligner(alignment_sinks=[lambda *sunk: alignments.extend(sunk[-1]["score"].ravel().tolist())])
     targets = target_table(tables, with_unspliced=False)
     model = Model(
         tables.text,

@@ -220,7 +220,7 @@ def test_another_crash_is_not_blamed_on_the_index(study, tmp_path):
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_a_disk_that_fills_up_under_the_bam(study, tmp_path, capfd):
     index, batches, path = open_index(study.index), [], tmp_path / "out.bam"
-    aligner = CpuAligner(alignment_sink=lambda *batch: batches.append(batch))
+    aligner = CpuAligner(alignment_sinks=[lambda *batch: batches.append(batch)])
     align_reads(index, [Lane(study.reads[1])], AlignOptions(), aligner=aligner)
 
     def write(room):

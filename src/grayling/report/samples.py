@@ -1,30 +1,24 @@
-"""What the report knows of each sample, and whether that looks fine."""
+"""What the report knows of each sample."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grayling.abundance import Fit
-from grayling.evidence import Library
+from grayling.evidence import Library, Sketch
 from grayling.formats.abundance import VERSION
 from grayling.formats.parquet import read_table
+from grayling.formats.variants import read_variants
 
-Status = Literal["failed", "check", "fine"]
+Unit = Literal["gene", "transcript"]
 
-LEAST_ASSIGNED = 0.5
-LEAST_DEPTH = 0.1  # of the median sample's
-MOST_SHARES = {"unspliced": 0.5, "rRNA": 0.2, "mitochondrial": 0.4}
-_SHARE_CAUSES = {
-    "unspliced": "That is usual for nuclear RNA; otherwise suspect genomic DNA.",
-    "rRNA": "Depletion or poly-A selection may have failed.",
-    "mitochondrial": "That is usual for heart and muscle; otherwise suspect damaged cells.",
-}
+_MISSING = ("", "na", "n/a", "nan", "unknown")
 
 
 @dataclass(frozen=True)
@@ -34,8 +28,10 @@ class Summary:
     library: Library
     fit: Fit
     shares: dict[str, float | None]
-    unit: Literal["gene", "transcript"]
+    unit: Unit
     counts: NDArray[np.float32]  # of each `unit`
+    sketch: Sketch | None = None
+    release: str = "0.1.0"  # which did not record itself here
 
     @property
     def assigned_share(self) -> float:
@@ -56,49 +52,52 @@ class Summary:
         return self.library.reference.get("sequence_hash", ""), self.unit, len(self.counts)
 
 
-class Verdict(NamedTuple):
-    status: Status
-    findings: list[str]
-
-
 def load_sample(name: str, folder: Path, columns: dict[str, str]) -> Summary:
-    """Only counts and metadata are read, which is what keeps hundreds of samples quick."""
+    """No names are read, which is what keeps hundreds of samples quick."""
     table, metadata = read_table(folder / "abundance.parquet", "abundance", VERSION, ["count"])
-    unit: Literal["gene", "transcript"] = "gene" if (folder / "genes.parquet").exists() else "transcript"
+    unit: Unit = "gene" if (folder / "genes.parquet").exists() else "transcript"
     if unit == "gene":
         table, _ = read_table(folder / "genes.parquet", "genes", VERSION, ["count"])
-    library, fit = Library(**metadata["library"]), Fit(**metadata["fit"])
-    return Summary(name, columns, library, fit, metadata["shares"], unit, table["count"].to_numpy().astype(np.float32))
+    return Summary(
+        name=name,
+        columns=columns,
+        library=Library(**metadata["library"]),
+        fit=Fit(**metadata["fit"]),
+        shares=metadata["shares"],
+        unit=unit,
+        counts=table["count"].to_numpy().astype(np.float32),
+        sketch=read_variants(path) if (path := folder / "variants.parquet").exists() else None,
+        release=metadata.get("release", Summary.release),
+    )
 
 
-def judge(samples: Sequence[Summary]) -> list[Verdict]:
-    """A sample's own warnings, then what stands out against fixed bounds or against the other samples."""
-    working = [sample for sample in samples if sample.library.assigned] or samples
-    depth = median(sample.library.assigned for sample in working)
-    strandedness, agreeing = Counter(sample.library.strandedness for sample in working).most_common(1)[0]
-    reference = usual_reference(samples)
-
-    verdicts = []
-    for sample in samples:
-        library = sample.library
-        findings = [*library.warnings, *sample.fit.warnings]
-        if not library.assigned:
-            verdicts.append(Verdict("failed", findings or ["No fragment was assigned."]))
-            continue
-        if sample.assigned_share < LEAST_ASSIGNED and not any("assigned" in warning for warning in library.warnings):
-            findings.append(f"Only {sample.assigned_share:.0%} of the fragments were assigned.")
-        if library.assigned < LEAST_DEPTH * depth:
-            findings.append(f"{library.assigned:,} fragments were assigned, against {depth:,.0f} in the median sample.")
-        for sort, most in MOST_SHARES.items():
-            if (share := sample.shares.get(sort) or 0) > most:
-                findings.append(f"{share:.0%} of the counts are {sort}. {_SHARE_CAUSES[sort]}")
-        if library.strandedness != strandedness and 2 * agreeing > len(working):
-            findings.append(f"Its strandedness is {library.strandedness}, but that of most samples is {strandedness}.")
-        if sample.reference != reference:
-            findings.append("It was quantified against another reference than the other samples.")
-        verdicts.append(Verdict("check" if findings else "fine", findings))
-    return verdicts
+def load_names(folder: Path, unit: Unit) -> list[tuple[str, str]]:
+    """The identifier and the symbol, if any, that go with each count."""
+    kind, key = ("genes", "gene") if unit == "gene" else ("abundance", "name")
+    table, _ = read_table(folder / f"{kind}.parquet", kind, VERSION, [key, "symbol"])
+    return [(row[key], row.get("symbol") or "") for row in table.to_pylist()]
 
 
 def usual_reference(samples: Sequence[Summary]) -> tuple[str, str, int]:
     return Counter(sample.reference for sample in samples).most_common(1)[0][0]
+
+
+def sheet_columns(samples: Sequence[Summary]) -> list[str]:
+    return list(dict.fromkeys(column for sample in samples for column in sample.columns))
+
+
+def groups_in(samples: Sequence[Summary], column: str) -> NDArray[np.int64]:
+    """A number for each value, whatever its letter case, and -1 where there is none."""
+    values, numbers = (sample.columns.get(column, "").strip().casefold() for sample in samples), dict[str, int]()
+    return np.array([-1 if value in _MISSING else numbers.setdefault(value, len(numbers)) for value in values], np.int64)
+
+
+def natural(text: str) -> tuple[list[tuple[str, int, str]], str]:
+    """A key by which patient_2 comes before patient_10."""
+    parts = re.findall(r"([^0-9]*)0*([0-9]*)", text.casefold())
+    return [(letters, len(digits), digits) for letters, digits in parts], text
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most + 1 else list(names)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,12 +1,11 @@
 """How alike samples are, on log counts per million."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.report.samples import Summary, usual_reference
+from grayling.report.samples import Summary
 
 MOST_VARIABLE = 2000
 LEAST_MEAN_COUNT = 5
@@ -14,9 +13,10 @@ LEAST_MEAN_COUNT = 5
 
 @dataclass(frozen=True)
 class Similarity:
-    samples: list[Summary]  # those with counts, on the usual reference
+    samples: list[Summary]
     expressed: int  # genes or transcripts that were compared
     correlations: NDArray[np.float64]
+    distances: NDArray[np.float64]  # mean squared differences of the logs, less what counting alone would give
     coordinates: NDArray[np.float64]  # on the first two principal components
     explained: NDArray[np.float64]  # their shares of the variance
 
@@ -29,10 +29,8 @@ class Similarity:
         }
 
 
-def compare_samples(samples: Sequence[Summary]) -> Similarity | None:
-    """None unless two samples or more have counts to compare."""
-    reference = usual_reference(samples)
-    usable = [sample for sample in samples if sample.reference == reference and sample.counts.any()]
+def compare_samples(usable: list[Summary]) -> Similarity | None:
+    """They have counts, on one reference. None unless there are two or more."""
     if len(usable) < 2:
         return None
     expressed = np.flatnonzero(sum(sample.counts for sample in usable) >= LEAST_MEAN_COUNT * len(usable))
@@ -40,8 +38,9 @@ def compare_samples(samples: Sequence[Summary]) -> Similarity | None:
         return None
     depths = np.array([sample.counts.sum() for sample in usable])
     # The same prior share for all, worth two fragments at the median depth, so that zeros do not measure depth.
-    logs = np.stack([sample.counts[expressed] for sample in usable]) / depths[:, None]
-    logs = np.log2(logs + 2 / np.median(depths))
+    counts = np.stack([sample.counts[expressed] for sample in usable])
+    padded = counts + (2 * depths / np.median(depths))[:, None]
+    logs, noise = np.log2(padded / depths[:, None]), (counts / (padded + 0.5) ** 2).mean(axis=1) / np.log(2) ** 2
 
     variable = logs[:, np.argsort(-logs.var(axis=0), kind="stable")[:MOST_VARIABLE]].astype(np.float64)
     vectors, sizes, _ = np.linalg.svd(variable - variable.mean(axis=0), full_matrices=False)
@@ -49,6 +48,10 @@ def compare_samples(samples: Sequence[Summary]) -> Similarity | None:
     coordinates *= np.where(coordinates[0] > 0, -1, 1)  # a component's sign is arbitrary
 
     logs -= logs.mean(axis=1, keepdims=True)
+    centered = (logs - logs.mean(axis=0)).astype(np.float64)
+    products = centered @ centered.T / len(expressed)
+    own = products.diagonal() - noise
+    distances = np.maximum(own[:, None] + own - 2 * products, 0)
     logs /= np.maximum(np.linalg.norm(logs, axis=1, keepdims=True), 1e-9)
     correlations = (logs @ logs.T).clip(-1, 1).astype(np.float64)
-    return Similarity(usable, len(expressed), correlations, coordinates, sizes[:2] ** 2 / max(sizes @ sizes, 1e-9))
+    return Similarity(usable, len(expressed), correlations, distances, coordinates, sizes[:2] ** 2 / max(sizes @ sizes, 1e-9))
