@@ -17,7 +17,8 @@ rule report:
     params:
         folders=lambda wildcards, input: [Path(abundance).parent for abundance in input.abundances],
         comparisons=lambda wildcards, input: [f"--comparison={path}" for path in input.comparisons],
+        results=subpath(output.table, parent=True),
         labels=lambda wildcards: arguments.report_labels(plan.study),
     shell:
         "grayling report {params.folders:q} {params.comparisons:q} --samples {input.sheet:q}"
-        " {params.labels:q} --table {output.table:q} --output {output.page:q} 2> {log:q}"
+        " {params.labels:q} --results {params.results:q} --table {output.table:q} --output {output.page:q} 2> {log:q}"

@@ -24,6 +24,7 @@ _COMMANDS = [
     "collect",
     "compare",
     "report",
+    "explain",
     "init",
     "run",
     "simulate",

@@ -1,5 +1,6 @@
 """grayling report"""
 
+from contextlib import ExitStack
 from pathlib import Path
 
 import click
@@ -8,14 +9,20 @@ from grayling.cli.collect import describe_folders
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE
 from grayling.formats.atomic import claiming, replacing
 from grayling.formats.comparison import read_comparison
-from grayling.report.page import render_report
-from grayling.report.samples import judge, load_sample
+from grayling.report.files import counts_file, result_files
+from grayling.report.page import Context, render_report
+from grayling.report.samples import load_names, load_sample
+from grayling.report.verdict import judge
 
 
 @click.command()
 @click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--output", "-o", type=OUTPUT_FILE, required=True, help="The HTML file to write.")
-@click.option("--samples", "sheet", type=INPUT_FILE, help="A sample sheet whose further columns color the samples.")
+@click.option("--table", type=OUTPUT_FILE, help="Also write each sample's status and findings, as TSV.")
+@click.option("--samples", "sheet", type=INPUT_FILE, help="A sample sheet, whose further columns group the samples.")
+@click.option("--title", help="The page's title.")
+@click.option("--reference", help="The reference's name, for the page and its methods paragraph.")
+@click.option("--results", type=click.Path(path_type=Path), hidden=True, help="The workflow's folder, to list its files.")
 @click.option(
     "--comparison",
     "comparisons",
@@ -23,25 +30,36 @@ from grayling.report.samples import judge, load_sample
     multiple=True,
     help="A comparison.parquet from `compare`, in a folder named after its sample. May be repeated.",
 )
-def command(folders: tuple[Path, ...], output: Path, sheet: Path | None, comparisons: tuple[Path, ...]) -> None:
+def command(folders: tuple[Path, ...], output: Path, table: Path | None, sheet: Path | None, title: str | None, reference: str | None, results: Path | None, comparisons: tuple[Path, ...]) -> None:
     """Write one page that says whether each sample is fine, and shows why. It works offline.
 
     FOLDERS come from `quant` or `estimate`, and each sample is named after its folder.
     """
-    with claiming(output):
-        samples = [
-            load_sample(name, folder, columns)
-            for (name, columns), folder in zip(describe_folders(folders, sheet).items(), folders, strict=True)
-        ]
+    with claiming(output, table):
+        described = describe_folders(folders, sheet)
+        places = dict(zip(described, folders, strict=True))
+        study = judge([load_sample(name, places[name], columns) for name, columns in described.items()])
         runs, intervals = {}, {}
         for path in comparisons:
             name = path.absolute().parent.name
             name = str(path) if name in runs else name
-            table, metadata = read_comparison(path)
-            runs[name] = [row for row in table.to_pylist() if row["stratified_by"] == "all"]
+            rows, metadata = read_comparison(path)
+            runs[name] = [row for row in rows.to_pylist() if row["stratified_by"] == "all"]
             intervals |= {name: metadata["intervals"]} if "intervals" in metadata else {}
-        page = render_report(samples, runs, intervals)
-        with replacing(output) as scratch:
-            scratch.write_text(page, "utf-8")
-    fine = sum(verdict.status == "fine" for verdict in judge(samples))
-    click.echo(f"{fine:,} of {len(samples):,} samples look fine: {output}", err=True)
+        typical = (study.usable or [study.verdicts[0].sample])[0]
+        context = Context(
+            title=title,
+            reference=reference,
+            names=load_names(places[typical.name], typical.unit),
+            files=result_files(folders, output, table, results),
+            counts_file=counts_file(typical.unit, bool(results)),
+            comparisons=runs,
+            intervals=intervals,
+        )
+        with ExitStack() as finished:
+            finished.enter_context(replacing(output)).write_text(render_report(study, context), "utf-8")
+            if table:
+                finished.enter_context(replacing(table)).write_text(study.table(), "utf-8")
+    if len(fine := study.named("fine")) < len(folders):
+        click.echo(f"{study.headline}.", err=True)
+    click.echo(f"{len(fine):,} of {len(folders):,} samples look fine: {output}", err=True)

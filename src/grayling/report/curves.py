@@ -17,15 +17,18 @@ Floats = NDArray[np.float64]
 _TRANSCRIPT_LENGTH, _FRAGMENT_LENGTH = 2000, 200
 _STARTS = np.arange(0, _TRANSCRIPT_LENGTH - _FRAGMENT_LENGTH)
 _STEP = 100
+_LONGEST, _LENGTH_STEP = 700, 10
 
 
 class Curve(NamedTuple):
     title: str
+    caption: str
     x_label: str
     y_label: str
     x: NDArray[np.float64] | NDArray[np.int64]
     of: Callable[[Library], Floats]
-    logarithmic: bool = False
+    span: tuple[float, float] | None = (0, 1.5)  # None for a logarithmic axis
+    is_known: Callable[[Library], bool] = lambda library: bool(library.model)
 
 
 def _term(library: Library, name: str, size: int) -> Floats:
@@ -62,9 +65,25 @@ def errors(library: Library) -> Floats:
     return np.where(rates > 0, rates, np.nan)
 
 
+def lengths(library: Library) -> Floats:
+    shares = np.r_[library.fragment_lengths, np.zeros(_LONGEST)][:_LONGEST]
+    return np.asarray(100 * shares.reshape(-1, _LENGTH_STEP).sum(axis=1))
+
+
 CURVES = [
     Curve(
+        "Fragment lengths",
+        "One peak, usually at 150 to 350 bases. For single reads, the curve is the assumed one.",
+        "bases",
+        f"% of fragments, in steps of {_LENGTH_STEP}",
+        np.arange(_LENGTH_STEP // 2, _LONGEST, _LENGTH_STEP),
+        lengths,
+        (0, 0),
+        lambda library: any(library.fragment_lengths),
+    ),
+    Curve(
         "Position on a 2 kb transcript",
+        "Flat at 1 is even. A rise toward the right is degraded RNA after poly-A selection.",
         "fragment start, bases from the 5' end",
         "relative chance",
         _STARTS[_STEP // 2 :: _STEP],
@@ -72,6 +91,7 @@ CURVES = [
     ),
     Curve(
         "GC content",
+        "Flat at 1 is even. PCR often loses both extremes; it matters where batches differ in that.",
         "fragment GC, %",
         "relative chance",
         100 * (np.arange(GC_BINS) + 0.5) / GC_BINS,
@@ -79,10 +99,19 @@ CURVES = [
     ),
     Curve(
         "Sequence at fragment ends",
+        "1 is no preference. Random hexamers give up to 3 or so in the first bases.",
         "base, from the fragment's end inward",
         "most ÷ least favored base",
         np.arange(-2, 10),
         priming,
     ),
-    Curve("Mismatches", "base quality", "rate", np.arange(QUALITIES), errors, logarithmic=True),
+    Curve(
+        "Mismatches",
+        "The rate falls tenfold for each 10 of quality, and levels off near 0.001, where the donor's variants remain.",
+        "base quality",
+        "mismatches for each base",
+        np.arange(QUALITIES),
+        errors,
+        None,
+    ),
 ]

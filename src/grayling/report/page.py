@@ -1,142 +1,120 @@
 """Putting the page together."""
 
 import base64
-import io
-import platform
-import warnings
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from importlib import metadata, resources
+import datetime
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib import resources
 from typing import Any
 
 import jinja2
-import matplotlib
-from matplotlib.figure import Figure
+from plotly.offline import get_plotlyjs
 
 from grayling import __version__
-from grayling.report import figures, similarity
-from grayling.report.samples import LEAST_ASSIGNED, LEAST_DEPTH, MOST_SHARES, Summary, judge
-from grayling.report.style import COLORS, INTERVALS, SOLVERS, styled
+from grayling.report import comparison, lookup, plots, similarity
+from grayling.report.findings import LOST_KINDS
+from grayling.report.methods import methods, settings
+from grayling.report.outliers import detected
+from grayling.report.samples import Summary, listed, sheet_columns
+from grayling.report.style import INTERVALS, SOLVERS
+from grayling.report.verdict import Study
 
-_MOST_COLUMNS = 12
 _MOST_COMPARISONS = 8
-_STATUSES = ("failed", "check", "fine")
-
-Runs = Sequence[Mapping[str, Any]]
+_MOST_SOURCES = 12
 
 
-def render_report(samples: Sequence[Summary], comparisons: Mapping[str, Runs], intervals: Mapping[str, Runs] | None = None) -> str:
-    """`comparisons` has, by sample, the rows of comparison.parquet that cover all transcripts, and
-    `intervals` its rows on those.
-    """
-    verdicts = judge(samples)
-    rows = sorted(zip(samples, verdicts, strict=True), key=lambda row: _STATUSES.index(row[1].status))
-    alike = similarity.compare_samples(samples)
-    # Text stays text in the pictures, so the browser's fonts draw it, and glyphs that matplotlib's lack do not matter.
-    with styled(), matplotlib.rc_context({"svg.fonttype": "none"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        pictures = {
-            draw.__name__: _picture(draw(samples))
-            for draw in (
-                figures.outcomes,
-                figures.strandedness,
-                figures.fragment_lengths,
-                figures.biases,
-                figures.composition,
-            )
-        }
-        colorings = _colorings(alike) if alike else {}
-        races = {
-            name: _picture(figures.convergence(runs))
-            for name, runs in list(comparisons.items())[:_MOST_COMPARISONS]
-            if runs
-        }
+@dataclass(frozen=True)
+class Context:
+    """What the page tells beside the samples."""
+
+    title: str | None = None
+    reference: str | None = None
+    names: Sequence[tuple[str, str]] = ()  # the identifier and symbol of each count of the usable samples
+    files: Mapping[str, str] = field(default_factory=dict)  # what each path holds
+    counts_file: str = "each sample's folder"
+    # By sample: the rows of comparison.parquet that cover all transcripts, and its rows on the intervals.
+    comparisons: Mapping[str, comparison.Runs] = field(default_factory=dict)
+    intervals: Mapping[str, comparison.Runs] = field(default_factory=dict)
+
+
+def render_report(study: Study, context: Context) -> str:
+    samples, folder = [verdict.sample for verdict in study.verdicts], resources.files(__package__)
+    typical = (study.usable or samples)[0]
+    digest, unit, size = typical.reference
+    reference = f"{context.reference or 'a reference'} ({size:,} {unit}s{f'; sequence hash {digest[:12]}' * bool(digest)})"
+    races = {name: race for name, runs in context.comparisons.items() if (race := comparison.race(runs))}
+    sections = plots.sections(study)
+    sections["network"] = [comparison.convergence(name, context.comparisons[name]) for name in list(races)[:_MOST_COMPARISONS]]
+    genes = lookup.embedded(study.usable, context.names)
+    scripts = [get_plotlyjs().replace("\r\n", "\n"), (folder / "report.js").read_text("utf-8")]
 
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters["percent"] = lambda share: "" if share is None else f"{share:.1%}"
-    environment.filters["thousands"] = lambda number: f"{number:,.0f}"
-    return environment.from_string((resources.files(__package__) / "report.html.j2").read_text("utf-8")).render(
-        rows=rows,
-        statuses=Counter(verdict.status for verdict in verdicts),
-        sorts=[sort for sort in MOST_SHARES if any(sample.shares.get(sort) is not None for sample in samples)],
-        bounds={"assigned": LEAST_ASSIGNED, "depth": LEAST_DEPTH, **MOST_SHARES},
-        pictures=pictures,
-        outcomes={
-            name: figures.OUTCOMES[name][1] for name in figures.seen_outcomes(samples) if name in figures.OUTCOMES
-        },
-        single=sum(not sample.library.paired for sample in samples),
-        alike=alike,
-        nearest=alike.nearest() if alike else {},
+    environment.filters["thousands"] = lambda number: "" if number is None else f"{number:,.0f}"
+    environment.filters["listed"] = listed
+    return environment.from_string((folder / "report.html.j2").read_text("utf-8")).render(
+        study=study,
+        context=context,
+        unit=unit,
+        reference=reference,
+        version=__version__,
+        date=datetime.date.today().isoformat(),
+        sheet=sheet_columns(samples),
+        figures=_figures(study),
+        nearest=study.alike.nearest() if study.alike else {},
+        sections=sections,
+        outcomes={name: plots.OUTCOMES[name][1] for name in plots.seen_outcomes(samples)},
+        sequences=_sources(samples, "sequences", lambda row: row["bases"]),
+        loci=_sources(samples, "loci", lambda row: f"{row['chromosome']}:{row['start']:,}-{row['end']:,}"),
+        lost_kinds=LOST_KINDS,
         most_variable=similarity.MOST_VARIABLE,
         least_count=similarity.LEAST_MEAN_COUNT,
-        colorings=colorings,
+        groupings=plots.telling_columns(study.usable),
+        has_genes=bool(genes),
         races=races,
-        comparisons=comparisons,
-        matches={name: _against_network(runs) for name, runs in comparisons.items()},
-        methods={method: label for method, (label, _, _) in (SOLVERS | INTERVALS).items()},
-        intervals=intervals,
-        settings=_settings(samples),
-        versions=_versions(),
+        conclusion=comparison.conclusion(list(races.values())) if races else None,
+        labels={method: label for method, (label, _, _) in (SOLVERS | INTERVALS).items()},
+        methods=methods(study.usable or samples, reference, bool(study.identity.donors)),
+        settings=settings(samples),
+        style=(folder / "report.css").read_text("utf-8"),
+        scripts=scripts,
+        hashes=[base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts],
+        data={
+            "plots": {f"{name}-{at}": plot.data() for name, some in sections.items() for at, plot in enumerate(some)},
+            "genes": genes,
+            "columns": {column: [each.columns.get(column, "") for each in study.usable] for column in sheet_columns(samples)},
+        },
     )
 
 
-def _picture(figure: Figure | None) -> str | None:
-    """As an image, an SVG can run no script and load nothing, whatever its labels hold."""
-    if figure is None:
-        return None
-    svg = io.BytesIO()
-    figure.savefig(svg, format="svg", metadata={"Date": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
-
-
-def _colorings(alike: similarity.Similarity) -> dict[str, str | None]:
-    columns = _telling_columns(alike.samples)
-    pictures = {column: _picture(figures.principal_components(alike, column)) for column in columns}
-    return pictures or {"samples": _picture(figures.principal_components(alike, None))}
-
-
-def _telling_columns(samples: Sequence[Summary]) -> list[str]:
-    """The sheet's columns that sort samples into groups or along a scale."""
-    telling = []
-    for column in dict.fromkeys(column for sample in samples for column in sample.columns):
-        values = [sample.columns.get(column, "") for sample in samples]
-        kinds = len(set(values))
-        if kinds > 1 and (kinds < len(values) or kinds <= len(COLORS) or figures.as_scale(values) is not None):
-            telling.append(column)
-    return telling[:_MOST_COLUMNS]
-
-
-def _against_network(runs: Runs) -> dict[str, Mapping[str, Any] | None]:
-    """The network's longest run, and the quickest run of each kind of EM that came as near the optimum, if any did."""
-    network = max((run for run in runs if run["method"] == "neural"), key=lambda run: run["budget"], default=None)
-    if network is None:
-        return {}
-    as_near = [run for run in runs if run["nats_below_optimum"] <= network["nats_below_optimum"]]
-    return {"neural": network} | {
-        method: min((run for run in as_near if run["method"] == method), key=lambda run: run["budget"], default=None)
-        for method in ("accelerated_em", "plain_em")
+def _figures(study: Study) -> dict[str, tuple[bool, dict[str, float | None]]]:
+    """The table's columns of numbers that any sample has: whether each is a share, and its values by sample."""
+    samples = [verdict.sample for verdict in study.verdicts]
+    working = [verdict.sample for verdict in study.verdicts if verdict.status != "failed"]
+    columns: dict[str, tuple[bool, dict[str, float | None]]] = {
+        "Fragments": (False, {each.name: each.library.fragments for each in samples}),
+        "Assigned": (True, {each.name: each.assigned_share for each in samples}),
+        f"{samples[0].unit.capitalize()}s": (False, {each.name: detected(each) for each in samples}),
+        "Mean length": (False, {each.name: each.mean_length for each in working}),
     }
+    for label, key in ("3' bias", "three_prime_share"), ("Dupli\xadcation", "duplication"), ("DNA", "dna"):
+        columns[label] = True, {each.name: each.library.learned.get(key) for each in working}
+    for label, key in ("Un\xadspliced", "unspliced"), ("rRNA", "rRNA"), ("Mito\xadchondrial", "mitochondrial"):
+        columns[label] = True, {each.name: each.shares.get(key) for each in working}
+    columns["Donor by variants"] = False, dict(study.identity.donors)
+    return {label: column for label, column in columns.items() if any(each is not None for each in column[1].values())}
 
 
-def _settings(samples: Sequence[Summary]) -> dict[str, list[tuple[str, int]]]:
-    """Each option's values, with the number of samples that had each."""
-    values: dict[str, Counter[str]] = {}
-    for sample in samples:
-        library, fit = sample.library, sample.fit
-        own = {
-            "evidence": library.level,
-            **{name: value for name, value in library.options.items() if name != "level"},
-            **fit.options,
-            "alignment device": library.device,
-            "estimation device": fit.device,
-            **library.reference,
-        }
-        for name, value in own.items():
-            text = "not set" if value is None else ("no", "yes")[value] if isinstance(value, bool) else str(value)
-            values.setdefault(name.replace("_", " "), Counter())[text] += 1
-    return {name: counts.most_common() for name, counts in values.items()}
-
-
-def _versions() -> dict[str, str]:
-    libraries = {name: metadata.version(name) for name in ("numpy", "pyarrow", "matplotlib")}
-    return {"Grayling": __version__, "Python": platform.python_version(), **libraries}
+def _sources(samples: Sequence[Summary], key: str, label: Callable[[Any], str]) -> list[dict[str, Any]]:
+    """The largest in any sample. A sample's later ones weigh less, so that no sample fills the list."""
+    rows = [
+        row | {"label": label(row), "sample": each.name, "share": row["fragments"] / each.library.fragments, "rank": rank}
+        for each in samples
+        for rank, row in enumerate(each.library.lost.get(key, []))
+    ]
+    found: dict[str, dict[str, Any]] = {}
+    for row in sorted(rows, key=lambda row: -row["share"] / (1 + row["rank"])):
+        found.setdefault(row["label"], row | {"samples": 0})["samples"] += 1
+    return sorted(list(found.values())[:_MOST_SOURCES], key=lambda row: -row["share"])

@@ -1,0 +1,1 @@
+"""Why a gene got its count, from the results in one or more folders."""

@@ -1,0 +1,43 @@
+"""Where the results are, as the page tells it."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+_OF_A_SAMPLE = {
+    "quant.sf": "counts and TPM of transcripts, for tximport",
+    "quant.genes.sf": "the same of genes",
+    "abundance.parquet": "transcripts at full precision, with their intervals",
+    "genes.parquet": "the same of genes, with symbols and unspliced RNA",
+    "aux_info/meta_info.json": "what was learned, the sources of lost reads, and warnings",
+    "aux_info/bootstrap": "replicates, for edgeR and swish",
+    "explain.parquet": "what grayling explain reads",
+    "variants.parquet": "the sketch of variants. It can identify a donor, so guard it as you do the reads",
+}
+_OF_THE_WORKFLOW = {
+    "matrices/": "all samples together: counts, TPM, lengths and uncertainty, as TSV and Parquet",
+    "align/SAMPLE/": "the evidence, which has the sketch too; and any BAM, junctions, coverage or unassigned reads",
+    "compare/SAMPLE/": "the comparison of estimators, where it was run",
+    "index/": "the index",
+}
+_MOST_PLACES = 20
+
+
+def result_files(folders: Sequence[Path], page: Path, table: Path | None, results: Path | None) -> dict[str, str]:
+    """What each path holds. `results` is the workflow's folder."""
+
+    def near(path: Path) -> str:
+        return os.path.relpath(path, page.absolute().parent)
+
+    files = {near(table): "each sample's status and findings, for pipelines"} if table else {}
+    files |= {f"{near(results / name)}/": content for name, content in _OF_THE_WORKFLOW.items() if results}
+    places = list(dict.fromkeys(str(Path(near(folder)).parent / "SAMPLE") for folder in folders))
+    files |= {f"{place}/": "a sample's folder" for place in places[:_MOST_PLACES]}
+    held = (name for name in _OF_A_SAMPLE if any((folder / name).exists() for folder in folders))
+    return files | {f"SAMPLE/{name}": _OF_A_SAMPLE[name] for name in held}
+
+
+def counts_file(unit: str, in_workflow: bool) -> str:
+    if in_workflow:
+        return f"matrices/{unit}_counts.tsv"
+    return f"each sample's quant{'.genes' * (unit == 'gene')}.sf, which grayling collect joins as {unit}_counts.tsv"
