@@ -74,7 +74,7 @@ def place_all(index, fragments, level="full"):
         found = []
         for number in range(first, first + count):
             target, start, first_edit, length, edit_count, flags = placed.placements[number].tolist()
-            edits = [divmod(edit, EDIT_VALUES) for edit in placed.edits[first_edit:][:edit_count].tolist()]
+            edits = [divmod(edit, EDIT_VALUES) for edit in placed.edits["code"][first_edit:][:edit_count].tolist()]
             found.append(Found(target, start, length, flags, sorted(edits), alignments[number]["score"].tolist()))
         results.append((OUTCOMES[outcome], sorted(found)))
     return results

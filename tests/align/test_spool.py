@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from grayling import _align
-from grayling.align.placed import FRAGMENT, PLACEMENT, Placed
+from grayling.align.placed import EDIT, FRAGMENT, PLACEMENT, Placed
 
 
 def random_placed(seed, count):
     """Numbers of every size, targets in any order, and neighbors that share their edits or their shape."""
     random = np.random.default_rng(seed)
-    fragments, edits = np.zeros(count, FRAGMENT), random.integers(0, 2**16, 300, np.uint16)
+    fragments, edits = np.zeros(count, FRAGMENT), random.integers(0, 2**16, 600, np.uint16).view(EDIT)
     for name, limit in {"hash": 2**32, "placement_count": 6, "bases": 2**16, "outcome": 7}.items():
         fragments[name] = random.integers(0, limit, count)
     placements = np.zeros(200, PLACEMENT)
@@ -32,7 +32,7 @@ def meaning(placed):
     ]
     return [
         (content, bases, outcome, rows[first : first + count])
-        for first, content, count, bases, outcome in placed.fragments.tolist()
+        for first, content, count, *bases, outcome in placed.fragments.tolist()
     ]
 
 
@@ -46,7 +46,7 @@ def test_a_further_isoform_takes_four_bytes():
     def size(isoforms):
         placements = np.array([(300_000 + number, 2000, 0, 200, 1, 0) for number in range(isoforms)], PLACEMENT)
         return len(
-            _align.pack_placed(Placed(np.array([(0, 1, isoforms, 200, 0)], FRAGMENT), placements, np.ones(1, "u2")))
+            _align.pack_placed(Placed(np.array([(0, 1, isoforms, 200, 100, 0)], FRAGMENT), placements, np.ones(1, EDIT)))
         )
 
     assert size(101) - size(1) == 400

@@ -42,7 +42,7 @@ def complaints(module, structs, facts=()):
 
 CASES = {
     "place": (
-        {"Work": layouts.WORK, "Tables": layouts.TABLES, "Fragment": placed.FRAGMENT, "Placement": placed.PLACEMENT},
+        {"Work": layouts.WORK, "Tables": layouts.TABLES, "Fragment": placed.FRAGMENT, "Placement": placed.PLACEMENT, "Edit": placed.EDIT},
         [
             f"QUICK_SEEDS == {layouts.QUICK_SEEDS} && MAX_BAND == {layouts.MAX_BAND}",
             f"SAMPLE_LEVELS == {placed.TIERS} && QUALITIES == {placed.QUALITIES}",
@@ -51,7 +51,7 @@ CASES = {
             f"MAX_BANDED == {layouts.MAX_BANDED} && TALLIES == {layouts.TALLIES} && HANDED == {placed.HANDED}",
             f"HELD == {placed.HELD} && MATCH == {rules.MATCH} && WORST_MISMATCH == {rules.WORST_MISMATCH}",
             f"QUICK == {layouts.QUICK} && THOROUGH == {layouts.THOROUGH} && DEEP == {layouts.DEEP}",
-            "sizeof(Record) == 20 && sizeof(Planes) == 16 && sizeof(Edit) == 2",
+            "sizeof(Record) == 20 && sizeof(Planes) == 16",
         ],
     ),
     "scan": ({}, [f"CHUNK == {layouts.SCAN_CHUNK}"]),

@@ -5,32 +5,17 @@ import pytest
 from made_samples import made_sample, made_study
 
 from grayling.report.curves import coverage, priming
-from grayling.report.samples import judge
+from grayling.report.samples import natural
 from grayling.report.similarity import compare_samples
 
 
-@pytest.mark.parametrize(
-    ("changes", "status", "finding"),
-    [
-        ({}, "fine", ""),
-        ({"outcomes": {"assigned": 0}}, "failed", "No fragment was assigned."),
-        ({"outcomes": {"assigned": 40_000, "no_seed": 60_000}}, "check", "Only 40% of the fragments"),
-        ({"outcomes": {"assigned": 8_000}}, "check", "8,000 fragments were assigned, against 90,000"),
-        ({"shares": {"rRNA": 0.3}}, "check", "30% of the counts are rRNA."),
-        ({"strandedness": "forward"}, "check", "is forward, but that of most samples is reverse"),
-        ({"reference": {"sequence_hash": "other"}}, "check", "another reference"),
-        ({"warnings": ["Said by align."]}, "check", "Said by align."),
-    ],
-)
-def test_only_the_odd_sample_is_flagged_and_with_its_cause(changes, status, finding):
-    odd, *others = judge([made_sample("odd", **changes), made_sample("a"), made_sample("b")])
-    assert (odd.status, len(odd.findings)) == (status, bool(finding))
-    assert finding in "".join(odd.findings)
-    assert others == [("fine", [])] * 2
+def test_numbers_in_names_sort_by_their_value():
+    names = ["1", "a", "patient_2", "Patient_03", "patient_10", "patient_10b", "s" + "9" * 5000]
+    assert sorted(reversed(names), key=natural) == names
 
 
 def test_the_first_component_separates_conditions_and_neighbors_share_one():
-    similarity = compare_samples(made_study(9))
+    similarity = compare_samples(made_study(9)[:-1])
     assert np.sign(similarity.coordinates[:, 0]).tolist() == [-1, 1] * 4
     assert similarity.explained[0] > 0.7
     assert all(int(name[-1]) % 2 == int(other[-1]) % 2 for name, (other, _) in similarity.nearest().items())

@@ -27,11 +27,12 @@ class Haplotype:
         return places - self.shifts[np.searchsorted(self.edit_ends, places, "right")]
 
 
-def make_haplotypes(sequences: Sequence[bytes], rate: float, random: np.random.Generator) -> list[Haplotype]:
+def make_haplotypes(sequences: Sequence[bytes], rate: float, random: np.random.Generator, donor: int = 0) -> list[Haplotype]:
     """Two haplotypes, or one if `rate` is 0.
 
     A hash of the 16 bases that end at a place decides its variant. So isoforms and unspliced RNA share the variants of
-    their exons, even where there is no genome to put them on.
+    their exons, even where there is no genome to put them on. With a `donor` from 1 up, `random` decides a
+    population's variants, and the donor which of them each haplotype has.
     """
     codes = encode(b"".join([b"N" * MARGIN, *sequences, b"N" * MARGIN]))
     offsets = MARGIN + np.cumsum([0, *map(len, sequences)], dtype=np.int64)
@@ -39,13 +40,17 @@ def make_haplotypes(sequences: Sequence[bytes], rate: float, random: np.random.G
         return [Haplotype(codes, offsets, np.zeros(0, np.int64), np.zeros(1, np.int64))]
 
     # A third of the variants are on both haplotypes and a third on each, so that each has two thirds of them.
-    places, hashes = _hashed_places(codes, 1.5 * rate, int(random.integers(2**32)))
+    places, hashes = _hashed_places(codes, (3 if donor else 1.5) * rate, int(random.integers(2**32)))
     following = np.searchsorted(offsets, places, "right").clip(1, len(offsets) - 1)
     clear = (places - offsets[following - 1] >= _CONTEXT) & (offsets[following] - places > _LONGEST_INDEL)
     clear &= np.diff(places, prepend=0) > _LONGEST_INDEL
     places, hashes = places[clear], hashes[clear]
     traits = (hashes.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)).astype(np.int64)
     carried = [traits % 3 != haplotype for haplotype in range(2)]
+    if donor:
+        frequencies = (traits / 2**32) ** 2  # a third on average
+        salts = np.random.default_rng(donor).integers(2**63, size=2, dtype=np.uint64) | np.uint64(1)
+        carried = [traits.astype(np.uint64) * salt / 2.0**64 < frequencies for salt in salts]
     return [_edited(codes, offsets, places[mask], traits[mask] // 3) for mask in carried]
 
 

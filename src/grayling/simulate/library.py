@@ -81,7 +81,8 @@ def simulate_library(
     copies = np.r_[expression, _unspliced_copies(reference, expression, seed) * bool(protocol.unspliced)]
     present = np.flatnonzero(copies)
     spliced = present < len(expression)
-    haplotypes = make_haplotypes(_sequences(reference, present), protocol.variants, generator(seed, "donor", sample))
+    variants = generator(seed, "donor", 0 if protocol.donor else sample)
+    haplotypes = make_haplotypes(_sequences(reference, present), protocol.variants, variants, protocol.donor)
     fragmenters = [
         Fragmenter(each, protocol, Lumps(each.codes, protocol.lumps, generator(seed, "lumps")) if protocol.lumps else None)
         for each in haplotypes

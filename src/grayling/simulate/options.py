@@ -32,6 +32,7 @@ class Protocol(Options):
     unspliced: float = option(0.08, "Share of unspliced RNA (none with --transcripts).", ge=0, le=1)
     noise: float = option(0.01, "Share of random reads.", ge=0, le=1)
     lumps: float = 0  # rises and falls of coverage that no bias explains; 1 is as in real reads
+    donor: int = 0  # from 1 up, a member of the seed's population; else each sample has variants of its own
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -41,8 +41,8 @@ def placements(aligner, index, lanes, level="full"):
                 (target, start, length, flags, tuple(edits[first : first + count]))
                 for target, start, first, length, count, flags in placed.placements.tolist()
             ]
-            for first, content, count, bases, outcome in placed.fragments.tolist():
-                fragments[content, bases, outcome, tuple(rows[first : first + count])] += 1
+            for first, content, count, *bases, outcome in placed.fragments.tolist():
+                fragments[content, tuple(bases), outcome, tuple(rows[first : first + count])] += 1
     return fragments, survey.subset_bases().tolist()
 
 
@@ -58,7 +58,7 @@ def test_the_trial_has_gaps_new_junctions_lone_mates_and_repeats_that_go_to_the_
     aligner = gpu_aligner(trial.index, batch_size=2000)
     fragments, _ = placements(aligner, trial.index, trial.lanes(tmp_path))
     rows = [row for *_, rows in fragments for row in rows]
-    assert {INSERTION, DELETION} <= {edit // EDIT_VALUES for *_, edits in rows for edit in edits}
+    assert {INSERTION, DELETION} <= {code // EDIT_VALUES for *_, edits in rows for code, _ in edits}
     assert any(flags & LONE for _, _, _, flags, _ in rows)
     assert any(flags & NOVEL for _, _, _, flags, _ in rows)
     repeats = sum(count for (*_, rows), count in fragments.items() if len(rows) >= 600)
