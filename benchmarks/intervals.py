@@ -34,7 +34,10 @@ def main() -> None:
     arguments = parser.parse_args()
     transcripts, genes = load_transcripts(arguments.folder), load_genes(arguments.folder)
     names = transcripts["name"].to_pylist()
-    given, tpm = read_known(arguments.truth, "truth", names), read_known(arguments.profile or arguments.truth, "profile", names)
+    given, tpm = (
+        read_known(arguments.truth, "truth", names),
+        read_known(arguments.profile or arguments.truth, "profile", names),
+    )
     expected = expected_counts(tpm, transcripts["effective_length"].to_numpy(), given.sum())
     show("transcripts", **judge(transcripts, expected, given))
     rows = {gene: row for row, gene in enumerate(genes["gene"].to_pylist())}

@@ -45,33 +45,57 @@ def planted(parts: list[list[Part]]) -> dict[int, str]:
     parts[0], parts[4] = [replace(parts[0][0], donor=2)], [replace(parts[4][0], donor=1)]
     parts[8] = parts[6]
     for row, other, share in (9, 21, 0.1), (12, 22, 0.4):
-        parts[row] = [replace(parts[row][0], share=1 - share), replace(parts[other][0], number=SAMPLES + other + 1, share=share)]
+        parts[row] = [
+            replace(parts[row][0], share=1 - share),
+            replace(parts[other][0], number=SAMPLES + other + 1, share=share),
+        ]
     parts[15], parts[18] = [replace(parts[15][0], breaks=1.5)], [replace(parts[18][0], divergence=0.12)]
-    topics = {(0, 4): "label contradicts the variants", (6, 8): "duplicate", (9, 12): "mixture", (15,): "3' bias", (18,): "failed"}
+    topics = {
+        (0, 4): "label contradicts the variants",
+        (6, 8): "duplicate",
+        (9, 12): "mixture",
+        (15,): "3' bias",
+        (18,): "failed",
+    }
     return {row: topic for rows, topic in topics.items() for row in rows}
 
 
-def simulate_study(work: Path, seed: int, faulty: bool, pairs: int, genes: int, threads: int) -> tuple[Study, dict[str, str], dict[str, int]]:
+def simulate_study(
+    work: Path, seed: int, faulty: bool, pairs: int, genes: int, threads: int
+) -> tuple[Study, dict[str, str], dict[str, int]]:
     """With the faults that were planted, and each sample's true donor."""
     reference, _ = simulate_reference(genes, seed)
-    index, size = make_index(reference, threads=threads), 3 if faulty else _SAMPLES_A_DONOR[seed % len(_SAMPLES_A_DONOR)]
+    index, size = (
+        make_index(reference, threads=threads),
+        3 if faulty else _SAMPLES_A_DONOR[seed % len(_SAMPLES_A_DONOR)],
+    )
     parts = [[Part(row + 1, row // size + 1)] for row in range(SAMPLES)]
     faults, names = planted(parts) if faulty else {}, [f"s{row + 1}" for row in range(SAMPLES)]
 
     def quantify(row: int) -> None:
         with tempfile.TemporaryDirectory(dir=work) as scratch:
-            lanes = [_sequence(Path(scratch, str(at)), reference, part, pairs, seed) for at, part in enumerate(parts[row])]
-            write_quant_folder(work / names[row], estimate(align_reads(index, lanes, AlignOptions()), EstimateOptions()))
+            lanes = [
+                _sequence(Path(scratch, str(at)), reference, part, pairs, seed) for at, part in enumerate(parts[row])
+            ]
+            write_quant_folder(
+                work / names[row], estimate(align_reads(index, lanes, AlignOptions()), EstimateOptions())
+            )
 
     map_threads(quantify, range(SAMPLES), threads)
     sheet = [{"donor": f"d{row // size + 1}", "condition": ["control", "treated"][row % 2]} for row in range(SAMPLES)]
     study = judge([load_sample(name, work / name, columns) for name, columns in zip(names, sheet, strict=True)])
-    return study, {names[row]: topic for row, topic in faults.items()}, {name: each[0].donor for name, each in zip(names, parts, strict=True)}
+    return (
+        study,
+        {names[row]: topic for row, topic in faults.items()},
+        {name: each[0].donor for name, each in zip(names, parts, strict=True)},
+    )
 
 
 def _sequence(prefix: Path, reference: Reference, part: Part, pairs: int, seed: int) -> Lane:
     own, donors = np.random.default_rng([seed, 0, part.number]), np.random.default_rng([seed, 1, part.donor])
-    levels = draw_expression(reference, "sparse", seed, part.number) * donors.lognormal(0, _DONOR_EFFECT, len(reference.transcripts))
+    levels = draw_expression(reference, "sparse", seed, part.number) * donors.lognormal(
+        0, _DONOR_EFFECT, len(reference.transcripts)
+    )
     protocol = Protocol(
         fragments=round(pairs * part.share),
         fragment_mean=own.uniform(190, 250),
@@ -84,7 +108,9 @@ def _sequence(prefix: Path, reference: Reference, part: Part, pairs: int, seed: 
         donor=part.donor,
     )
     if part.divergence:
-        changed = [replace(each, sequence=_diverged(each.sequence, part.divergence, own)) for each in reference.transcripts]
+        changed = [
+            each._replace(sequence=_diverged(each.sequence, part.divergence, own)) for each in reference.transcripts
+        ]
         reference = Reference(changed)
     paths = [Path(f"{prefix}_{mate}.fq") for mate in (1, 2)]
     write_library(paths, reference, levels / levels.sum(), protocol, seed, part.number)
@@ -119,7 +145,9 @@ def main() -> None:
     for number in range(arguments.seed, arguments.seed + 1 + arguments.clean):
         with tempfile.TemporaryDirectory() as scratch:
             faulty = number == arguments.seed
-            study, faults, donors = simulate_study(Path(scratch), number, faulty, arguments.pairs, arguments.genes, arguments.threads)
+            study, faults, donors = simulate_study(
+                Path(scratch), number, faulty, arguments.pairs, arguments.genes, arguments.threads
+            )
             if arguments.keep:
                 shutil.copytree(scratch, arguments.keep / str(number))
         for verdict in study.worst_first:

@@ -23,7 +23,11 @@ def made_sketch(fractions, seed=0, depth=30):
     covered = np.flatnonzero(depths >= 6)
     sites = [(at, 401, reads[at], depths[at]) for at in covered if reads[at] >= max(2, 0.02 * depths[at])]
     bins = np.zeros(20 * len(covered), BIN)
-    bins["transcript"], bins["number"], bins["depth"] = covered.repeat(20), np.resize(range(20), len(bins)), depths[covered].repeat(20)
+    bins["transcript"], bins["number"], bins["depth"] = (
+        covered.repeat(20),
+        np.resize(range(20), len(bins)),
+        depths[covered].repeat(20),
+    )
     return Sketch(np.array(sites, SITE), bins)
 
 
@@ -43,7 +47,11 @@ def made_sample(name, seed=None, group=0, columns=None, shares=None, sketch=None
             "gc": np.exp(-(np.linspace(-1, 1.2, 25) ** 2) * random.lognormal(0, 0.3)).tolist(),
             "error_rate": [0, 0, *(10 ** (-np.arange(2, 42) / 10) + random.lognormal(-7, 0.3))],
         },
-        "learned": {"three_prime_share": random.normal(0.55, 0.01), "dna": 0.01, "duplication": random.normal(0.2, 0.02)},
+        "learned": {
+            "three_prime_share": random.normal(0.55, 0.01),
+            "dna": 0.01,
+            "duplication": random.normal(0.2, 0.02),
+        },
         "reference": {"sequence_hash": "abc"},
     }
     fit = Fit("vb", {"estimator": "vb"}, "cpu", 10, 5, 0, 20, 0.1, 0.0)

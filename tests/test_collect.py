@@ -55,7 +55,9 @@ def test_uncertainty_tells_twins_from_sure_counts_and_is_empty_for_a_sample_with
     write_quant_folder(tmp_path / "new", found)
     write_quant_folder(tmp_path / "old", replace(found, intervals=None, gene_intervals=None))
     assert "old: estimated before" in run_collect(tmp_path / "old", tmp_path / "new", "-o", tmp_path / "m").output
-    transcripts, genes = (read_matrix(tmp_path / "m", each, "uncertainty").to_pydict() for each in ("transcript", "gene"))
+    transcripts, genes = (
+        read_matrix(tmp_path / "m", each, "uncertainty").to_pydict() for each in ("transcript", "gene")
+    )
     assert transcripts["new"] == pytest.approx([1, 1, 0.1], abs=0.03) and transcripts["old"] == [None] * 3
     assert genes["gene_id"] == ["a", "z"] and genes["new"][0] == transcripts["new"][2] != genes["new"][1] < 0.15
     assert (tmp_path / "m/transcript_uncertainty.tsv").read_text().splitlines()[1] == "t0\t\t1"

@@ -31,11 +31,24 @@ def sample(tmp_path_factory):
         for start, end in exons
     )
     (folder / "genes.gtf").write_text("".join(rows))
-    fragments = [GENOME[at:][:150] for first, count in ((1010, 30), (3010, 20), (5010, 50), (9500, 7)) for at in range(first, first + count)]
+    fragments = [
+        GENOME[at:][:150]
+        for first, count in ((1010, 30), (3010, 20), (5010, 50), (9500, 7))
+        for at in range(first, first + count)
+    ]
     fragments += [GENOME[1300 + at : 1400] + GENOME[5000 : 5050 + at] for at in range(11)]
     reads = [Read(f"r{at}", read, "I" * 75) for at, each in enumerate(fragments) for read in mates(each)]
     succeed("index", "--genome", folder / "genome.fa", "--gtf", folder / "genes.gtf", "-o", folder / "index")
-    succeed("quant", "-i", folder / "index", "-1", written(folder / "r.fq", fastq(reads)), "--interleaved", "-o", folder / "liver")
+    succeed(
+        "quant",
+        "-i",
+        folder / "index",
+        "-1",
+        written(folder / "r.fq", fastq(reads)),
+        "--interleaved",
+        "-o",
+        folder / "liver",
+    )
     return folder / "liver"
 
 

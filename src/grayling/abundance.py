@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from grayling.evidence import Annotation, Kind, Library, Sketch, Targets
 
-# The fragments that fit a transcript or gene, and of those the ones that fit no other, and that fit each of the rest too.
+# The fragments that fit a transcript or gene; and of those, the ones that fit no other, or each of the rest too.
 SHARING = np.dtype([(name, "i8") for name in ("fitting", "no_other", "isoforms", "other_genes", "unspliced")])
 
 
@@ -113,9 +113,7 @@ class Abundance:
             return np.bincount(owners, values).astype(np.float64)
 
         def of_transcripts(values: NDArray[np.int64]) -> NDArray[np.float64]:
-            return (
-                total(np.pad(values, (0, len(owners) - len(values)))) if len(values) else np.full(len(names), np.nan)
-            )
+            return total(np.pad(values, (0, len(owners) - len(values)))) if len(values) else np.full(len(names), np.nan)
 
         tpm = total(self.tpm)
         weights = np.where(tpm[owners] > 0, self.tpm, self.is_transcript)

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from grayling.options import Level, Strandedness
 
-
 # A place is 4 * the position on the transcript + the base that `reads` have there (A 0, C 1, T 2, G 3).
 SITE = np.dtype([("transcript", "i4"), ("place", "i4"), ("reads", "i4"), ("depth", "i4")])
 BIN = np.dtype([("transcript", "i4"), ("number", "i4"), ("depth", "i4")])  # with the least depth in it

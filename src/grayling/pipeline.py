@@ -86,7 +86,9 @@ def align(asked: Alignment, run: Run) -> Evidence:
     if run.device == "gpu":
         require_gpu()
         if asked.bam or asked.outputs:
-            run.warn(["With BAM input, or any output of reads or on the genome, the CPU aligns. Estimation uses the GPU."])
+            run.warn(
+                ["With BAM input, or any output of reads or on the genome, the CPU aligns. Estimation uses the GPU."]
+            )
     # The spool is opened so that a bad TMPDIR is refused before the index is read.
     with claiming(*asked.outputs), Spool(), guarding(asked.index / FILE_NAME) as confirm_index:
         return _align(asked, run, confirm_index)

@@ -23,7 +23,10 @@ def run(tmp_path_factory):
     lost += [mates("")] * 30 + [mates(flip(RIBOSOMAL))] * 20 + [("G" * 75, "G" * 75)] * 10
     pairs += [("lost", each) for each in lost + [mates(bases(200, seed)) for seed in range(100, 400)]]
     random.Random(5).shuffle(pairs)
-    reads = [[Read(f"{kind}{at}", each[mate], "I" * len(each[mate])) for at, (kind, each) in enumerate(pairs)] for mate in range(2)]
+    reads = [
+        [Read(f"{kind}{at}", each[mate], "I" * len(each[mate])) for at, (kind, each) in enumerate(pairs)]
+        for mate in range(2)
+    ]
     succeed("index", "--genome", folder / "genome.fa", "--gtf", folder / "genes.gtf", "-o", folder / "index")
     files = [word for mate in range(2) for word in (f"-{mate + 1}", written(folder / f"{mate}.fq", fastq(reads[mate])))]
     return ("quant", "-i", folder / "index", *files), reads
@@ -33,8 +36,15 @@ def test_the_sources_of_lost_reads_are_counted(run, tmp_path):
     succeed(*run[0], "-o", tmp_path)
     lost = read_abundance(tmp_path / "abundance.parquet").library.lost
     assert lost["kinds"] == {"rRNA": 20, "adapter": 30, "no_signal": 10, "poly_a": 0, "other": 340}
-    common = [(FOREIGN, "other", 40), (mates("")[0], "adapter", 30), (flip(RIBOSOMAL), "rRNA", 20), ("G" * 48, "no_signal", 10)]
-    assert [tuple(row.values()) for row in lost["sequences"]] == [(text[:48], kind, count) for text, kind, count in common]
+    common = [
+        (FOREIGN, "other", 40),
+        (mates("")[0], "adapter", 30),
+        (flip(RIBOSOMAL), "rRNA", 20),
+        ("G" * 48, "no_signal", 10),
+    ]
+    assert [tuple(row.values()) for row in lost["sequences"]] == [
+        (text[:48], kind, count) for text, kind, count in common
+    ]
     (locus,) = lost["loci"]
     assert (locus["chromosome"], locus["fragments"]) == ("chr", pytest.approx(100, abs=5))
     assert (locus["start"], locus["end"]) == pytest.approx((40_100, 40_500), abs=300)
@@ -45,7 +55,12 @@ def test_the_unassigned_reads_are_saved_in_order_and_change_no_count(run, tmp_pa
     succeed(*command, "-o", tmp_path / "plain")
     succeed(*command, "--write-unassigned", tmp_path / "lost.fq.gz", "-o", tmp_path / "saved")
     saved = [(each.name, each.sequence, each.quality) for each in pysam.FastxFile(str(tmp_path / "lost.fq.gz"))]
-    assert saved == [(read.name, read.sequence, read.quality) for pair in zip(*reads, strict=True) for read in pair if "lost" in read.name]
+    assert saved == [
+        (read.name, read.sequence, read.quality)
+        for pair in zip(*reads, strict=True)
+        for read in pair
+        if "lost" in read.name
+    ]
     for name in "quant.sf", "aux_info/meta_info.json":
         assert (tmp_path / "plain" / name).read_bytes() == (tmp_path / "saved" / name).read_bytes()
 

@@ -24,10 +24,17 @@ def test_sites_and_depths_are_those_of_a_plain_pileup(paired):
         reads = reads[: 1 + paired]
         if (key := frozenset(min(read, flip(read)) for read, _ in reads)) not in {each for each, _ in fragments}:
             fragments.add((key, tuple(read for read, _ in reads)))
-            pile.update((at, donor[at]) for at in {at for read, first in reads for at in range(first + 8, first + len(read) - 8)})
+            pile.update(
+                (at, donor[at])
+                for at in {at for read, first in reads for at in range(first + 8, first + len(read) - 8)}
+            )
     sketch = sketch_of(index.tables, place_raw(index, sorted(reads for _, reads in fragments) * 2)[0])
     depths = [sum(pile[at, base] for base in "ACGT") for at in range(640)]
-    expected = [(0, 4 * at + "ACTG".index(base), count, depths[at]) for (at, base), count in sorted(pile.items()) if base != TEXT[at]]
+    expected = [
+        (0, 4 * at + "ACTG".index(base), count, depths[at])
+        for (at, base), count in sorted(pile.items())
+        if base != TEXT[at]
+    ]
     assert sketch.sites.tolist() == expected and len(expected) == 3
     assert sketch.bins.tolist() == [(0, at, least) for at in range(20) if (least := min(depths[32 * at :][:32])) >= 6]
 

@@ -46,7 +46,9 @@ def test_a_further_isoform_takes_four_bytes():
     def size(isoforms):
         placements = np.array([(300_000 + number, 2000, 0, 200, 1, 0) for number in range(isoforms)], PLACEMENT)
         return len(
-            _align.pack_placed(Placed(np.array([(0, 1, isoforms, 200, 100, 0)], FRAGMENT), placements, np.ones(1, EDIT)))
+            _align.pack_placed(
+                Placed(np.array([(0, 1, isoforms, 200, 100, 0)], FRAGMENT), placements, np.ones(1, EDIT))
+            )
         )
 
     assert size(101) - size(1) == 400

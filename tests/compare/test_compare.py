@@ -56,17 +56,31 @@ def test_limits_are_judged_as_worked_by_hand():
     assert list(judged.values()) == pytest.approx([14 / 5, 1 / 3, None, 1, 0, sum(scores) / 5, sum(scores) / 4])
 
 
-@pytest.mark.parametrize(("flags", "against"), [("", None), ("--truth counts", "true counts"), ("--truth both", "expected counts"), ("--profile both", "expected counts")])
+@pytest.mark.parametrize(
+    ("flags", "against"),
+    [
+        ("", None),
+        ("--truth counts", "true counts"),
+        ("--truth both", "expected counts"),
+        ("--profile both", "expected counts"),
+    ],
+)
 def test_the_four_intervals_reach_the_report(tmp_path, monkeypatch, flags, against):
     """The counts are true and the profile is not. Only the bootstrap is sure of how twins share."""
     monkeypatch.chdir(tmp_path)
     write_evidence(tmp_path / "evidence.parquet", evidence_from({(0, 1): 400, (2,): 50}))
     (tmp_path / "counts").write_text("transcript,count\nt0,350\nt1,50\nt2,50\n")
     (tmp_path / "both").write_text("transcript,count,TPM\nt0,350,1\nt1,50,0\nt2,50,2\n")
-    for command in f"compare evidence.parquet -o runs {flags}", "estimate evidence.parquet -o a", "report a --comparison runs -o page":
+    for command in (
+        f"compare evidence.parquet -o runs {flags}",
+        "estimate evidence.parquet -o a",
+        "report a --comparison runs -o page",
+    ):
         assert CliRunner().invoke(cli, command.split()).exit_code == 0
     rows = read_comparison(tmp_path / "runs")[1]["intervals"]
-    assert [(row["method"], row["against"]) for row in rows] == [(method, against) for method in ("bootstrap", "sampler", "closed_form", "network")]
+    assert [(row["method"], row["against"]) for row in rows] == [
+        (method, against) for method in ("bootstrap", "sampler", "closed_form", "network")
+    ]
     covered = {None: [None] * 4, "true counts": [0, 1, 1, 1], "expected counts": [0, 0.5, 0.5, 0.5]}[against]
     assert [row["cover_above_100"] for row in rows] == covered
     assert "100 posterior draws" in (tmp_path / "page").read_text()

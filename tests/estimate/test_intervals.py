@@ -81,7 +81,9 @@ def test_they_hold_the_truth_in_libraries_that_were_not_trained_on():
     low, high, presence = np.concatenate([list(vars(each.intervals).values()) for each in results], axis=1)
     expected, given = np.concatenate([(each.expected, each.given) for each in libraries], axis=1)
     judged = judge_limits(low, high, np.concatenate([each.counts[each.is_transcript] for each in results]), expected)
-    assert [judged[f"cover_{name}"] for name in ("1_to_10", "11_to_100", "above_100")] == pytest.approx([0.95] * 3, abs=0.04)
+    assert [judged[f"cover_{name}"] for name in ("1_to_10", "11_to_100", "above_100")] == pytest.approx(
+        [0.95] * 3, abs=0.04
+    )
     for part in presence < 0.1, (presence >= 0.1) & (presence < 0.9), presence >= 0.9:
         assert presence[part].mean() == pytest.approx((given[part] > 0).mean(), abs=0.07)
 

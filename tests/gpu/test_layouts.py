@@ -42,7 +42,13 @@ def complaints(module, structs, facts=()):
 
 CASES = {
     "place": (
-        {"Work": layouts.WORK, "Tables": layouts.TABLES, "Fragment": placed.FRAGMENT, "Placement": placed.PLACEMENT, "Edit": placed.EDIT},
+        {
+            "Work": layouts.WORK,
+            "Tables": layouts.TABLES,
+            "Fragment": placed.FRAGMENT,
+            "Placement": placed.PLACEMENT,
+            "Edit": placed.EDIT,
+        },
         [
             f"QUICK_SEEDS == {layouts.QUICK_SEEDS} && MAX_BAND == {layouts.MAX_BAND}",
             f"SAMPLE_LEVELS == {placed.TIERS} && QUALITIES == {placed.QUALITIES}",

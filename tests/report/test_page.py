@@ -136,7 +136,10 @@ def test_markup_in_the_sample_sheet_stays_text(tmp_path):
 def test_500_samples_fit_10_mb_with_the_flagged_ones_in_sight(tmp_path):
     random = np.random.default_rng(0)
     levels = random.lognormal(3, 2, 20_000)
-    samples = [replace(each, counts=np.float32(random.poisson(levels * random.lognormal(0, 0.2, 20_000)))) for each in made_study(500)]
+    samples = [
+        replace(each, counts=np.float32(random.poisson(levels * random.lognormal(0, 0.2, 20_000))))
+        for each in made_study(500)
+    ]
     path = written(tmp_path / "report.html", samples, [(f"g{at}", "") for at in range(20_000)])
     assert path.stat().st_size < 10_000_000
     with offline_page(path) as page:
@@ -167,5 +170,7 @@ def test_a_tie_between_two_runs_of_em_is_called_a_tie():
 def test_a_folder_without_a_result_is_an_error_and_leaves_nothing(tmp_path):
     (tmp_path / "liver").mkdir()
     table = tmp_path / "r.tsv"
-    assert "abundance.parquet does not exist" in refusal("report", tmp_path / "liver", "--table", table, output=tmp_path / "r.html")
+    assert "abundance.parquet does not exist" in refusal(
+        "report", tmp_path / "liver", "--table", table, output=tmp_path / "r.html"
+    )
     assert not table.exists()

@@ -19,13 +19,30 @@ def test_each_planted_fault_is_named_and_nothing_else(tmp_path, faulty):
 def test_real_samples_beside_mouse_reads_and_a_library_given_twice(shared_data, tmp_path):
     airway = shared_data / "airway-chr1"
     succeed("index", airway / "gencode.v28.transcripts.1.1.10M.fa.gz", "-o", tmp_path / "index")
-    for name, start in {**{name: airway / name for name in AIRWAY}, "mouse": shared_data / "mouse/GLDS-104_GC1"}.items():
-        succeed("quant", "-i", tmp_path / "index", "-1", f"{start}_R1.fastq.gz", "-2", f"{start}_R2.fastq.gz", "-o", tmp_path / name)
+    for name, start in {
+        **{name: airway / name for name in AIRWAY},
+        "mouse": shared_data / "mouse/GLDS-104_GC1",
+    }.items():
+        succeed(
+            "quant",
+            "-i",
+            tmp_path / "index",
+            "-1",
+            f"{start}_R1.fastq.gz",
+            "-2",
+            f"{start}_R2.fastq.gz",
+            "-o",
+            tmp_path / name,
+        )
     shutil.copytree(tmp_path / AIRWAY[0], tmp_path / "twice")
 
     def column(key, *names):
-        succeed("report", *(tmp_path / name for name in names), "--table", tmp_path / "t.tsv", "-o", tmp_path / "r.html")
-        rows = {row["sample"]: row for row in csv.DictReader((tmp_path / "t.tsv").read_text().splitlines(), delimiter="\t")}
+        succeed(
+            "report", *(tmp_path / name for name in names), "--table", tmp_path / "t.tsv", "-o", tmp_path / "r.html"
+        )
+        rows = {
+            row["sample"]: row for row in csv.DictReader((tmp_path / "t.tsv").read_text().splitlines(), delimiter="\t")
+        }
         return [rows[name][key] for name in names]
 
     assert column("status", *AIRWAY) == ["fine", "fine", "check", "fine"]

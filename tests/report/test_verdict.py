@@ -20,7 +20,10 @@ def plain(count, **columns):
 
 
 def of_donors(fractions, depth=30, **columns):
-    return [replace(each, sketch=made_sketch(fractions[at], at, depth)) for at, each in enumerate(plain(len(fractions), **columns))]
+    return [
+        replace(each, sketch=made_sketch(fractions[at], at, depth))
+        for at, each in enumerate(plain(len(fractions), **columns))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -30,7 +33,11 @@ def of_donors(fractions, depth=30, **columns):
         ({"outcomes": {"assigned": 900}}, "failed", "900 fragments were assigned, against 90,000"),
         ({"outcomes": {"assigned": 20_000, "no_seed": 80_000}}, "failed", "20.0% of 100,000 fragments"),
         ({"learned": {"divergence": 0.09}}, "failed", "at 9% of their bases"),
-        ({"outcomes": {"assigned": 40_000, "no_seed": 60_000}, "lost": {"kinds": {"adapter": 30_000}}}, "check", "30% adapter dimers"),
+        (
+            {"outcomes": {"assigned": 40_000, "no_seed": 60_000}, "lost": {"kinds": {"adapter": 30_000}}},
+            "check",
+            "30% adapter dimers",
+        ),
         ({"outcomes": {"assigned": 55_000, "no_seed": 45_000}}, "check", "55.0% of 100,000 fragments"),
         ({"outcomes": {"assigned": 8_000}}, "check", "8,000 fragments were assigned, against 90,000"),
         ({"shares": {"rRNA": 0.3}}, "check", "30% of the counts are rRNA."),
@@ -81,7 +88,10 @@ def test_a_library_given_twice_whole_in_part_or_sequenced_again(share, topic):
 
 def test_a_sample_that_looks_like_the_other_group_is_named():
     labels = ["control", "treated"] * 5
-    samples = [made_sample(f"s{at}", group=at % 2, columns={"condition": label, "day": str(at // 4)}) for at, label in enumerate(labels)]
+    samples = [
+        made_sample(f"s{at}", group=at % 2, columns={"condition": label, "day": str(at // 4)})
+        for at, label in enumerate(labels)
+    ]
     assert flagged(samples) == {}
     samples[3] = replace(samples[3], columns={"condition": "control", "day": "0"})
     assert flagged(samples) == {"s3": ["unlike its group"]}
@@ -94,7 +104,9 @@ def test_a_swap_is_blamed_on_the_swapped_samples(column):
     study = judge(of_donors(list(map(genotype, donors)), **labels))
     assert (study.named("check"), list(study.identity.donors.values())) == ([], [donor + 1 for donor in donors])
     donors[1], donors[7] = donors[7], donors[1]
-    assert flagged(of_donors(list(map(genotype, donors)), **labels)) == {name: ["label contradicts the variants"] for name in ("s1", "s7")}
+    assert flagged(of_donors(list(map(genotype, donors)), **labels)) == {
+        name: ["label contradicts the variants"] for name in ("s1", "s7")
+    }
 
 
 def test_one_donor_cannot_have_two_sexes_but_one_sex_has_many_donors():
@@ -130,7 +142,11 @@ def test_where_it_cannot_tell_it_says_why_and_raises_no_alarm(fractions, depth, 
 
 
 def test_the_table_has_a_row_for_each_sample_whatever_its_findings_hold():
-    samples = [made_sample("s10"), made_sample("s2", warnings=['"A\tb\nc', SHORT]), made_sample("+s", outcomes={"assigned": 0})]
+    samples = [
+        made_sample("s10"),
+        made_sample("s2", warnings=['"A\tb\nc', SHORT]),
+        made_sample("+s", outcomes={"assigned": 0}),
+    ]
     rows = list(csv.DictReader(judge(samples).table().splitlines(), delimiter="\t"))
     assert [(row["sample"], row["status"]) for row in rows] == [("'+s", "failed"), ("s2", "check"), ("s10", "fine")]
     assert '"A b c' in rows[1]["findings"] and SHORT in rows[1]["notes"]

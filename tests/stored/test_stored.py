@@ -71,7 +71,9 @@ def test_a_stored_sample_serves_the_api_collect_and_the_report(release, tmp_path
     assert grayling.load_genes(sample)["count"].to_pylist() == pytest.approx([200])
     succeed("collect", sample, "-o", tmp_path)
     assert grayling.load_matrix(tmp_path, "transcript")["sample"].to_pylist() == pytest.approx(COUNTS, abs=0.05)
-    (unknown,) = {value is None for value in grayling.load_matrix(tmp_path, "transcript", "uncertainty")["sample"].to_pylist()}
+    (unknown,) = {
+        value is None for value in grayling.load_matrix(tmp_path, "transcript", "uncertainty")["sample"].to_pylist()
+    }
     assert unknown == ("count_low" not in grayling.load_transcripts(sample).column_names)
     comparisons = "--comparison", release / "comparison.parquet"
     assert "1 of 1 samples" in succeed("report", sample, *comparisons, "-o", tmp_path / "report.html")

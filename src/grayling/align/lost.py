@@ -25,9 +25,11 @@ _MARKERS = {
         # 18S, 5.8S and 28S
         "GTAGTCATATGCTTGTCTCAAAGATTAAGCCATGCA AGGGCAAGTCTGGTGCCAGCAGCCGCGGTAATTCCAGCTCCAATAGCGTATATTAAAGTTG "
         "GCTGAAACTTAAAGGAATTGACGGAAGGGCACCACCAGGAGTGGAGCCTGCGGCTTAATTTGACTCAACACGGG "
-        "TGGGTGGTGGTGCATGGCCGTTCTTAGTTGGTGGAG GAGGCAATAACAGGTCTGTGATGCCCTTAGATG CCCTGCCCTTTGTACACACCGCCCGTCGCTACTACCGATTG "
+        "TGGGTGGTGGTGCATGGCCGTTCTTAGTTGGTGGAG GAGGCAATAACAGGTCTGTGATGCCCTTAGATG "
+        "CCCTGCCCTTTGTACACACCGCCCGTCGCTACTACCGATTG "
         "GAAGTAAAAGTCGTAACAAGGTTTCCGTAGGTGAACCTGCGGAAGGATCATTA GAGAAACGGCTACCACATCCAAGGAAGGCAGCAGGCGCGCAAATTACCCA "
-        "CAGAGGTGAAATTCTTGGA GGATCACTCGGCTCGTGCGTCGATGAAGAACGCAGC GACCCGCTGAATTTAAGCATAT GACCCGTCTTGAAACACGGACCAAGGAGTCT "
+        "CAGAGGTGAAATTCTTGGA GGATCACTCGGCTCGTGCGTCGATGAAGAACGCAGC GACCCGCTGAATTTAAGCATAT "
+        "GACCCGTCTTGAAACACGGACCAAGGAGTCT "
         "GAAAGACTAATCGAACCATCTAGTAGCTGGTTCCCTCCGAAGTTTCCCTCAGGATAGCTGG GCAGATCTTGGTGGTAGTAGCAAATATTCAA "
         "TAAGGGAAGTCGGCAAACTAGATCCGTAACTTCGGGATAAGGATTGGCTCT "
         "GATGTGATTTCTGCCCAGTGCTCTGAATGTCAAAGTGAAGAAATTCAA "
@@ -53,7 +55,7 @@ _LOCUS_GAP = 4  # windows
 
 
 def is_unplaced(outcomes: NDArray[np.integer]) -> NDArray[np.bool_]:
-    return _UNPLACED[outcomes]
+    return np.asarray(_UNPLACED[outcomes])
 
 
 class LostReads(AbstractContextManager["LostReads"]):
@@ -88,7 +90,9 @@ class LostReads(AbstractContextManager["LostReads"]):
             _, firsts, sizes = np.unique(keys[rows], return_index=True, return_counts=True)
             for opening, size in zip(openings.reshape(-1, 16)[rows[firsts]], sizes.tolist(), strict=True):
                 counts[opening[: opening[_OPENING_BYTES]].tobytes()] += size
-        common = sorted((-count, bases) for bases, count in counts.items() if count > 1 and len(bases) >= _SHORTEST_OPENING)
+        common = sorted(
+            (-count, bases) for bases, count in counts.items() if count > 1 and len(bases) >= _SHORTEST_OPENING
+        )
         return {
             "kinds": dict(zip([*_MARKERS, "other"], self._kinds.tolist(), strict=True)),
             "sequences": [_described(bases) | {"fragments": -count} for count, bases in common[:LISTED]],
@@ -105,7 +109,9 @@ def top_loci(index: Index, windows: NDArray[np.uint32]) -> list[dict[str, Any]]:
     counts = windows[0] + windows[1]
     at = np.flatnonzero(counts > 0)
     at = at[outside_genes(index.tables, at * WINDOW + WINDOW // 2)]
-    at = at[counts[at] > most_by_chance(np.array(len(at) / max(len(counts), 1) * np.median(counts[at]) if len(at) else 0))]
+    at = at[
+        counts[at] > most_by_chance(np.array(len(at) / max(len(counts), 1) * np.median(counts[at]) if len(at) else 0))
+    ]
     chromosomes = index.tables.sequences[index.tables.transcript_count :]
     owners = np.searchsorted(chromosomes["start"], (at + 1) * WINDOW) - 1
     firsts = np.flatnonzero((np.diff(at, prepend=at[:1]) > _LOCUS_GAP) | (np.diff(owners, prepend=-2) != 0))
@@ -146,5 +152,7 @@ def _words_of(kind: str) -> set[str]:
 @cache
 def _marker_words() -> NDArray[np.uint32]:
     digits = str.maketrans("ACTG", "0123")
-    rows = [(int(word.translate(digits), 4), number) for number, kind in enumerate(_MARKERS) for word in _words_of(kind)]
+    rows = [
+        (int(word.translate(digits), 4), number) for number, kind in enumerate(_MARKERS) for word in _words_of(kind)
+    ]
     return np.array(sorted(rows), np.uint32)

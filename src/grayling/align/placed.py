@@ -18,7 +18,14 @@ MISMATCH, INSERTION, DELETION, CLIP = range(4)
 ANTISENSE, LONE, LONE_REVERSE, OVERHANG, OFF_CENTER, NOVEL = 1, 2, 4, 8, 16, 32
 
 FRAGMENT = np.dtype(
-    [("first_placement", "u4"), ("hash", "u4"), ("placement_count", "u2"), ("bases", "u2"), ("first_bases", "u2"), ("outcome", "u2")]
+    [
+        ("first_placement", "u4"),
+        ("hash", "u4"),
+        ("placement_count", "u2"),
+        ("bases", "u2"),
+        ("first_bases", "u2"),
+        ("outcome", "u2"),
+    ]
 )
 PLACEMENT = np.dtype(
     [("target", "u4"), ("start", "u4"), ("first_edit", "u4"), ("length", "u2"), ("edit_count", "u1"), ("flags", "u1")]

@@ -121,8 +121,15 @@ def annotation_of(index: Index) -> Annotation:
     tables = index.tables
     exons, origins = np.zeros(len(tables.exons), EXON_PLACE), tables.sequences["start"][tables.transcript_count :]
     owners = np.searchsorted(origins, tables.exons["start"], "right") - 1
-    exons["transcript"], exons["chromosome"], exons["reverse"] = tables.exons["transcript"], owners, tables.exons["reverse"]
-    exons["start"], exons["length"] = tables.exons["start"] - origins[owners], tables.exons["end"] - tables.exons["start"]
+    exons["transcript"], exons["chromosome"], exons["reverse"] = (
+        tables.exons["transcript"],
+        owners,
+        tables.exons["reverse"],
+    )
+    exons["start"], exons["length"] = (
+        tables.exons["start"] - origins[owners],
+        tables.exons["end"] - tables.exons["start"],
+    )
     return Annotation(index.symbols, index.biotypes, exons, index.chromosomes)
 
 

@@ -56,7 +56,13 @@ def asked_for(given: Mapping[str, Any]) -> tuple[pipeline.Alignment, pipeline.Ru
             raise click.UsageError(f"{flag} would replace {path}, which is an input, a pipe or a device.")
     lanes = lanes_of(first, second, reads.interleaved, reads.umi)
     alignment = pipeline.Alignment(
-        given["index"], lanes, AlignOptions.of(given), bam, write_bam, GenomeOptions.of(given), given["write_unassigned"]
+        given["index"],
+        lanes,
+        AlignOptions.of(given),
+        bam,
+        write_bam,
+        GenomeOptions.of(given),
+        given["write_unassigned"],
     )
     return alignment, pipeline.Run(given["threads"], given["device"], warn, functools.partial(progress_bar, "aligning"))
 

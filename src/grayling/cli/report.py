@@ -9,6 +9,7 @@ from grayling.cli.collect import describe_folders
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE
 from grayling.formats.atomic import claiming, replacing
 from grayling.formats.comparison import read_comparison
+from grayling.report.comparison import Runs
 from grayling.report.files import counts_file, result_files
 from grayling.report.page import Context, render_report
 from grayling.report.samples import load_names, load_sample
@@ -22,7 +23,9 @@ from grayling.report.verdict import judge
 @click.option("--samples", "sheet", type=INPUT_FILE, help="A sample sheet, whose further columns group the samples.")
 @click.option("--title", help="The page's title.")
 @click.option("--reference", help="The reference's name, for the page and its methods paragraph.")
-@click.option("--results", type=click.Path(path_type=Path), hidden=True, help="The workflow's folder, to list its files.")
+@click.option(
+    "--results", type=click.Path(path_type=Path), hidden=True, help="The workflow's folder, to list its files."
+)
 @click.option(
     "--comparison",
     "comparisons",
@@ -30,7 +33,16 @@ from grayling.report.verdict import judge
     multiple=True,
     help="A comparison.parquet from `compare`, in a folder named after its sample. May be repeated.",
 )
-def command(folders: tuple[Path, ...], output: Path, table: Path | None, sheet: Path | None, title: str | None, reference: str | None, results: Path | None, comparisons: tuple[Path, ...]) -> None:
+def command(
+    folders: tuple[Path, ...],
+    output: Path,
+    table: Path | None,
+    sheet: Path | None,
+    title: str | None,
+    reference: str | None,
+    results: Path | None,
+    comparisons: tuple[Path, ...],
+) -> None:
     """Write one page that says whether each sample is fine, and shows why. It works offline.
 
     FOLDERS come from `quant` or `estimate`, and each sample is named after its folder.
@@ -39,7 +51,7 @@ def command(folders: tuple[Path, ...], output: Path, table: Path | None, sheet: 
         described = describe_folders(folders, sheet)
         places = dict(zip(described, folders, strict=True))
         study = judge([load_sample(name, places[name], columns) for name, columns in described.items()])
-        runs, intervals = {}, {}
+        runs, intervals = dict[str, Runs](), dict[str, Runs]()
         for path in comparisons:
             name = path.absolute().parent.name
             name = str(path) if name in runs else name

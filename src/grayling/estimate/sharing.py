@@ -13,9 +13,13 @@ from grayling.evidence import Classes
 _MOST_PARTNERS = 5
 
 
-def sharing_of(classes: Classes, problem: Problem, laplace: Laplace, genes: NDArray[np.int32], counts: Floats) -> Sharing:
+def sharing_of(
+    classes: Classes, problem: Problem, laplace: Laplace, genes: NDArray[np.int32], counts: Floats
+) -> Sharing:
     """`genes` and `counts` are those of the transcripts."""
-    of_transcripts, of_genes, listed = _align.tally_sharing(classes, genes, np.bincount(genes, counts))
+    of_transcripts, of_genes, listed = _align.tally_sharing(
+        classes, genes, np.bincount(genes, counts).astype(np.float64)
+    )
     pairs = listed.view(np.int64).reshape(-1, 3)
     pairs = pairs[np.lexsort((pairs[:, 1], -pairs[:, 2], pairs[:, 0]))]
     ranks = np.arange(len(pairs)) - np.searchsorted(pairs[:, 0], pairs[:, 0])
@@ -27,4 +31,6 @@ def sharing_of(classes: Classes, problem: Problem, laplace: Laplace, genes: NDAr
     rivals, correlations = np.full(len(genes), -1, np.int32), np.zeros(len(genes))
     rivals[members[paired]] = members[firsts[paired] + spreads["rival"][paired].astype(np.int64)]
     correlations[members[paired]] = spreads["correlation"][paired]
-    return Sharing(of_transcripts.view(SHARING), of_genes.view(SHARING), pairs[ranks < _MOST_PARTNERS], rivals, correlations)
+    return Sharing(
+        of_transcripts.view(SHARING), of_genes.view(SHARING), pairs[ranks < _MOST_PARTNERS], rivals, correlations
+    )

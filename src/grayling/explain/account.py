@@ -28,7 +28,7 @@ class Count:
     name: str
     count: float
     limits: tuple[float, float] | None
-    alone: int | None  # fragments that fit nothing else, not even unspliced RNA
+    alone: int  # of a transcript: the fragments that fit nothing else, not even unspliced RNA
     sharing: dict[str, int] | None  # as in SHARING
 
 
@@ -95,9 +95,9 @@ class Results:
             Count(
                 name=names[row],
                 count=counts[row],
-                limits=intervals and (intervals.low[row], intervals.high[row]),
+                limits=(intervals.low[row], intervals.high[row]) if intervals else None,
                 alone=int(abundance.unique_counts[row]),
-                sharing=sharing and _fields(sharing.transcripts[row]),
+                sharing=_fields(sharing.transcripts[row]) if sharing else None,
             )
             for row in rows
         ]
@@ -108,12 +108,14 @@ class Results:
         identical = [np.flatnonzero(abundance.groups == group).tolist() for group in np.unique(abundance.groups[rows])]
         return Account(
             sample=self.name,
-            gene=Count(gene, totals[number], limits, None, sharing and _fields(sharing.genes[number])),
+            gene=Count(gene, totals[number], limits, 0, _fields(sharing.genes[number]) if sharing else None),
             label=_label(gene, symbols),
             biotype=stored.get("biotype"),
             unspliced=counts[(self._owners == number) & ~abundance.is_transcript].sum(),
             isoforms=isoforms,
-            exons={names[row]: own for row in rows if len(own := annotation.exons[annotation.exons["transcript"] == row])},
+            exons={
+                names[row]: own for row in rows if len(own := annotation.exons[annotation.exons["transcript"] == row])
+            },
             chromosomes=annotation.chromosomes,
             partners=[(_label(self._genes[other], symbols), shared, totals[other]) for other, shared in partners],
             identical=self._summed([members for members in identical if len(members) > 1]),

@@ -22,7 +22,8 @@ class Exons:
             return None
         # Isoforms on another chromosome, as of a gene on both X and Y, are laid after the others.
         bounds = {
-            name: np.c_[own["start"], own["start"] + own["length"]] + (own["chromosome"].astype(np.int64) << 40)[:, None]
+            name: np.c_[own["start"], own["start"] + own["length"]]
+            + (own["chromosome"].astype(np.int64) << 40)[:, None]
             for name, own in account.exons.items()
         }
         every = np.concatenate(list(bounds.values()))

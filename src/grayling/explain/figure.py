@@ -29,13 +29,19 @@ def save_figure(path: Path, accounts: Sequence[Account]) -> None:
     for each in (each for account in accounts for each in account.isoforms):
         totals[each.name] = totals.get(each.name, 0) + each.count
     names, exons = sorted(totals, key=lambda name: -totals[name])[:_MOST_ISOFORMS], Exons.of(accounts)
-    said = [f"{account.sample}: {' '.join(remarks(account))}" for account in accounts[:_MOST_REMARKS] if any(remarks(account))]
+    said = [
+        f"{account.sample}: {' '.join(remarks(account))}"
+        for account in accounts[:_MOST_REMARKS]
+        if any(remarks(account))
+    ]
     said += [f"The {len(names)} highest of {len(totals):,} isoforms are shown."] * (len(totals) > len(names))
     lines = [literal(line, 200) for text in [*said, *gaps(accounts)] for line in textwrap.wrap(text, 180)]
     with styled(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure((12, 2.2 + 0.4 * len(names) + 0.15 * len(lines)))
-        *drawing, counts, shared = figure.subplots(1, 2 + bool(exons), sharey=True, width_ratios=[2] * bool(exons) + [1.2, 1])
+        *drawing, counts, shared = figure.subplots(
+            1, 2 + bool(exons), sharey=True, width_ratios=[2] * bool(exons) + [1.2, 1]
+        )
         if exons:
             _draw_exons(drawing[0], exons, names)
         _draw_counts(counts, accounts, names)
@@ -66,7 +72,8 @@ def _draw_counts(axes: Axes, accounts: Sequence[Account], names: list[str]) -> N
         rows = [names.index(each.name) + shift for each in own]
         label = literal(account.sample) if is_named else None
         axes.plot([each.count for each in own], rows, marker, color=color, label=label, clip_on=False)
-        axes.hlines(rows, *np.array([each.limits or (np.nan, np.nan) for each in own]).reshape(-1, 2).T, color, linewidth=1)
+        lows, highs = np.array([each.limits or (np.nan, np.nan) for each in own]).reshape(-1, 2).T
+        axes.hlines(rows, lows, highs, color, linewidth=1)
     axes.set_xscale("symlog", linthresh=10)
     axes.set(title="Count, and its 95% interval", xlabel="fragments", xlim=(0, None))
     axes.xaxis.set_major_formatter(lambda value, _: f"{value:,.0f}")
@@ -76,7 +83,7 @@ def _draw_sharing(axes: Axes, accounts: Sequence[Account], names: list[str]) -> 
     for number, (key, (label, color)) in enumerate(_BARS.items()):
         sums = np.zeros(len(names))
         for each in (each for account in accounts for each in account.isoforms if each.name in names):
-            sums[names.index(each.name)] += (each.sharing or {"no_other": each.alone or 0}).get(key, 0)
+            sums[names.index(each.name)] += (each.sharing or {"no_other": each.alone}).get(key, 0)
         if sums.any():
             axes.barh(np.arange(len(names)) + 0.2 * number - 0.3, sums, 0.2, color=color, label=label)
     axes.set(title="The fragments that fit it", xlabel="fragments" + ", in all samples" * (len(accounts) > 1))

@@ -11,7 +11,13 @@ from grayling.explain.account import Account, Count
 from grayling.explain.exons import Exons
 
 _WIDTH, _DRAWING = 110, 64
-_COLUMNS = {"fitting": "fit it", "no_other": "it alone", "isoforms": "+isoforms", "other_genes": "+genes", "unspliced": "+unspliced"}
+_COLUMNS = {
+    "fitting": "fit it",
+    "no_other": "it alone",
+    "isoforms": "+isoforms",
+    "other_genes": "+genes",
+    "unspliced": "+unspliced",
+}
 _KEY = (
     "'fit it' counts the fragments that could come from an isoform, and 'it alone' those that fit no other transcript. "
     "The columns with a + count those that also fit another isoform, another gene, or unspliced RNA and DNA."
@@ -20,9 +26,13 @@ _KEY = (
 
 def explain(accounts: Sequence[Account]) -> str:
     first, exons = accounts[0], Exons.of(accounts)
-    lines = [", ".join(filter(None, [first.label, first.biotype, exons and exons.place])), ""]
+    lines = [", ".join(filter(None, [first.label, first.biotype, exons.place if exons else None])), ""]
     if exons:
-        lines += [*_table([[name, _drawn(spans)] for name, spans in exons.spans.items()], 2), "Introns are shortened.", ""]
+        lines += [
+            *_table([[name, _drawn(spans)] for name, spans in exons.spans.items()], 2),
+            "Introns are shortened.",
+            "",
+        ]
     for account in accounts:
         lines += [*_sample(account), ""]
     if any(account.gene.sharing for account in accounts):
@@ -54,13 +64,17 @@ def gaps(accounts: Sequence[Account]) -> Iterator[str]:
     """What is not shown, and how to get it."""
     if older := [account.sample for account in accounts if not account.gene.sharing]:
         yield (
-            f"{', '.join(older)}: these results are of an earlier release, so 'it alone' also excludes unspliced RNA, and "
+            f"{', '.join(older)}: these results are of an earlier release, so 'it alone' also "
+            "excludes unspliced RNA, and "
             "they do not say with whom the rest is shared. For that and the intervals, run grayling estimate on their "
             "evidence, or grayling quant, again."
         )
     is_seen = any(not account.gene.sharing or account.gene.sharing["fitting"] for account in accounts)
     if is_seen and not any(account.exons for account in accounts):
-        yield "No exons are known. To draw them, build the index with --genome and --gtf in this release, and quantify again."
+        yield (
+            "No exons are known. To draw them, build the index with --genome and --gtf in this "
+            "release, and quantify again."
+        )
 
 
 def interval(count: Count) -> str:

@@ -73,7 +73,12 @@ def intervals_in(table: pa.Table) -> Intervals | None:
 
 
 def write_abundance(path: Path, abundance: Abundance) -> None:
-    metadata = {"library": vars(abundance.library), "fit": vars(abundance.fit), "shares": abundance.shares, "release": __version__}
+    metadata = {
+        "library": vars(abundance.library),
+        "fit": vars(abundance.fit),
+        "shares": abundance.shares,
+        "release": __version__,
+    }
     write_table(path, abundance_table(abundance), "abundance", VERSION, metadata, use_dictionary=["kind", "category"])
 
 

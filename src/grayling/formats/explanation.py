@@ -25,7 +25,9 @@ def write_explanation(path: Path, abundance: Abundance, sharing: Sharing) -> Non
     columns: dict[str, Any] = {name: counts[name] for name in SHARING.names or ()}
     columns["rival"] = np.pad(sharing.rivals, (0, others), constant_values=-1)
     columns["correlation_percent"] = np.pad(100 * sharing.correlations, (0, others)).round().astype(np.int8)
-    columns |= as_lists((sharing.partners + np.array([transcripts, 0, 0])).view(_PARTNER).ravel(), "partner", len(counts))
+    columns |= as_lists(
+        (sharing.partners + np.array([transcripts, 0, 0])).view(_PARTNER).ravel(), "partner", len(counts)
+    )
     columns |= as_lists(annotation.exons[is_seen[annotation.exons["transcript"]]], "exon", len(counts))
     metadata = {"transcripts": transcripts, "chromosomes": annotation.chromosomes}
     write_table(path, pa.table(columns), "explanation", VERSION, metadata, **_PACKING)
@@ -44,4 +46,6 @@ def read_explanation(path: Path) -> tuple[Sharing, Annotation]:
         rivals=table["rival"].to_numpy()[:transcripts],
         correlations=table["correlation_percent"].to_numpy()[:transcripts] / 100,
     )
-    return sharing, Annotation(exons=np.asarray(from_lists(table, "exon", EXON_PLACE)), chromosomes=metadata["chromosomes"])
+    return sharing, Annotation(
+        exons=np.asarray(from_lists(table, "exon", EXON_PLACE)), chromosomes=metadata["chromosomes"]
+    )

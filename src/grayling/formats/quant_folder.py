@@ -69,7 +69,9 @@ def _write(abundance: Abundance, evidence: Evidence | None, threads: int, folder
     if abundance.sharing:
         jobs.append(partial(write_explanation, folder / "explain.parquet", abundance, abundance.sharing))
     if abundance.sketch:
-        jobs.append(partial(write_variants, folder / "variants.parquet", abundance.sketch, int(abundance.is_transcript.sum())))
+        jobs.append(
+            partial(write_variants, folder / "variants.parquet", abundance.sketch, int(abundance.is_transcript.sum()))
+        )
     map_threads(lambda job: job(), jobs, threads)
 
 

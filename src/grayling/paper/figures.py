@@ -15,7 +15,19 @@ from grayling.paper.jobs import FIGURES
 from grayling.paper.results import LEVELS, STRATA, Results
 from grayling.paper.tables import Row, column, grouped, where, write_rows
 from grayling.paper.tools import METHODS
-from grayling.report.style import BLUE, COLORS, GRAY, INK, INTERVALS, MARKERS, ORANGE, SOLVERS, VERMILION, literal, styled
+from grayling.report.style import (
+    BLUE,
+    COLORS,
+    GRAY,
+    INK,
+    INTERVALS,
+    MARKERS,
+    ORANGE,
+    SOLVERS,
+    VERMILION,
+    literal,
+    styled,
+)
 
 _WIDTH, _PANEL_HEIGHT = 9, 2.5
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}

@@ -58,7 +58,12 @@ def conclusion(races: Sequence[Race]) -> str:
 
 def convergence(name: str, runs: Runs) -> Plot:
     series = [
-        Series(label, color, [max(1000 * run["seconds"], 1e-3) for run in own], [max(run["nats_below_optimum"], _FLOOR) for run in own])
+        Series(
+            label,
+            color,
+            [max(1000 * run["seconds"], 1e-3) for run in own],
+            [max(run["nats_below_optimum"], _FLOOR) for run in own],
+        )
         for method, (label, color, _) in SOLVERS.items()
         if (own := _of(runs, method))
     ]

@@ -20,7 +20,9 @@ _FOREIGN_READS = (
 
 
 def failures(samples: Sequence[Summary]) -> list[Finding | None]:
-    sound = [each for each in samples if each.library.assigned >= FEWEST_ASSIGNED and each.assigned_share >= LEAST_SHARE]
+    sound = [
+        each for each in samples if each.library.assigned >= FEWEST_ASSIGNED and each.assigned_share >= LEAST_SHARE
+    ]
     depth, share, divergence = (
         median([*map(measure, sound)] or [0])
         for measure in (lambda each: each.library.assigned, lambda each: each.assigned_share, _divergence)
@@ -28,14 +30,22 @@ def failures(samples: Sequence[Summary]) -> list[Finding | None]:
 
     def failure(sample: Summary) -> Finding | None:
         library = sample.library
-        if library.fragments >= FEWEST_ASSIGNED and sample.assigned_share < max(LEAST_SHARE, _LEAST_OF_USUAL_SHARE * share):
+        if library.fragments >= FEWEST_ASSIGNED and sample.assigned_share < max(
+            LEAST_SHARE, _LEAST_OF_USUAL_SHARE * share
+        ):
             usual = f" The median sample has {share:.0%} assigned." * bool(sound)
             return Finding("failed", "does not fit the reference", losses(sample) + usual, *_FOREIGN_READS)
         if library.assigned < max(FEWEST_ASSIGNED, LEAST_DEPTH * depth):
-            seen = f"{library.assigned:,} fragments were assigned" + f", against {depth:,.0f} in the median sample" * bool(sound)
+            seen = (
+                f"{library.assigned:,} fragments were assigned"
+                + f", against {depth:,.0f} in the median sample" * bool(sound)
+            )
             return Finding("failed", "nearly empty", f"{seen}.", *_EMPTY)
         if _divergence(sample) >= divergence + _FOREIGN:
-            seen = f"Its reads differ from the reference at {_divergence(sample):.0%} of their bases, as another species' do."
+            seen = (
+                f"Its reads differ from the reference at {_divergence(sample):.0%} of their bases, "
+                "as another species' do."
+            )
             return Finding("failed", "another species", seen, *_FOREIGN_READS)
         return None
 

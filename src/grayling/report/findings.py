@@ -75,7 +75,10 @@ def losses(sample: Summary) -> str:
     """How much was assigned, in the run's own words if it warned, and what is known of the rest."""
     library = sample.library
     said = next(filter(_ABOUT_ASSIGNMENT.match, library.warnings), None)
-    kinds = {name: library.lost.get("kinds", {}).get(kind, 0) / max(library.fragments, 1) for kind, name in LOST_KINDS.items()}
+    kinds = {
+        name: library.lost.get("kinds", {}).get(kind, 0) / max(library.fragments, 1)
+        for kind, name in LOST_KINDS.items()
+    }
     known = ", ".join(f"{share:.0%} {name}" for name, share in kinds.items() if share >= _NOTABLE_LOSS)
     opening = said or f"{sample.assigned_share:.1%} of {library.fragments:,} fragments were assigned."
     return opening + f" The library holds at least {known}." * bool(known)

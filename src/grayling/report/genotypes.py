@@ -39,7 +39,11 @@ class Genotypes:
     def discordance(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """For each two samples: at how many sites they clearly differ, and of how many where either has the variant."""
         deep, fractions = self.depths >= LEAST_DEPTH, self.fractions
-        lacks, pure, half = deep & (fractions < 0.04), deep & (fractions > 0.96), self.carries & (fractions <= 1 - _CARRIED)
+        lacks, pure, half = (
+            deep & (fractions < 0.04),
+            deep & (fractions > 0.96),
+            self.carries & (fractions <= 1 - _CARRIED),
+        )
 
         def both(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> NDArray[np.float64]:
             return (first.astype(np.float32) @ second.T.astype(np.float32)).astype(np.float64)
@@ -52,7 +56,9 @@ def side_by_side(sketches: Sequence[Sketch]) -> Genotypes:
     carried = [sketch.sites[_carries(sketch.sites["reads"], sketch.sites["depth"])] for sketch in sketches]
     everyones = np.concatenate(carried)
     keys, owners = np.unique(_keys(everyones, "place"), return_inverse=True)
-    keys = np.sort(keys[np.argsort(-np.bincount(owners, np.minimum(everyones["depth"], 50)), kind="stable")[:_MOST_SITES]])
+    keys = np.sort(
+        keys[np.argsort(-np.bincount(owners, np.minimum(everyones["depth"], 50)), kind="stable")[:_MOST_SITES]]
+    )
     bins = keys >> 32 << 32 | (keys & 0xFFFFFFFF) // (4 * BIN_BASES)
     reads, depths = np.zeros((2, len(sketches), len(keys)), np.float32)
     for row, sketch in enumerate(sketches):

@@ -22,7 +22,9 @@ _FEWEST_SITES = 15
 _FEWEST_VARIANTS = 1e-4  # for each covered base; a person has five times that or more
 _ENOUGH_BASES = 100_000
 _LEAST_HETEROZYGOUS = 0.25
-_NAMES_A_DONOR = re.compile(r"(donor|patient|subject|individual|participant|person|animal|cellline)(id|name|no|number|code)?")
+_NAMES_A_DONOR = re.compile(
+    r"(donor|patient|subject|individual|participant|person|animal|cellline)(id|name|no|number|code)?"
+)
 _FOLLOWS_THE_DONOR = re.compile(r"sex|gender|strain|breed|ancestry|ethnicity|population")
 
 
@@ -56,7 +58,9 @@ def identify(usable: Sequence[Summary]) -> Identity:
     same = judged & (shares <= MOST_DISCORDANT) & (sites * _divergence(shares, _TWO_DONORS) >= needed)
     apart = judged & (shares >= _LEAST_DIFFERENT) & (sites * _divergence(shares, _ONE_DONOR) >= needed)
 
-    findings = [(samples[row], _mixture(blends[row].share, blends[row].source, samples, same)) for row in np.flatnonzero(mixed)]
+    findings = [
+        (samples[row], _mixture(blends[row].share, blends[row].source, samples, same)) for row in np.flatnonzero(mixed)
+    ]
     if doubt := _why_not(genotypes, sites, same, apart, float(np.median(blended))):
         return Identity(f"The report cannot tell donors apart. {doubt}", findings=findings)
     told = (same | apart).any(axis=1)
@@ -69,7 +73,8 @@ def identify(usable: Sequence[Summary]) -> Identity:
         statement=(
             f"The variants sort {told.sum():,} samples into {len(numbers):,} donors. Two samples typically share "
             f"{_typical(sites):,.0f} well-covered sites with a variant."
-            + f" The report cannot tell for {listed(untold)}, for lack of a sketch or of depth." * bool(untold)
+            + f" The report cannot tell for {listed(untold)}, for lack of a sketch or of depth."
+            * bool(untold)
         ),
         donors={samples[row].name: numbers[firsts[row]] for row in np.flatnonzero(told)},
         nearest={
@@ -77,18 +82,29 @@ def identify(usable: Sequence[Summary]) -> Identity:
             for row, other in enumerate(closest)
             if sites[row, other] >= _FEWEST_SITES
         },
-        mixed={sample.name: share for sample, share, known in zip(samples, blended, told | mixed, strict=True) if known},
-        findings=findings + [each for column in sheet_columns(samples) for each in _contradictions(samples, column, same, apart)],
+        mixed={
+            sample.name: share for sample, share, known in zip(samples, blended, told | mixed, strict=True) if known
+        },
+        findings=findings
+        + [each for column in sheet_columns(samples) for each in _contradictions(samples, column, same, apart)],
     )
 
 
-def _why_not(genotypes: Genotypes, sites: NDArray[np.float64], same: Pairs, apart: Pairs, usual_blend: float) -> str | None:
+def _why_not(
+    genotypes: Genotypes, sites: NDArray[np.float64], same: Pairs, apart: Pairs, usual_blend: float
+) -> str | None:
     covered, variants = np.median(genotypes.covered), np.median(genotypes.variants)
-    measured = f"The median sample has {covered:,.0f} bases under {LEAST_DEPTH} fragments or more, with {variants:,.0f} variants"
+    measured = (
+        f"The median sample has {covered:,.0f} bases under {LEAST_DEPTH} fragments or more, with "
+        f"{variants:,.0f} variants"
+    )
     if covered >= _ENOUGH_BASES and variants < _FEWEST_VARIANTS * covered:
         return f"The samples hardly differ from the reference, as inbred ones of its strain do. {measured}."
     if not (same | apart).any():
-        return f"The samples are too shallow. {measured}, and two samples typically share {_typical(sites):,.0f} such sites."
+        return (
+            f"The samples are too shallow. {measured}, and two samples typically share "
+            f"{_typical(sites):,.0f} such sites."
+        )
     if (heterozygous := np.mean(genotypes.fractions[genotypes.carries] < 0.9)) < _LEAST_HETEROZYGOUS:
         return f"The samples are inbred or haploid: only {heterozygous:.0%} of their variants are heterozygous."
     if not apart.any():
@@ -128,7 +144,9 @@ def _mixture(share: float, source: int | None, samples: Sequence[Summary], same:
     )
 
 
-def _contradictions(samples: Sequence[Summary], column: str, same: Pairs, apart: Pairs) -> Iterator[tuple[Summary, Finding]]:
+def _contradictions(
+    samples: Sequence[Summary], column: str, same: Pairs, apart: Pairs
+) -> Iterator[tuple[Summary, Finding]]:
     """A sample is blamed unless more samples vouch for it than for each one that it conflicts with."""
     groups, name = groups_in(samples, column), re.sub(r"[\W_]", "", column.casefold())
     known = (groups >= 0) & (groups >= 0)[:, None]
@@ -142,15 +160,18 @@ def _contradictions(samples: Sequence[Summary], column: str, same: Pairs, apart:
     else:
         return
     support = agreeing.sum(axis=1)
-    for row in np.flatnonzero((conflicts & (support >= support[:, None])).any(axis=1)):
+    for row in np.flatnonzero((conflicts & (support >= support[:, None])).any(axis=1)).tolist():
         twins, strangers = (np.flatnonzero(conflicts[row] & each[row]) for each in (split, joined))
         labels = [f"{samples[other].name} ({samples[other].columns[column]})" for other in twins]
         parts = [f"are those of {listed(labels)}"] * bool(labels)
         parts += [f"differ from those of {listed([samples[other].name for other in strangers])}"] * bool(len(strangers))
-        yield samples[row], Finding(
-            "check",
-            "label contradicts the variants",
-            f"Its {column} is {samples[row].columns[column]}, but its variants {', and '.join(parts)}.",
-            "Samples were probably swapped, so counts stand under the wrong label.",
-            "Check the records of the samples named, and correct the sheet.",
+        yield (
+            samples[row],
+            Finding(
+                "check",
+                "label contradicts the variants",
+                f"Its {column} is {samples[row].columns[column]}, but its variants {', and '.join(parts)}.",
+                "Samples were probably swapped, so counts stand under the wrong label.",
+                "Check the records of the samples named, and correct the sheet.",
+            ),
         )

@@ -53,8 +53,13 @@ def copies(alike: Similarity) -> Iterator[tuple[Summary, Finding]]:
     meaning = "As two replicates, they make the variance look too small, and differences too sure."
     for row, names in same.items():
         seen = f"It has the same reads as {listed(names)}."
-        yield samples[row], Finding("check", "duplicate", seen, meaning, "Check the sheet's files, and keep one of them.")
-    stands_out = len(close) <= len(samples) / 2 and np.median(np.delete(least, [*close, *same]).tolist() or 0) >= _BIOLOGICAL
+        yield (
+            samples[row],
+            Finding("check", "duplicate", seen, meaning, "Check the sheet's files, and keep one of them."),
+        )
+    stands_out = (
+        len(close) <= len(samples) / 2 and np.median(np.delete(least, [*close, *same]).tolist() or 0) >= _BIOLOGICAL
+    )
     for row in sorted(close.keys() - same.keys()):
         seen = f"It differs from {listed(close[row])} by no more than two runs of one library do."
         remedy = "If they are one library, give its files as lanes of one sample."
@@ -67,7 +72,7 @@ def strangers(alike: Similarity) -> Iterator[tuple[Summary, Finding]]:
         return
     nearest = distances.min(axis=1)
     lonely = far_out(np.log(nearest), np.log(_LONELY))
-    for row in np.flatnonzero(lonely):
+    for row in np.flatnonzero(lonely).tolist():
         seen = f"It is {nearest[row] / np.median(nearest):.0f} times as far from its nearest sample as is usual here."
         meaning = "It will raise the variance of its group, and hide real differences."
         remedy = "Unless it is the only one of its kind, ask what tissue it is, and run the analysis without it too."
@@ -87,7 +92,11 @@ def _to_others(alike: Similarity) -> NDArray[np.float64]:
 
 def _misplaced(distances: NDArray[np.float64], groups: NDArray[np.int64]) -> Iterator[tuple[int, int]]:
     """Each with a member of the group that it is nearest to. A column that expression does not follow gives none."""
-    members = [rows for group in np.unique(groups[groups >= 0]) if len(rows := np.flatnonzero(groups == group)) >= _FEWEST_IN_GROUP]
+    members = [
+        rows
+        for group in np.unique(groups[groups >= 0])
+        if len(rows := np.flatnonzero(groups == group)) >= _FEWEST_IN_GROUP
+    ]
     if len(members) < 2:
         return
     rows, own = np.concatenate(members), np.repeat(np.arange(len(members)), list(map(len, members)))

@@ -25,4 +25,7 @@ def embedded(samples: Sequence[Summary], names: Sequence[tuple[str, str]]) -> di
     packed = {key: base64.b64encode(zlib.compress(part)).decode() for key, part in parts.items()}
     if sum(map(len, packed.values())) > MOST_BYTES:
         return None
-    return packed | {"samples": [each.name for each in samples], "totals": [float(each.counts.sum()) for each in samples]}
+    return packed | {
+        "samples": [each.name for each in samples],
+        "totals": [float(each.counts.sum()) for each in samples],
+    }

@@ -7,14 +7,31 @@ from typing import NamedTuple
 from grayling.report.samples import Summary, listed
 
 _PAPERS = {
-    "Bray et al. 2016": "Near-optimal probabilistic RNA-seq quantification. Nature Biotechnology 34:525. doi:10.1038/nbt.3519",
-    "Hensman et al. 2015": "Fast and accurate approximate inference of transcript expression from RNA-seq data. Bioinformatics 31:3881. doi:10.1093/bioinformatics/btv483",
-    "Jun et al. 2012": "Detecting and estimating contamination of human DNA samples in sequencing and array-based genotype data. American Journal of Human Genetics 91:839. doi:10.1016/j.ajhg.2012.09.004",
-    "Li and Dewey 2011": "RSEM: accurate transcript quantification from RNA-Seq data with or without a reference genome. BMC Bioinformatics 12:323. doi:10.1186/1471-2105-12-323",
-    "Smith et al. 2017": "UMI-tools: modeling sequencing errors in Unique Molecular Identifiers to improve quantification accuracy. Genome Research 27:491. doi:10.1101/gr.209601.116",
+    "Bray et al. 2016": (
+        "Near-optimal probabilistic RNA-seq quantification. Nature Biotechnology 34:525. doi:10.1038/nbt.3519"
+    ),
+    "Hensman et al. 2015": (
+        "Fast and accurate approximate inference of transcript expression from RNA-seq data. Bioinformatics "
+        "31:3881. doi:10.1093/bioinformatics/btv483"
+    ),
+    "Jun et al. 2012": (
+        "Detecting and estimating contamination of human DNA samples in sequencing and array-based genotype "
+        "data. American Journal of Human Genetics 91:839. doi:10.1016/j.ajhg.2012.09.004"
+    ),
+    "Li and Dewey 2011": (
+        "RSEM: accurate transcript quantification from RNA-Seq data with or without a reference genome. BMC "
+        "Bioinformatics 12:323. doi:10.1186/1471-2105-12-323"
+    ),
+    "Smith et al. 2017": (
+        "UMI-tools: modeling sequencing errors in Unique Molecular Identifiers to improve quantification "
+        "accuracy. Genome Research 27:491. doi:10.1101/gr.209601.116"
+    ),
 }
 _MODELS = {
-    "full": "a quality-aware model that extends RSEM's (Li and Dewey 2011) with gaps and the biases learned from each library",
+    "full": (
+        "a quality-aware model that extends RSEM's (Li and Dewey 2011) with gaps and the biases "
+        "learned from each library"
+    ),
     "rsem": "RSEM's model (Li and Dewey 2011)",
     "pseudo": "kallisto's model (Bray et al. 2016)",
 }
@@ -35,14 +52,22 @@ def methods(samples: Sequence[Summary], reference: str, has_identity: bool) -> M
         return " or ".join(dict.fromkeys(values))
 
     libraries, fits = [sample.library for sample in samples], [sample.fit for sample in samples]
-    layouts = each([f"{'paired' if one.paired else 'single'}-end, {one.strandedness}{'-stranded' * (one.strandedness != 'unstranded')}" for one in libraries])
+    layouts = each(
+        [
+            f"{'paired' if one.paired else 'single'}-end, "
+            f"{one.strandedness}{'-stranded' * (one.strandedness != 'unstranded')}"
+            for one in libraries
+        ]
+    )
     releases = listed(sorted({sample.release for sample in samples}))
     sentences = [
         f"Reads ({layouts}) were quantified with Grayling {releases} against {reference}.",
         f"Alignments were weighted by {each([_MODELS[one.level] for one in libraries])}.",
     ]
     if any(one.options.get("umi") for one in libraries):
-        sentences.append("Copies of a molecule were merged by their UMIs, with the directional method (Smith et al. 2017).")
+        sentences.append(
+            "Copies of a molecule were merged by their UMIs, with the directional method (Smith et al. 2017)."
+        )
     if any(sample.shares.get("unspliced") for sample in samples):
         sentences.append("Each gene's unspliced RNA competed for the reads, and was left out of the counts.")
     sentences.append(f"Counts were estimated by {each([_ESTIMATORS[fit.estimator] for fit in fits])}.")

@@ -66,7 +66,9 @@ def _chances() -> Floats:
     def rising(start: Floats) -> Floats:
         return np.cumsum([np.zeros_like(means), *(np.log(start + step) for step in range(_DEPTH))], axis=0)
 
-    with_it, without, either, factorials = (rising(each + 0 * means) for each in (_IMBALANCE * means, _IMBALANCE * (1 - means), _IMBALANCE, 1))
+    with_it, without, either, factorials = (
+        rising(each + 0 * means) for each in (_IMBALANCE * means, _IMBALANCE * (1 - means), _IMBALANCE, 1)
+    )
     table = np.zeros((_DEPTH + 1, _DEPTH + 1, *means.shape))
     for depth in range(1, _DEPTH + 1):
         ways = factorials[depth] - factorials[: depth + 1] - factorials[depth::-1]

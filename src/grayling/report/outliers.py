@@ -72,7 +72,7 @@ def outliers(samples: Sequence[Summary]) -> Iterator[tuple[Summary, Finding]]:
     yield from _by_protocol(samples)
     for key, measure in LEARNED.items():
         values = learned(samples, key)
-        for row in np.flatnonzero(far_out(values, measure.margin)):
+        for row in np.flatnonzero(far_out(values, measure.margin)).tolist():
             seen = f"Its {measure.label} is {values[row]:.0%}, against {np.nanmedian(values):.0%} in the median sample."
             yield samples[row], Finding("check", measure.label, seen, measure.meaning, measure.remedy)
     shares = np.array([sample.assigned_share for sample in samples])
@@ -104,13 +104,18 @@ def _by_detection(samples: Sequence[Summary]) -> Iterator[tuple[Summary, Finding
     levels = np.median(depths) / 2 ** np.ceil(np.log2(np.median(depths) / depths)).clip(1)
     own, usual, low = np.zeros(len(samples)), np.zeros(len(samples)), np.zeros(len(samples), bool)
     for level in np.unique(levels):
-        found = np.array([detected(each, level) if depth >= level else np.nan for each, depth in zip(samples, depths, strict=True)])
+        found = np.array(
+            [detected(each, level) if depth >= level else np.nan for each, depth in zip(samples, depths, strict=True)]
+        )
         here = levels == level
         own[here], usual[here] = found[here], np.nanmedian(found)
         low[here] = far_out(-np.log(found + 1), -np.log(_LEAST_DETECTED))[here]
     for row, kind, excuse in _excused(samples, low):
         unit = samples[row].unit
-        seen = f"{levels[row]:,.0f} of its fragments find {own[row]:,.0f} {unit}s, against {usual[row]:,.0f} in the median sample."
+        seen = (
+            f"{levels[row]:,.0f} of its fragments find {own[row]:,.0f} {unit}s, against {usual[row]:,.0f} "
+            "in the median sample."
+        )
         meaning = f"A few {unit}s take most of the library, so the others' zeros do not mean absence."
         remedy = f"Look at its highest {unit}s. Unless it is another tissue, leave it out."
         yield samples[row], Finding(kind, f"few {unit}s detected", seen + excuse, meaning, remedy)

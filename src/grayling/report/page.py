@@ -42,10 +42,14 @@ def render_report(study: Study, context: Context) -> str:
     samples, folder = [verdict.sample for verdict in study.verdicts], resources.files(__package__)
     typical = (study.usable or samples)[0]
     digest, unit, size = typical.reference
-    reference = f"{context.reference or 'a reference'} ({size:,} {unit}s{f'; sequence hash {digest[:12]}' * bool(digest)})"
+    reference = (
+        f"{context.reference or 'a reference'} ({size:,} {unit}s{f'; sequence hash {digest[:12]}' * bool(digest)})"
+    )
     races = {name: race for name, runs in context.comparisons.items() if (race := comparison.race(runs))}
     sections = plots.sections(study)
-    sections["network"] = [comparison.convergence(name, context.comparisons[name]) for name in list(races)[:_MOST_COMPARISONS]]
+    sections["network"] = [
+        comparison.convergence(name, context.comparisons[name]) for name in list(races)[:_MOST_COMPARISONS]
+    ]
     genes = lookup.embedded(study.usable, context.names)
     scripts = [get_plotlyjs().replace("\r\n", "\n"), (folder / "report.js").read_text("utf-8")]
 
@@ -84,7 +88,9 @@ def render_report(study: Study, context: Context) -> str:
         data={
             "plots": {f"{name}-{at}": plot.data() for name, some in sections.items() for at, plot in enumerate(some)},
             "genes": genes,
-            "columns": {column: [each.columns.get(column, "") for each in study.usable] for column in sheet_columns(samples)},
+            "columns": {
+                column: [each.columns.get(column, "") for each in study.usable] for column in sheet_columns(samples)
+            },
         },
     )
 
@@ -110,7 +116,8 @@ def _figures(study: Study) -> dict[str, tuple[bool, dict[str, float | None]]]:
 def _sources(samples: Sequence[Summary], key: str, label: Callable[[Any], str]) -> list[dict[str, Any]]:
     """The largest in any sample. A sample's later ones weigh less, so that no sample fills the list."""
     rows = [
-        row | {"label": label(row), "sample": each.name, "share": row["fragments"] / each.library.fragments, "rank": rank}
+        row
+        | {"label": label(row), "sample": each.name, "share": row["fragments"] / each.library.fragments, "rank": rank}
         for each in samples
         for rank, row in enumerate(each.library.lost.get(key, []))
     ]

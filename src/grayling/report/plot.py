@@ -81,7 +81,9 @@ class Plot:
                 axes.plot(x, y, ls=line, marker=MARKERS[number % len(MARKERS)], ms=5 if points < 100 else 3, **look)
             if self.kind == "points" and not self.by_sample and points <= _MOST_BESIDE_POINTS:
                 for name, *place in zip(each.samples, x, y, strict=True):
-                    axes.annotate(literal(name, 16), place, (0, 6), textcoords="offset points", ha="center", size=7, c=INK)
+                    axes.annotate(
+                        literal(name, 16), place, (0, 6), textcoords="offset points", ha="center", size=7, c=INK
+                    )
                 axes.margins(0.15)
         axes.set(xlabel=self.x_label, ylabel=self.y_label, ylim=self._limits())
         if self.by_sample:

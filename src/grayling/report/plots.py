@@ -19,7 +19,10 @@ OUTCOMES = {
     "assigned": (BLUE, "aligned to a transcript or to a gene's unspliced RNA"),
     "duplicate": (GRAY, "is a copy of a molecule that is counted once, by its ends and its UMI"),
     "genome": (SKY, "fits the genome better than any transcript"),
-    "no_seed": (ORANGE, "shares no seed (an exact match of about 30 bases) with the reference, as another organism's RNA does"),
+    "no_seed": (
+        ORANGE,
+        "shares no seed (an exact match of about 30 bases) with the reference, as another organism's RNA does",
+    ),
     "low_score": (VERMILION, "has a seed, but aligns too poorly"),
     "wrong_strand": (PURPLE, "aligns only against the library's strand"),
     "repetitive": (GREEN, "has only seeds that occur too often"),
@@ -32,9 +35,19 @@ _NORMAL_SHARES = {
     "mitochondrial": "Usually under 20%, and more in heart and muscle.",
 }
 _NORMAL_LEARNED = {
-    "three_prime_share": ("3' bias", "fragments nearer the 3' end", 70, "Near 50% in intact RNA, and near 100% in 3' tags."),
+    "three_prime_share": (
+        "3' bias",
+        "fragments nearer the 3' end",
+        70,
+        "Near 50% in intact RNA, and near 100% in 3' tags.",
+    ),
     "dna": ("Genomic DNA", "fragments", 10, "Under 2% after treatment with DNase."),
-    "duplication": ("Duplication", "fragments that repeat another", 50, "It rises with depth. Like samples should be alike."),
+    "duplication": (
+        "Duplication",
+        "fragments that repeat another",
+        50,
+        "It rises with depth. Like samples should be alike.",
+    ),
 }
 
 
@@ -42,36 +55,70 @@ def sections(study: Study) -> dict[str, list[Plot]]:
     working = [verdict.sample for verdict in study.verdicts if verdict.status != "failed"]
     doubtful, identity = set(study.named("check")), study.identity
 
-    def measure(title: str, label: str, most: float, caption: str, of: Callable[[Summary], float | None]) -> Iterator[Plot]:
-        known = [(place, sample.name, value) for place, sample in enumerate(working) if (value := of(sample)) is not None]
+    def measure(
+        title: str, label: str, most: float, caption: str, of: Callable[[Summary], float | None]
+    ) -> Iterator[Plot]:
+        known = [
+            (place, sample.name, value) for place, sample in enumerate(working) if (value := of(sample)) is not None
+        ]
         series = []
         for status, color in ("fine", BLUE), ("check", ORANGE):
             if rows := [row for row in known if (row[1] in doubtful) == (status == "check")]:
                 places, names, values = map(list, zip(*rows, strict=True))
                 series.append(Series(status, color, places, values, names))
         if series:
-            yield Plot(title, caption, "points", series, label, by_sample=[each.name for each in working], span=(0, most))
+            yield Plot(
+                title, caption, "points", series, label, by_sample=[each.name for each in working], span=(0, most)
+            )
 
     def share(title: str, label: str, most: float, caption: str, of: Mapping[str, float | None]) -> Iterator[Plot]:
         percents = {name: 100 * value for name, value in of.items() if value is not None}
         return measure(title, f"% of {label}", most, caption, lambda sample: percents.get(sample.name))
 
     library = [
-        *measure("Depth", "million assigned fragments", 0, "Samples usually lie within a factor of 3.", lambda each: each.library.assigned / 1e6),
-        *measure("Detection", "with a fragment" if not working else f"{working[0].unit}s with a fragment", 0, "Alike in samples of one tissue and depth.", detected),
-        *share("Strandedness", "first reads in sense", 100, "Near 0 (reverse), 50 (unstranded) or 100 (forward). Between those, suspect DNA or mixed libraries.", {each.name: each.forward_share for each in working}),
+        *measure(
+            "Depth",
+            "million assigned fragments",
+            0,
+            "Samples usually lie within a factor of 3.",
+            lambda each: each.library.assigned / 1e6,
+        ),
+        *measure(
+            "Detection",
+            "with a fragment" if not working else f"{working[0].unit}s with a fragment",
+            0,
+            "Alike in samples of one tissue and depth.",
+            detected,
+        ),
+        *share(
+            "Strandedness",
+            "first reads in sense",
+            100,
+            "Near 0 (reverse), 50 (unstranded) or 100 (forward). Between those, suspect DNA or mixed libraries.",
+            {each.name: each.forward_share for each in working},
+        ),
     ]
     for key, row in _NORMAL_LEARNED.items():
         library += share(*row, {each.name: each.library.learned.get(key) for each in working})
     for sort in MOST_SHARES:
         title = "rRNA" if sort == "rRNA" else f"{sort.capitalize()} RNA"
-        library += share(title, "counts", 10, _NORMAL_SHARES[sort], {each.name: each.shares.get(sort) for each in working})
-    discordance = f"Under {MOST_DISCORDANT:.0%} if the study has another sample of that donor; about half between strangers."
+        library += share(
+            title, "counts", 10, _NORMAL_SHARES[sort], {each.name: each.shares.get(sort) for each in working}
+        )
+    discordance = (
+        f"Under {MOST_DISCORDANT:.0%} if the study has another sample of that donor; about half between strangers."
+    )
     return {
         "outcomes": list(_outcomes([verdict.sample for verdict in study.verdicts])),
         "library": library,
         "identity": [
-            *share("Variants against the nearest sample", "sites that differ", 60, discordance, {name: row[1] for name, row in identity.nearest.items()}),
+            *share(
+                "Variants against the nearest sample",
+                "sites that differ",
+                60,
+                discordance,
+                {name: row[1] for name, row in identity.nearest.items()},
+            ),
             *share("Second donor", "the sample", 20, f"Under {LEAST_MIXTURE:.0%} is within the noise.", identity.mixed),
         ],
         "similarity": _components(study.alike) if study.alike else [],
@@ -104,34 +151,63 @@ def _outcomes(samples: Sequence[Summary]) -> Iterator[Plot]:
     if any(kinds := [each.library.lost.get("kinds", {}) for each in samples]):
         layers = [
             layer(label, color, [each.get(kind, 0) for each in kinds])
-            for (kind, label), color in zip((LOST_KINDS | {"other": "other"}).items(), [*COLORS[1:5], GRAY], strict=True)
+            for (kind, label), color in zip(
+                (LOST_KINDS | {"other": "other"}).items(), [*COLORS[1:5], GRAY], strict=True
+            )
         ]
-        caption = "Each known kind is usually under 2%. Only the conserved parts of rRNA are recognized, so there is more."
+        caption = (
+            "Each known kind is usually under 2%. Only the conserved parts of rRNA are recognized, so there is more."
+        )
         yield Plot("Fragments that align nowhere", caption, "stack", layers, "% of fragments", by_sample=names)
 
 
 def _curves(curve: Curve, samples: Sequence[Summary], doubtful: set[str]) -> Iterator[Plot]:
-    rows = {each.name: row for each in samples if curve.is_known(each.library) and np.isfinite(row := curve.of(each.library)).any()}
+    rows = {
+        each.name: row
+        for each in samples
+        if curve.is_known(each.library) and np.isfinite(row := curve.of(each.library)).any()
+    }
     groups = {name: (color, [name]) for name, color in zip(rows, COLORS[:6], strict=False)}
     if len(rows) > len(groups):
-        groups = {"fine": (SKY, [name for name in rows if name not in doubtful]), "check": (VERMILION, [name for name in rows if name in doubtful])}
+        groups = {
+            "fine": (SKY, [name for name in rows if name not in doubtful]),
+            "check": (VERMILION, [name for name in rows if name in doubtful]),
+        }
     kept = np.isfinite(list(rows.values())).any(axis=0)
-    series = [Series(label, color, curve.x[kept], [rows[name][kept] for name in names], names) for label, (color, names) in groups.items() if names]
+    series = [
+        Series(label, color, curve.x[kept], [rows[name][kept] for name in names], names)
+        for label, (color, names) in groups.items()
+        if names
+    ]
     if series:
-        yield Plot(curve.title, curve.caption, "curves", series, curve.y_label, curve.x_label, [], "y" * (not curve.span), curve.span)
+        yield Plot(
+            curve.title,
+            curve.caption,
+            "curves",
+            series,
+            curve.y_label,
+            curve.x_label,
+            [],
+            "y" * (not curve.span),
+            curve.span,
+        )
 
 
 def _components(alike: Similarity) -> list[Plot]:
     names = np.array([sample.name for sample in alike.samples], object)
     x, y = (alike.coordinates * (alike.explained > 1e-6)).T  # with two samples, the second is only rounding
-    x_label, y_label = (f"component {number} ({share:.0%} of variance)" for number, share in enumerate(alike.explained, 1))
+    x_label, y_label = (
+        f"component {number} ({share:.0%} of variance)" for number, share in enumerate(alike.explained, 1)
+    )
 
     def plot(column: str | None) -> Plot:
         values = np.array(_binned([sample.columns.get(column or "", "") for sample in alike.samples]), object)
         common = sorted((value for value, _ in Counter(filter(None, values)).most_common(len(COLORS))), key=natural)
         groups = [(value, color, values == value) for value, color in zip(common, COLORS, strict=False)]
         groups.append(("other or none", GRAY if common else BLUE, np.array([value not in common for value in values])))
-        series = [Series(label, color, x[rows], y[rows], names[rows].tolist()) for label, color, rows in groups if rows.any()]
+        series = [
+            Series(label, color, x[rows], y[rows], names[rows].tolist()) for label, color, rows in groups if rows.any()
+        ]
         caption = "Replicates should lie together, and batches should not."
         return Plot(f"By {column}" if column else "All samples", caption, "points", series, y_label, x_label)
 
@@ -148,4 +224,6 @@ def _binned(values: list[str]) -> list[str]:
         return values
     edges = np.quantile(numbers[known], np.linspace(0, 1, 5), method="nearest")
     quarters = np.searchsorted(edges[1:-1], numbers)
-    return [f"{edges[at]:g} to {edges[at + 1]:g}" if is_known else "" for at, is_known in zip(quarters, known, strict=True)]
+    return [
+        f"{edges[at]:g} to {edges[at + 1]:g}" if is_known else "" for at, is_known in zip(quarters, known, strict=True)
+    ]

@@ -89,7 +89,9 @@ def sheet_columns(samples: Sequence[Summary]) -> list[str]:
 def groups_in(samples: Sequence[Summary], column: str) -> NDArray[np.int64]:
     """A number for each value, whatever its letter case, and -1 where there is none."""
     values, numbers = (sample.columns.get(column, "").strip().casefold() for sample in samples), dict[str, int]()
-    return np.array([-1 if value in _MISSING else numbers.setdefault(value, len(numbers)) for value in values], np.int64)
+    return np.array(
+        [-1 if value in _MISSING else numbers.setdefault(value, len(numbers)) for value in values], np.int64
+    )
 
 
 def natural(text: str) -> tuple[list[tuple[str, int, str]], str]:

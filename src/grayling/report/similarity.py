@@ -54,4 +54,6 @@ def compare_samples(usable: list[Summary]) -> Similarity | None:
     distances = np.maximum(own[:, None] + own - 2 * products, 0)
     logs /= np.maximum(np.linalg.norm(logs, axis=1, keepdims=True), 1e-9)
     correlations = (logs @ logs.T).clip(-1, 1).astype(np.float64)
-    return Similarity(usable, len(expressed), correlations, distances, coordinates, sizes[:2] ** 2 / max(sizes @ sizes, 1e-9))
+    return Similarity(
+        usable, len(expressed), correlations, distances, coordinates, sizes[:2] ** 2 / max(sizes @ sizes, 1e-9)
+    )

@@ -59,7 +59,9 @@ class Study:
     def headline(self) -> str:
         failed, doubtful, count = self.named("failed"), self.named("check"), len(self.verdicts)
         parts = [f"{listed(failed, _MOST_NAMED)} failed"] * bool(failed)
-        parts += [f"{listed(doubtful, _MOST_NAMED)} {'needs' if len(doubtful) == 1 else 'need'} a check"] * bool(doubtful)
+        parts += [f"{listed(doubtful, _MOST_NAMED)} {'needs' if len(doubtful) == 1 else 'need'} a check"] * bool(
+            doubtful
+        )
         return "; ".join(parts) or (f"All {count:,} samples look fine" if count > 1 else "The sample looks fine")
 
     @property
@@ -93,7 +95,9 @@ def judge(given: Sequence[Summary]) -> Study:
     found += [(sample, finding) for sample in working for finding in own_findings(sample)]
     found += [(sample, _OTHER_REFERENCE) for sample in working if sample.reference != reference]
     found += [*(outliers(usable) if usable else ()), *(strangers(alike) if alike else ())]
-    verdicts = {sample.name: Verdict(sample, [failed[sample.name]] if sample.name in failed else [], []) for sample in samples}
+    verdicts = {
+        sample.name: Verdict(sample, [failed[sample.name]] if sample.name in failed else [], []) for sample in samples
+    }
     for sample, finding in found:
         (verdicts[sample.name].notes if finding.kind == "note" else verdicts[sample.name].findings).append(finding)
     return Study(list(verdicts.values()), usable, alike, identity)

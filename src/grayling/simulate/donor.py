@@ -27,7 +27,9 @@ class Haplotype:
         return places - self.shifts[np.searchsorted(self.edit_ends, places, "right")]
 
 
-def make_haplotypes(sequences: Sequence[bytes], rate: float, random: np.random.Generator, donor: int = 0) -> list[Haplotype]:
+def make_haplotypes(
+    sequences: Sequence[bytes], rate: float, random: np.random.Generator, donor: int = 0
+) -> list[Haplotype]:
     """Two haplotypes, or one if `rate` is 0.
 
     A hash of the 16 bases that end at a place decides its variant. So isoforms and unspliced RNA share the variants of

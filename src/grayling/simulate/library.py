@@ -84,7 +84,9 @@ def simulate_library(
     variants = generator(seed, "donor", 0 if protocol.donor else sample)
     haplotypes = make_haplotypes(_sequences(reference, present), protocol.variants, variants, protocol.donor)
     fragmenters = [
-        Fragmenter(each, protocol, Lumps(each.codes, protocol.lumps, generator(seed, "lumps")) if protocol.lumps else None)
+        Fragmenter(
+            each, protocol, Lumps(each.codes, protocol.lumps, generator(seed, "lumps")) if protocol.lumps else None
+        )
         for each in haplotypes
     ]
     sequencers = [Sequencer(protocol, mate, random) for mate in range(1 + protocol.paired)]

@@ -11,17 +11,17 @@ from grayling.estimate.presence import ADDED
 from grayling.estimate.solver import Floats
 
 _STEPS = 48
+_BENEATH = 0.3  # of the rivals' count under a transcript; the best on the network's training libraries
 _REACH = 5  # standard deviations on each side of the center, on the scale of roots
 
 
-def closed_form(figures: Figures, shape: float, K=1, D=1) -> tuple[Floats, Floats]:
+def closed_form(figures: Figures, shape: float) -> tuple[Floats, Floats]:
     """The central 95% under a Gamma prior of `shape`."""
-    centers, spreads = figures.centers, figures.spreads
-    dispersions = 1 + D * (figures.dispersions - 1)
+    centers, spreads, dispersions = figures.centers, figures.spreads, figures.dispersions
     # In units of the center, the log likelihood is sure * log(y) + shared * log(y + beneath) - cost * y.
     curvature = np.maximum(centers**2 / spreads["variance"] - ADDED, 0)
     sure = np.minimum(figures.unique_counts, curvature)
-    beneath = np.clip(1 / (spreads["own_share"] + 1e-9) - 1, 0, 100) * K
+    beneath = _BENEATH * np.clip(1 / (spreads["own_share"] + 1e-9) - 1, 0, 100)
     shared = (curvature - sure) * (1 + beneath) ** 2
     cost = sure + shared / (1 + beneath) + ADDED
 

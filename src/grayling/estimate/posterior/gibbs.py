@@ -10,16 +10,19 @@ from grayling.estimate.problem import TILE_WIDTH, Problem
 from grayling.estimate.solver import Floats, Solver
 
 _SHAPES = (0.03, 1.0)
+_FULLER = 3  # than the sample's estimate, which lacks what the reads cannot show; the best on the training libraries
 _BURN_IN = 10  # replicates
 _SWEEPS = 3  # for each replicate; the last has the slides
 _SLOW = 2  # a variance of so many times the count, which plain sweeps need about as many turns to cross
 
 
 def prior_shape(problem: Problem, estimates: Floats) -> float:
-    return float(np.clip(sparsity(problem, estimates[None])[0], *_SHAPES))
+    return float(np.clip(_FULLER * sparsity(problem, estimates[None])[0], *_SHAPES))
 
 
-def sample(solver: Solver, laplace: Laplace, shape: float, replicates: int, seed: int, burn_in: int = _BURN_IN) -> Iterator[Floats]:
+def sample(
+    solver: Solver, laplace: Laplace, shape: float, replicates: int, seed: int, burn_in: int = _BURN_IN
+) -> Iterator[Floats]:
     """Expected counts of the problem's targets, under a Dirichlet prior of `shape`. `laplace` has the directions.
 
     In each replicate, the transcripts add up to the fragments that they were dealt.

@@ -1,6 +1,7 @@
 """What the network reads of each transcript and each gene. A change here needs new weights."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -32,7 +33,8 @@ class Inputs:
     def matrix(self) -> Singles:
         """A row for each input."""
         matrix = np.zeros((INPUTS, len(self.counts)), np.float32)
-        for row, values in zip(matrix, [*self.shared, *self.own], strict=False):
+        given: list[Singles | float] = [*self.shared, *self.own]
+        for row, values in zip(matrix, given, strict=False):
             row[:] = values
         return matrix
 
@@ -98,7 +100,7 @@ def transcript_inputs(figures: Figures) -> Inputs:
         _odds(sure & resolved[1], present & resolved[1], 0.7),
         _odds(present & longer, longer, 0.4) - _odds(present & shorter, shorter, 0.4),
         _odds(present, np.ones(len(counts), bool), 0.4),
-        *(float(np.log((more - fewer + _DOUBT) / (strata[0] + 3 * _DOUBT))) for more, fewer in zip(strata, strata[1:], strict=False)),
+        *(float(np.log((more - fewer + _DOUBT) / (strata[0] + 3 * _DOUBT))) for more, fewer in pairwise(strata)),
     ]
     deviations = np.sqrt(figures.spreads["variance"] * figures.dispersions)
     return Inputs(own, shared, figures.counts, _scales(figures.counts, figures.centers, deviations))
@@ -134,7 +136,10 @@ def gene_inputs(figures: Figures, transcripts: Intervals, shared: list[float]) -
         _log(total(figures.counts >= _PRESENT), 0.5),
         *(_log(np.abs(1 - mean(spread[name])), 1e-3) for name in ("gene_share", "transcript_share", "family_share")),
         _log(-total(np.log(1.0001 - transcripts.presence)) + 1e-4 * total(np.ones(len(assigned))), 0.01),
-        *(np.arcsinh((np.sqrt(total(each)) - np.sqrt(counts)) / scales) for each in (transcripts.low, transcripts.high)),
+        *(
+            np.arcsinh((np.sqrt(total(each)) - np.sqrt(counts)) / scales)
+            for each in (transcripts.low, transcripts.high)
+        ),
         np.arcsinh((np.sqrt(centers) - np.sqrt(counts)) / scales),
     ]
     return Inputs(list(map(_single, own)), shared, counts, scales)

@@ -19,14 +19,15 @@ def intervals_of(figures: Figures, counts: Floats, weights: Weights, kernels: Ke
     transcripts = with_twins(figures, judge(inputs, weights, "transcript", kernels))
     genes = judge(gene_inputs(figures, transcripts, inputs.shared), weights, "gene", kernels)
     transcripts = _holding(transcripts, counts)
-    return transcripts, _holding(_agreeing(genes, transcripts, figures), np.bincount(figures.genes, counts))
+    return transcripts, _holding(
+        _agreeing(genes, transcripts, figures), np.bincount(figures.genes, counts).astype(np.float64)
+    )
 
 
 def with_twins(figures: Figures, intervals: Intervals) -> Intervals:
     """Where transcripts differ only in length, and too little for that to tell, each may have none or all."""
-    groups = figures.groups
-    twins = np.flatnonzero(np.bincount(groups)[groups] > 1)
-    groups, lengths = np.unique(groups[twins], return_inverse=True)[1], figures.lengths[twins]
+    twins = np.flatnonzero(np.bincount(figures.groups)[figures.groups] > 1)
+    groups, lengths = np.unique(figures.groups[twins], return_inverse=True)[1], figures.lengths[twins]
     totals, shortest = np.bincount(groups, figures.counts[twins])[groups], np.full(len(twins), np.inf)
     np.minimum.at(shortest, groups, lengths)
     plausible = totals * np.log(lengths / shortest[groups]) <= _PLAUSIBLE_NATS

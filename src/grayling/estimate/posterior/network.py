@@ -19,5 +19,8 @@ def judge(inputs: Inputs, weights: Weights, level: str, kernels: Kernels) -> Int
     kernels.launch("judge_items", items, work)
     down, up, odds = kernels.fetch(work["outputs"]).reshape(items, OUTPUTS).T[:3].astype(np.float64)
     roots = np.sqrt(inputs.counts)
-    low, high = (roots + sign * inputs.scales * np.exp(np.minimum(reach, MOST_LOG_REACH)) for sign, reach in ((-1, down), (1, up)))
+    low, high = (
+        roots + sign * inputs.scales * np.exp(np.minimum(reach, MOST_LOG_REACH))
+        for sign, reach in ((-1, down), (1, up))
+    )
     return Intervals(np.maximum(low, 0) ** 2, high**2, (1 + np.tanh(odds / 2)) / 2)

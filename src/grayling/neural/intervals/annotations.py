@@ -6,7 +6,6 @@ from itertools import chain, groupby
 
 import numpy as np
 
-from grayling.formats.annotation import Isoform
 from grayling.reference import Reference
 from grayling.reference.genome import cut_transcript, gene_spans
 from grayling.simulate import simulate_reference
@@ -19,7 +18,10 @@ _MOST_ADDED = 60
 
 def draw_reference(genes: int, random: np.random.Generator) -> Reference:
     plain, isoforms = simulate_reference(genes, int(random.integers(2**31)))
-    kept_share, lone_share = random.uniform(0.3, 1), random.choice([0.1, 0.3, 0.5, 0.6, 0.9], p=[0.3, 0.3, 0.2, 0.15, 0.05])
+    kept_share, lone_share = (
+        random.uniform(0.3, 1),
+        random.choice([0.1, 0.3, 0.5, 0.6, 0.9], p=[0.3, 0.3, 0.2, 0.15, 0.05]),
+    )
     added_mean, own_exon_share = random.choice([0, 1, 2, 3, 6]), random.uniform(0.2, 0.9)
     drawn = []
     for _, members in groupby(isoforms, lambda isoform: isoform.gene):

@@ -31,7 +31,9 @@ class Example:
     given: Floats
 
 
-def fit(examples: Sequence[Example], steps: int, random: np.random.Generator, progress: Callable[[], object]) -> Weights:
+def fit(
+    examples: Sequence[Example], steps: int, random: np.random.Generator, progress: Callable[[], object]
+) -> Weights:
     torch.set_num_threads(1)
     matrix = np.concatenate([example.inputs.matrix().T for example in examples])
     some = matrix[:: 1 + len(matrix) // 200_000]

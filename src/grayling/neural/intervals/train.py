@@ -63,6 +63,8 @@ def fit_both(libraries: Sequence[Studied], steps: int, seed: int, progress: Call
     for library, example in zip(libraries, transcripts, strict=True):
         figures = library.figures
         intervals = with_twins(figures, judge(example.inputs, weights, "transcript", CpuKernels(1)))
-        expected, given = (np.bincount(figures.genes, each) for each in (library.expected, library.given))
+        expected, given = (
+            np.bincount(figures.genes, each).astype(np.float64) for each in (library.expected, library.given)
+        )
         genes.append(Example(gene_inputs(figures, intervals, example.inputs.shared), expected, given))
     return weights | fitted("gene", genes)
