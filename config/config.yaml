@@ -30,6 +30,8 @@ index:
 align:
   # Also write results/align/SAMPLE/alignments.bam.
   # write_bam: false
+  # Also write results/align/SAMPLE/unassigned.fq.gz.
+  # write_unassigned: false
   # Also write results/align/SAMPLE/genome.bam, sorted and indexed. This and the next two need reference.genome.
   # genome_bam: false
   # Also write results/align/SAMPLE/SJ.out.tab.
@@ -52,6 +54,8 @@ align:
   # fragment_sd:
   # Turn length correction off for 3' tags, where length gives no more reads.
   # length_correction: true
+  # Turn off the sketch of variants, which finds swaps but can also identify a donor.
+  # sketch: true
 
 # Options of `grayling estimate`.
 estimate:
@@ -62,10 +66,14 @@ estimate:
   # polish: false
   # Bootstrap replicates.
   # bootstraps: 0
-  # Seed of the bootstrap.
+  # Replicates from the posterior sampler, in place of bootstraps.
+  # gibbs: 0
+  # Seed of the bootstrap. It serves the sampler too.
   # seed: 0
   # Network weights from grayling train, in place of the shipped ones.
   # weights:
+  # The same for the intervals, from grayling train --intervals.
+  # interval_weights:
 
 # The comparison of EM with the network.
 compare:
@@ -76,12 +84,19 @@ compare:
     sample1: results/example/sample1_truth.tsv
     sample2: results/example/sample2_truth.tsv
 
+# The page that judges the samples.
+report:
+  # The title of results/report.html.
+  # title:
+
 # The target `train`, which runs only on request.
 train:
   # Seed of the simulation and the training.
   # seed: 0
   # Steps of the optimizer.
   # steps: 2000
+  # Train the network of the intervals instead.
+  # intervals: false
 
 # The study that the rule `paper` runs.
 paper:

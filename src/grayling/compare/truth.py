@@ -21,7 +21,7 @@ _FEWEST_FOR_RANKS = 3
 
 
 def read_known(path: Path, kind: str, names: list[str]) -> NDArray[np.float64]:
-    """A value for each of `names`. One that is not listed has a true count or TPM of 0, or else was not measured (NaN)."""
+    """A value for each of `names`. An unlisted one has a true count or TPM of 0, or else was not measured (NaN)."""
     key, column = COLUMNS[kind]
     values: dict[str, float] = {}
     lines: dict[str, int] = {}

@@ -30,7 +30,7 @@ class Genotypes:
 
     @cached_property
     def fractions(self) -> Singles:
-        return self.reads / np.maximum(self.depths, 1)
+        return np.asarray(self.reads / np.maximum(self.depths, 1), np.float32)
 
     @cached_property
     def carries(self) -> NDArray[np.bool_]:

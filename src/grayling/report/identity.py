@@ -161,10 +161,10 @@ def _contradictions(
         return
     support = agreeing.sum(axis=1)
     for row in np.flatnonzero((conflicts & (support >= support[:, None])).any(axis=1)).tolist():
-        twins, strangers = (np.flatnonzero(conflicts[row] & each[row]) for each in (split, joined))
+        twins, strangers = (np.flatnonzero(conflicts[row] & each[row]).tolist() for each in (split, joined))
         labels = [f"{samples[other].name} ({samples[other].columns[column]})" for other in twins]
         parts = [f"are those of {listed(labels)}"] * bool(labels)
-        parts += [f"differ from those of {listed([samples[other].name for other in strangers])}"] * bool(len(strangers))
+        parts += [f"differ from those of {listed([samples[other].name for other in strangers])}"] * bool(strangers)
         yield (
             samples[row],
             Finding(

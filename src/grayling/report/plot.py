@@ -80,7 +80,7 @@ class Plot:
                 line = "-" if self.kind == "paths" else ""
                 axes.plot(x, y, ls=line, marker=MARKERS[number % len(MARKERS)], ms=5 if points < 100 else 3, **look)
             if self.kind == "points" and not self.by_sample and points <= _MOST_BESIDE_POINTS:
-                for name, *place in zip(each.samples, x, y, strict=True):
+                for name, place in zip(each.samples, zip(x, y, strict=True), strict=True):
                     axes.annotate(
                         literal(name, 16), place, (0, 6), textcoords="offset points", ha="center", size=7, c=INK
                     )

@@ -50,7 +50,7 @@ def figures_of(evidence: Evidence, problem: Problem, laplace: Laplace, genes: ND
     members = members[:size]
 
     def ordered(values: Floats, otherwise: float) -> Floats:
-        return np.append(values, otherwise)[members]
+        return np.asarray(np.append(values, otherwise)[members])
 
     numbers = np.append(np.repeat(np.arange(len(families)), np.diff(families.family_members)), -1)[members]
     return Figures(

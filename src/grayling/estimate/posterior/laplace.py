@@ -41,7 +41,8 @@ def approximate(
     noise = draws.noise(estimates[None])
     centers = np.maximum(softened(solver, draws.counts, estimates[None], noise)[0], _LEAST_CENTER)
     families = gather_families(solver, centers, float(noise[0]), threads)
-    targets, centers, estimates = (each[families.targets] for each in (problem.targets, centers, estimates))
+    targets = problem.targets[families.targets]
+    centers, estimates = centers[families.targets], estimates[families.targets]
     given = {
         "centers": centers,
         "rates": centers * problem.inverse_lengths[families.targets],
@@ -52,7 +53,7 @@ def approximate(
     found = {
         "cells": kernels.empty(families.cells, np.float64),
         "directions": kernels.empty(families.cells, np.float64) if directions else None,
-        "spreads": kernels.empty(len(targets) * len(SPREAD), np.float64),
+        "spreads": kernels.empty(len(targets) * len(_FIELDS.split()), np.float64),
     }
     kernels.launch("approximate_families", len(families), families.fields | kernels.hold(given) | found)
     return Laplace(families, estimates, centers, kernels.fetch(found["spreads"]).view(SPREAD), found["directions"])

@@ -94,7 +94,8 @@ KERNEL_FN void measure_line(const Chain& work, const Family& family, const Line&
 struct Point {
     double gone, left;  // shares of the way
 
-    KERNEL_FN explicit Point(double log_odds) : gone(1 / (1 + wide_exp(-log_odds))), left(1 / (1 + wide_exp(log_odds))) {}
+    KERNEL_FN explicit Point(double log_odds)
+        : gone(1 / (1 + wide_exp(-log_odds))), left(1 / (1 + wide_exp(log_odds))) {}
     KERNEL_FN double between(double start, double end) const { return left * start + gone * end + LEAST_DENSITY; }
 };
 

@@ -24,7 +24,8 @@ KERNEL_FN void judge_item(const Perceptron& work, i64 item) {
         inputs[input] = clamped(work.inputs[input * work.items + item], least[input], most[input]);
     dense_layer<INPUTS, WIDTH>(inputs, first_layer, first_layer + INPUTS * WIDTH, 0, first);
     dense_layer<WIDTH, WIDTH>(first, second_layer, second_layer + WIDTH * WIDTH, 0, second);
-    dense_layer<WIDTH, OUTPUTS>(second, last_layer, last_layer + WIDTH * OUTPUTS, -1e30F, work.outputs + item * OUTPUTS);
+    dense_layer<WIDTH, OUTPUTS>(second, last_layer, last_layer + WIDTH * OUTPUTS, -1e30F,
+                                work.outputs + item * OUTPUTS);
 }
 
 }  // namespace grayling

@@ -80,7 +80,8 @@ std::vector<Link> chunk_links(const Problem& problem, const Kinship& kinship, i6
 // The strongest first.
 std::vector<Link> find_links(const Problem& problem, const Kinship& kinship, Team& team) {
     std::vector<std::vector<Link>> parts(problem.component_chunks[kinship.components]);
-    team.run(i64(parts.size()), [&](i64 chunk) { dispatch([&] { parts[chunk] = chunk_links(problem, kinship, chunk); }); });
+    team.run(i64(parts.size()),
+             [&](i64 chunk) { dispatch([&] { parts[chunk] = chunk_links(problem, kinship, chunk); }); });
     std::vector<Link> links;
     for (const auto& part : parts) links.insert(links.end(), part.begin(), part.end());
     add_up(links);

@@ -64,7 +64,7 @@ def _with_own_exon(exons: Exons, random: np.random.Generator) -> Exons:
     """With a stretch of an intron as a new exon, at an end or inside."""
     if len(exons) < 2:
         return exons
-    intron = int(random.choice([0, len(exons) - 2, random.integers(len(exons) - 1)]))
+    intron = int(random.choice([0, len(exons) - 2, int(random.integers(len(exons) - 1))]))
     before, after = exons[: intron + 1], exons[intron + 1 :]
     low, high = before[-1][1] + 25, after[0][0] - 25
     if high - low < 25:
