@@ -40,10 +40,10 @@ def test_sites_and_depths_are_those_of_a_plain_pileup(paired):
 
 
 def test_the_sketch_passes_through_the_evidence_and_can_be_left_out(study, tmp_path):  # noqa: F811
-    study.run(tmp_path / "one", "--keep-evidence")
+    study.run(tmp_path / "one", *study.reads, "--keep-evidence")
     succeed("estimate", tmp_path / "one/evidence.parquet", "-o", tmp_path / "two")
     assert len(read_variants(tmp_path / "two/variants.parquet").sites) > 10
     assert contents(tmp_path / "two").items() < contents(tmp_path / "one").items()
-    study.run(tmp_path / "one", "--no-sketch")
+    study.run(tmp_path / "one", *study.reads, "--no-sketch")
     assert not (tmp_path / "one/variants.parquet").exists()
     assert (tmp_path / "one/quant.sf").read_bytes() == (tmp_path / "two/quant.sf").read_bytes()

@@ -19,7 +19,7 @@ def figures(evidence, genes=None):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_variances_are_those_of_the_inverted_hessian(seed):
-    evidence, genes = random_evidence(seed, targets=8, classes=40, family=8), [0, 0, 0, 1, 1, 2, 2, 2]
+    evidence, genes = random_evidence(seed, targets=8, classes=80, family=8), [0, 0, 0, 1, 1, 2, 2, 2]
     found, (matrix, counts) = figures(evidence, genes), dense(evidence)
     assert len(set(found.families)) == 1
     slopes = matrix[:-1, :-1] / (matrix[:-1, :-1] @ found.centers)[:, None]

@@ -24,5 +24,5 @@ def from_lists(table: pa.Table, prefix: str, dtype: np.dtype[Any]) -> NDArray[An
     records = np.zeros(sizes.sum(), dtype)
     records[owner] = np.repeat(np.arange(len(sizes)), sizes)
     for name, column in zip(names, columns, strict=True):
-        records[name] = column.flatten().to_numpy()
+        records[name] = column.flatten().to_numpy(zero_copy_only=False)
     return records

@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from grayling.report.findings import Finding
 from grayling.report.genotypes import LEAST_DEPTH, Genotypes, side_by_side
-from grayling.report.mixtures import SURE_NATS, mixtures
+from grayling.report.mixtures import SURE_NATS, Mixture, mixtures
 from grayling.report.samples import Summary, groups_in, listed, sheet_columns
 
 Pairs = NDArray[np.bool_]
 
 MOST_DISCORDANT = 0.18  # of two samples of one donor
 LEAST_MIXTURE = 0.05
+_EVEN_BLEND = 0.33
 _LEAST_DIFFERENT = 0.25
 _ONE_DONOR, _TWO_DONORS = 0.08, 0.5  # their usual discordance, on the cautious side
 _FEWEST_SITES = 15
@@ -58,9 +59,7 @@ def identify(usable: Sequence[Summary]) -> Identity:
     same = judged & (shares <= MOST_DISCORDANT) & (sites * _divergence(shares, _TWO_DONORS) >= needed)
     apart = judged & (shares >= _LEAST_DIFFERENT) & (sites * _divergence(shares, _ONE_DONOR) >= needed)
 
-    findings = [
-        (samples[row], _mixture(blends[row].share, blends[row].source, samples, same)) for row in np.flatnonzero(mixed)
-    ]
+    findings = [(samples[row], _mixture(blends[row], samples, same, mixed)) for row in np.flatnonzero(mixed)]
     if doubt := _why_not(genotypes, sites, same, apart, float(np.median(blended))):
         return Identity(f"The report cannot tell donors apart. {doubt}", findings=findings)
     told = (same | apart).any(axis=1)
@@ -131,14 +130,23 @@ def _components(linked: Pairs) -> NDArray[np.int64]:
     return firsts
 
 
-def _mixture(share: float, source: int | None, samples: Sequence[Summary], same: Pairs) -> Finding:
-    whose = "a second donor"
-    if source is not None:
-        whose = f"the donor of {listed([samples[row].name for row in sorted([source, *np.flatnonzero(same[source])])])}"
+def _mixture(blend: Mixture, samples: Sequence[Summary], same: Pairs, mixed: NDArray[np.bool_]) -> Finding:
+    """Near a half, nothing says which donor is the second, so both are named."""
+    firsts = _components(same)
+    donors = dict.fromkeys(firsts[row] for row in blend.sources if not mixed[row])
+    whose = [
+        f"the donor of {listed([samples[row].name for row in np.flatnonzero(firsts == first).tolist()])}"
+        for first in donors
+    ]
+    seen = f"about {blend.share:.0%} of it comes from {[*whose, 'a second donor'][0]}"
+    if blend.share >= _EVEN_BLEND:
+        seen = (
+            f"it is a nearly even blend of {', and '.join([*whose, 'a second donor'][:2]) if whose else 'two donors'}"
+        )
     return Finding(
         "check",
         "mixture",
-        f"By its variants, about {share:.0%} of it comes from {whose}.",
+        f"By its variants, {seen}.",
         "Its counts are a blend of two samples. A tumor, a transplant or a pregnancy can look the same.",
         "Check the neighboring wells and the indexes. Make the library again, or leave it out.",
     )

@@ -25,7 +25,7 @@ _EDITED = 3  # G, which RNA editing writes in place of A
 class Mixture(NamedTuple):
     share: float
     nats: float  # by which that is likelier than one donor
-    source: int | None  # a sample of the second donor
+    sources: list[int]  # the samples whose donor fits as the second, the likeliest first
 
 
 def mixtures(genotypes: Genotypes) -> list[Mixture]:
@@ -46,13 +46,13 @@ def mixtures(genotypes: Genotypes) -> list[Mixture]:
         nats = np.log((by_second * usual[:, sites]).sum(axis=1)).sum(axis=1)
         best = int(nats.argmax())
         if nats[best] - nats[0] < SURE_NATS:
-            return Mixture(float(_SHARES[best]), float(nats[best] - nats[0]), None)
+            return Mixture(float(_SHARES[best]), float(nats[best] - nats[0]), [])
         ratios = by_second[best] / (by_second[best] * usual[:, sites]).sum(axis=0)
         theirs = ratios[np.digitize(fractions[:, sites], [0.1, 0.9]), np.arange(len(sites))]
         gains = (np.log(0.97 * theirs + 0.03) * covered[:, sites]).sum(axis=1)
         gains[row] = 0
-        source = int(gains.argmax()) if gains.max() >= SURE_NATS else None
-        return Mixture(float(_SHARES[best]), float(nats[best] - nats[0]), source)
+        sources = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains >= SURE_NATS)].tolist()
+        return Mixture(float(_SHARES[best]), float(nats[best] - nats[0]), sources)
 
     return list(map(mixture, range(len(fractions))))
 
