@@ -6,6 +6,7 @@ It prints every sample that is not fine, and how well the variants sort the samp
 
 import shutil
 import tempfile
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -66,7 +67,7 @@ def simulate_study(
     """With the faults that were planted, and each sample's true donor."""
     reference, _ = simulate_reference(genes, seed)
     index, size = (
-        make_index(reference, threads=threads),
+        make_index(deepcopy(reference), threads=threads),
         3 if faulty else _SAMPLES_A_DONOR[seed % len(_SAMPLES_A_DONOR)],
     )
     parts = [[Part(row + 1, row // size + 1)] for row in range(SAMPLES)]

@@ -106,7 +106,7 @@ def test_an_a4_page_has_every_column_and_every_plot(tmp_path):
         titles = page.locator("figcaption strong").all_text_contents()
         page.pdf(path=tmp_path / "report.pdf", format="A4")
     text = "".join(subprocess.check_output(["pdftotext", "-raw", tmp_path / "report.pdf", "-"], text=True).split())
-    wanted = [*cells, *wide, *titles, "nats below the best fit"]
+    wanted = [*cells, *wide, *titles, "SQUAREM"]
     assert len(cells) > 35 and [each for each in wanted if "".join(each.split()) not in text] == []
 
 

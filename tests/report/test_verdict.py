@@ -31,7 +31,7 @@ def of_donors(fractions, depth=30, **columns):
     [
         ({"outcomes": {"assigned": 0}}, "failed", "0 fragments were assigned"),
         ({"outcomes": {"assigned": 900}}, "failed", "900 fragments were assigned, against 90,000"),
-        ({"outcomes": {"assigned": 20_000, "no_seed": 80_000}}, "failed", "20.0% of 100,000 fragments"),
+        ({"outcomes": {"assigned": 15_000, "no_seed": 85_000}}, "failed", "15.0% of 100,000 fragments"),
         ({"learned": {"divergence": 0.09}}, "failed", "at 9% of their bases"),
         (
             {"outcomes": {"assigned": 40_000, "no_seed": 60_000}, "lost": {"kinds": {"adapter": 30_000}}},

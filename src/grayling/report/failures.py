@@ -9,7 +9,7 @@ from grayling.report.samples import Summary
 FEWEST_ASSIGNED = 100
 LEAST_SHARE = 0.1
 LEAST_DEPTH = 0.02  # of the median sample's
-_LEAST_OF_USUAL_SHARE = 1 / 3
+_LEAST_OF_USUAL_SHARE = 0.2
 _FOREIGN = 0.04  # divergence, beyond the study's; strains of one species seldom reach half of it
 
 _EMPTY = "Its counts are noise.", "Leave it out. See whether the file is whole, or sequence the library again."

@@ -41,8 +41,8 @@ nb::tuple tally_sharing(nb::handle classes, nb::handle gene_array, nb::handle ge
                 of_transcripts[*target].add(counts[number], end - first == 1, members[genes[*target]] > 1, several,
                                             end < last);
             if (present.size() > MOST_PARTNERS)
-                std::stable_sort(present.begin(), present.end(),
-                                 [&](i32 a, i32 b) { return gene_counts[a] > gene_counts[b]; });
+                std::sort(present.begin(), present.end(),
+                          [&](i32 a, i32 b) { return std::pair(gene_counts[a], b) > std::pair(gene_counts[b], a); });
             for (const i32 gene : present) {
                 of_genes[gene].add(counts[number], !several, std::exchange(members[gene], 0) > 1, several, end < last);
                 for (size_t at = 0; at < lesser(present.size(), MOST_PARTNERS); ++at)

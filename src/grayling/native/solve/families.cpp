@@ -2,6 +2,7 @@
 
 #include <array>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "kernels/posterior/families.h"
@@ -20,8 +21,8 @@ struct Link {
 };
 
 void add_up(std::vector<Link>& links) {
-    std::stable_sort(links.begin(), links.end(), [](const Link& a, const Link& b) {
-        return std::pair(a.target, a.leader) < std::pair(b.target, b.leader);
+    std::sort(links.begin(), links.end(), [](const Link& a, const Link& b) {
+        return std::tie(a.target, a.leader, a.strength) < std::tie(b.target, b.leader, b.strength);
     });
     size_t kept = 0;
     for (const Link& link : links) {
@@ -88,7 +89,9 @@ std::vector<Link> find_links(const Problem& problem, const Kinship& kinship, Tea
     for (Link& link : links) link.strength /= kinship.centers[link.target] + ADDED_FRAGMENTS;
     const auto is_weak = [](const Link& link) { return link.strength < WEAKEST_LINK; };
     links.erase(std::remove_if(links.begin(), links.end(), is_weak), links.end());
-    std::stable_sort(links.begin(), links.end(), [](const Link& a, const Link& b) { return a.strength > b.strength; });
+    std::sort(links.begin(), links.end(), [](const Link& a, const Link& b) {
+        return std::tie(b.strength, a.target, a.leader) < std::tie(a.strength, b.target, b.leader);
+    });
     return links;
 }
 
