@@ -20,6 +20,7 @@ from grayling.paper.tables import write_rows
 
 KEPT = ["index/index.bin", "reads.fa", "evidence.parquet", "comparison.parquet", "compared.parquet"]
 KEPT += ["sample/abundance.parquet", "sample/genes.parquet", "sample/quant.sf"]
+KEPT += ["sample/variants.parquet", "sample/explain.parquet"]
 KEPT += ["matrices/gene_counts.parquet", "matrices/samples.parquet"]
 COMMANDS = [
     "index transcripts.fa --tx2gene tx2gene.tsv -o index",
