@@ -1,6 +1,7 @@
 """From reads to verdicts."""
 
 import csv
+import re
 import shutil
 
 import pytest
@@ -12,7 +13,7 @@ from whole_runs import succeed
 @pytest.mark.slow
 @pytest.mark.parametrize("faulty", [True, False])
 def test_each_planted_fault_is_named_and_nothing_else(tmp_path, faulty):
-    found = errors(*simulate_study(tmp_path, 4, faulty, pairs=60_000, genes=400, threads=2))
+    found = errors(*simulate_study(tmp_path, 4, faulty, pairs=100_000, genes=400, threads=2))
     assert found == {"missed": 0, "false_alarms": 0, "wrong_pairs": 0, "given_a_donor": 21 if faulty else 24}
 
 
@@ -46,4 +47,5 @@ def test_real_samples_beside_mouse_reads_and_a_library_given_twice(shared_data, 
         return [rows[name][key] for name in names]
 
     assert column("status", *AIRWAY) == ["fine", "fine", "check", "fine"]
+    assert re.search(r"too shallow. The median sample has 1\d,\d{3} bases", (tmp_path / "r.html").read_text("utf-8"))
     assert column("status", *AIRWAY, "mouse", "twice") == ["check", "fine", "check", "fine", "failed", "check"]

@@ -9,7 +9,17 @@ from stored.make import write_inputs
 from whole_runs import succeed
 
 import grayling
-from grayling.formats import abundance, comparison, evidence, index, interval_weights, matrices, weights
+from grayling.formats import (
+    abundance,
+    comparison,
+    evidence,
+    explanation,
+    index,
+    interval_weights,
+    matrices,
+    variants,
+    weights,
+)
 from grayling.paper import tables
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
@@ -121,6 +131,18 @@ def test_the_intervals_weights_of_each_release_that_has_them(tmp_path):
         counts_from(tmp_path, "estimate", path.with_name("evidence.parquet"), "--interval-weights", path)
         found = abundance.read_abundance(tmp_path / "abundance.parquet").intervals
         assert 130 < found.low[0] < COUNTS[0] < found.high[0] < 240
+
+
+def test_the_sketch_and_the_explanation_of_each_release_that_has_them():
+    samples = [path.parent for release in RELEASES for path in release.glob("sample/explain.parquet")]
+    for module, name in (variants, "variants.parquet"), (explanation, "explain.parquet"):
+        stated = {json.loads(pq.read_schema(sample / name).metadata[b"grayling"])["version"] for sample in samples}
+        assert stated == set(range(1, module.VERSION + 1))
+    for sample in samples:
+        sketch = variants.read_variants(sample / "variants.parquet")
+        assert (len(sketch.sites), 0 in sketch.bins["transcript"]) == (0, True)
+        sharing, _ = explanation.read_explanation(sample / "explain.parquet")
+        assert (sharing.transcripts["fitting"].tolist(), sharing.genes["fitting"].tolist()) == ([190, 100], [200])
 
 
 def test_a_version_1_file_is_still_verified(tmp_path):

@@ -83,6 +83,16 @@ def test_the_r_example_in_the_docs(example_run, tmp_path):
     assert_same(tmp_path / "counts.tsv", example_run / "results/matrices/gene_counts.tsv")
 
 
+def test_the_filter_by_uncertainty_in_the_docs(example_run, tmp_path):
+    example = (CHECKOUT / "docs" / "intervals.md").read_text().partition("```r\n")[2].partition("```")[0]
+    (tmp_path / "results").symlink_to(example_run / "results")
+    run_r(example + 'save(kept, "kept")', "base", example_run, tmp_path)
+    doubts = read_tsv(example_run / "results/matrices/transcript_uncertainty.tsv")
+    assert list(read_tsv(tmp_path / "kept.tsv")) == [
+        name for name, row in doubts.items() if sorted(row.values())[1] <= 0.5
+    ]
+
+
 def test_pytximport_makes_the_same_gene_counts(example_run, tmp_path):
     require("pytximport")
     results = example_run / "results"

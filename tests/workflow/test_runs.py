@@ -48,6 +48,7 @@ def test_the_first_two_samples_are_compared(example_run):
     ("page", "written"),
     [
         ("estimation", "by-em/aux_info/bootstrap/bootstraps.gz"),
+        ("intervals", "comparison.parquet"),
         ("neural", "counts.parquet"),
         ("outputs", "results/matrices/gene_tpm.tsv"),
         ("report", "report.html"),

@@ -48,7 +48,7 @@ _WARNINGS: list[tuple[str, Kind, str, str, str]] = [
     ("^Single reads do not tell", "note", "assumed fragment length", "", ""),
     ("^Pairs tell their own", "note", "stated fragment length", "The counts stand.", "Nothing needs doing."),
     ("^A transcriptome BAM", "note", "BAM input", "Some of it counts as transcripts.", "Give the reads instead."),
-    ("GPU", "note", "GPU not used", "The counts stand.", "grayling gpu-check tests the card."),
+    ("on the CPU instead", "note", "GPU not used", "The counts stand.", "grayling gpu-check tests the card."),
     ("had not converged", "check", "not converged", "", "Do not rely on the isoforms that have a large bound."),
     ("wrong_strand\\.", "check", "strandedness", "Their genes are counted too low.", _AGAIN),
     ("genomic DNA", "check", "genomic DNA", "", "Do not trust faint genes in this sample."),

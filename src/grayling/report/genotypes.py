@@ -13,6 +13,7 @@ from grayling.evidence import BIN_BASES, Sketch
 Singles = NDArray[np.float32]
 
 LEAST_DEPTH = 8
+BOTH_COPIES = 0.9  # the least fraction of reads with a homozygous variant
 _FEWEST_READS, _CARRIED = 3, 0.3
 _MOST_SITES = 20_000
 
@@ -37,19 +38,25 @@ class Genotypes:
         return _carries(self.reads, self.depths)
 
     def discordance(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """For each two samples: at how many sites they clearly differ, and of how many where either has the variant."""
+        """For each two samples: at how many sites they clearly differ, and of how many where either has the variant.
+
+        What all samples have on both copies is left out. It is mostly the reference's own rare base, or a pseudogene's
+        difference from its parent, and would make strangers look alike.
+        """
         deep, fractions = self.depths >= LEAST_DEPTH, self.fractions
+        deep &= (deep & (fractions < BOTH_COPIES)).any(axis=0)
+        carries = self.carries & deep
         lacks, pure, half = (
             deep & (fractions < 0.04),
             deep & (fractions > 0.96),
-            self.carries & (fractions <= 1 - _CARRIED),
+            carries & (fractions <= 1 - _CARRIED),
         )
 
         def both(first: NDArray[np.bool_], second: NDArray[np.bool_]) -> NDArray[np.float64]:
             return (first.astype(np.float32) @ second.T.astype(np.float32)).astype(np.float64)
 
-        differing, seen = both(self.carries, lacks) + both(pure, half), both(self.carries, deep)
-        return differing + differing.T, seen + seen.T - both(self.carries, self.carries)
+        differing, seen = both(carries, lacks) + both(pure, half), both(carries, deep)
+        return differing + differing.T, seen + seen.T - both(carries, carries)
 
 
 def side_by_side(sketches: Sequence[Sketch]) -> Genotypes:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling.report.findings import Finding
-from grayling.report.genotypes import LEAST_DEPTH, Genotypes, side_by_side
+from grayling.report.genotypes import BOTH_COPIES, LEAST_DEPTH, Genotypes, side_by_side
 from grayling.report.mixtures import SURE_NATS, Mixture, mixtures
 from grayling.report.samples import Summary, groups_in, listed, sheet_columns
 
@@ -99,13 +99,19 @@ def _why_not(
     )
     if covered >= _ENOUGH_BASES and variants < _FEWEST_VARIANTS * covered:
         return f"The samples hardly differ from the reference, as inbred ones of its strain do. {measured}."
+    heterozygous = np.mean(genotypes.fractions[genotypes.carries] < BOTH_COPIES) if genotypes.carries.any() else 1
+    if heterozygous < _LEAST_HETEROZYGOUS:
+        if covered >= _ENOUGH_BASES:
+            return f"The samples are inbred or haploid: only {heterozygous:.0%} of their variants are heterozygous."
+        return (
+            f"The samples are too shallow. {measured}. Only {heterozygous:.0%} of those are heterozygous, and under "
+            f"{_ENOUGH_BASES:,} bases that may mean inbred donors, or no more than mitochondria and pseudogenes."
+        )
     if not (same | apart).any():
         return (
             f"The samples are too shallow. {measured}, and two samples typically share "
             f"{_typical(sites):,.0f} such sites."
         )
-    if (heterozygous := np.mean(genotypes.fractions[genotypes.carries] < 0.9)) < _LEAST_HETEROZYGOUS:
-        return f"The samples are inbred or haploid: only {heterozygous:.0%} of their variants are heterozygous."
     if not apart.any():
         return "All that can be compared have the same variants, as one donor, a clone or one cross has."
     if usual_blend >= 2 * LEAST_MIXTURE:
