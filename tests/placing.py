@@ -70,7 +70,7 @@ def place_all(index, fragments, level="full"):
     """For each fragment, its outcome and its placements."""
     placed, alignments = place_raw(index, fragments, level)
     results = []
-    for first, _, count, _, outcome in placed.fragments.tolist():
+    for first, count, outcome in placed.fragments[["first_placement", "placement_count", "outcome"]].tolist():
         found = []
         for number in range(first, first + count):
             target, start, first_edit, length, edit_count, flags = placed.placements[number].tolist()

@@ -114,7 +114,7 @@ def test_threads_and_batches_change_no_record(study, tmp_path):
     for threads, batch_size in (1, 5000), (1, 37), (3, 37):
         with writing_bam(tmp_path / "out.bam", index) as sink:
             align_reads(
-                index, [Lane(*study.reads[1::2])], AlignOptions(), threads, CpuAligner(threads, batch_size, sink)
+                index, [Lane(*study.reads[1::2])], AlignOptions(), threads, CpuAligner(threads, batch_size, [sink])
             )
         files.append((tmp_path / "out.bam").read_bytes())
     assert files[1] == files[2]

@@ -25,7 +25,11 @@ def test_nvrtc_compiles_every_kernel_without_a_warning(module, architecture):
 
 def test_every_installed_header_and_entry_point_is_in_some_module():
     pasted = set(re.findall(r'^#line 1 "(.+)"', "".join(map(source_of, MODULES)), re.MULTILINE))
-    folders = ("kernels", "kernels/place", "kernels/splice", "kernels/weigh", "kernels/solve", "gpu/cuda")
+    folders = [
+        "kernels",
+        "gpu/cuda",
+        *(f"kernels/{step}" for step in ("place", "splice", "weigh", "solve", "posterior")),
+    ]
     found = {f"{folder}/{file.name}" for folder in folders for file in (files("grayling") / folder).iterdir()}
     assert pasted == found - set(folders)
 

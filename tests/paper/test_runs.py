@@ -8,7 +8,17 @@ from grayling.paper.jobs import FIGURES, SUFFIXES
 from grayling.paper.tables import column, read_rows, where
 
 LEVELS = {"Grayling full", "Grayling rsem", "Grayling pseudo"}
-PHASES = ["start and exit", "open the index", "read and place", "fit", "weigh", "sort classes", "estimate", "write"]
+PHASES = [
+    "start and exit",
+    "open the index",
+    "read and place",
+    "fit",
+    "weigh",
+    "sort classes",
+    "sketch",
+    "estimate",
+    "write",
+]
 
 
 def run_paper(folder, **paper):

@@ -30,7 +30,8 @@ def _facts(index: Index) -> Iterator[object]:
     yield _holds(index.names, str) and len(index.names) == count + len(spans)
     for labels in index.genes, index.categories:
         yield _holds(labels, str, type(None)) and len(labels) == len(index.names)
-    yield isinstance(index.hashes, dict) and _holds(list(index.hashes.values()), str)
+    for texts in index.hashes, index.symbols, index.biotypes:
+        yield isinstance(texts, dict) and _holds(list(texts.values()), str)
 
     starts, ends = sequences["start"], sequences["end"]
     yield _ascends(np.r_[_PADDING, sequences.view("<i8"), 64 * len(tables.text) - _PADDING])

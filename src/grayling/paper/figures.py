@@ -1,6 +1,7 @@
 """The seven figures. Each is drawn from its own table and nothing else."""
 
 from collections.abc import Callable, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -173,7 +174,7 @@ def time(rows: list[Row]) -> Figure:
         runs = grouped(own, "fragments")
         totals = [sum(column(run, "seconds")) for run in runs.values()]
         left = 0.0
-        for row, color in zip(runs[max(runs)], [GRAY, COLORS[-1], *COLORS[:-1]], strict=True):
+        for row, color in zip(runs[max(runs)], cycle([GRAY, COLORS[-1], *COLORS[:-1], INK])):
             share = 100 * row["seconds"] / totals[-1]
             shares.barh(number, share, 0.6, left, color=color, edgecolor="w", label=row["phase"])
             left += share
