@@ -11,6 +11,8 @@ BUILD_REQUIRES := $(PYTHON) -c \
 # Without isolation the build folder can be used again, so only what changed is compiled.
 INSTALL := .venv/bin/uv pip install --quiet --compile-bytecode \
 	--no-build-isolation-package grayling --reinstall-package grayling
+# A file's tests stay in one process, since they share its fixtures.
+PYTEST := pytest --numprocesses $(CORES) --dist loadfile
 FLOOR_TESTS := tests/align/test_scores.py tests/bam/test_genome.py \
 	tests/bam/test_source.py tests/bam/test_writer.py tests/formats \
 	tests/gpu/test_absence.py tests/gpu/test_cupy_calls.py tests/neural tests/reads tests/report tests/stored \
@@ -20,20 +22,20 @@ FLOOR_TESTS := tests/align/test_scores.py tests/bam/test_genome.py \
 FLOOR_TESTS += --deselect \
 	tests/bam/test_writer.py::test_records_agree_with_the_reads_with_their_mates_and_with_samtools
 
-.PHONY: example test slow-test floor-test lint docs
+.PHONY: example test slow-test floor-test lint docs wheel
 
 example: .venv/installed
 	.venv/bin/snakemake --cores $(CORES)
 
 test: .venv/installed-test
-	.venv/bin/pytest $(ARGS)
+	.venv/bin/$(PYTEST) $(ARGS)
 
 slow-test: .venv/installed-test
-	.venv/bin/pytest -m slow $(ARGS)
+	.venv/bin/$(PYTEST) -m slow $(ARGS)
 
 # The oldest release that pyproject.toml allows of each dependency, on tests that between them use every one.
 floor-test: build/floors/installed
-	build/floors/bin/pytest -m '' $(FLOOR_TESTS) $(ARGS)
+	build/floors/bin/$(PYTEST) -m '' $(FLOOR_TESTS) $(ARGS)
 
 lint: .venv/installed-test
 	.venv/bin/ruff check .
@@ -41,6 +43,12 @@ lint: .venv/installed-test
 	.venv/bin/mypy
 	.venv/bin/lint-imports --no-logo
 	.ci/lint-cpp
+
+# auditwheel checks which libraries it needs, and names it for the oldest Linux that has them.
+wheel: .venv/tools
+	.venv/bin/uv pip install --quiet --python .venv auditwheel patchelf
+	.venv/bin/uv build --quiet --python .venv --no-build-isolation --wheel --out-dir build/wheel --clear
+	.venv/bin/auditwheel repair --wheel-dir dist build/wheel/*.whl
 
 docs: .venv/installed
 	.venv/bin/python docs/describe_config.py

@@ -9,7 +9,7 @@ sys.path.append(workflow.current_basedir.join("src").get_path_or_uri(secret_free
 
 from grayling.options import EstimateOptions, IndexOptions, ReferenceOptions, TrainOptions
 from grayling.workflow import arguments
-from grayling.workflow.plan import Plan, default_config
+from grayling.workflow.plan import Plan, default_config, for_each
 
 if default_config(workflow, config):
 
@@ -20,6 +20,9 @@ plan = Plan(workflow, config)
 
 
 report: "workflow/report/workflow.rst"
+
+
+container: plan.config.container
 
 
 wildcard_constraints:
@@ -37,8 +40,11 @@ include: "rules/train.smk"
 include: "rules/paper.smk"
 
 
+# Every output is asked for. Snakemake overlooks changed options in a job that has an output it never made.
 rule all:
     default_target: True
     input:
         rules.collect.output,
         rules.report.output,
+        for_each(rules.estimate.output, sample=plan.samples),
+        for_each(rules.align.output, sample=plan.with_reads),

@@ -17,9 +17,14 @@ reference:
   # tx2gene:
   # FASTA of further transcripts that the annotation does not name.
   # spike_ins:
+  # A folder from `grayling index`, in place of all the files above. It is only read, so projects can share it.
+  # index:
 
 # With gpu, the align and estimate rules request a GPU and use the GPU environment. Values: cpu, gpu.
 # device: cpu
+
+# The image in which jobs run under --use-apptainer: a file, or an address such as docker://HOST/IMAGE.
+# container: grayling-0.2.0.sif
 
 # Options of `grayling index`.
 index:

@@ -1,11 +1,13 @@
 rule align:
     """Align all lanes of a sample, and weigh the alignments."""
     input:
-        index=rules.index.output.index,
-        first=lambda wildcards: plan.files(plan.samples[wildcards.sample].first),
-        second=lambda wildcards: plan.files(plan.samples[wildcards.sample].second),
+        index=plan.index(rules.index.output.index),
+        first=lambda wildcards: plan.reads(wildcards.sample, "first"),
+        second=lambda wildcards: plan.reads(wildcards.sample, "second"),
+        alignments=lambda wildcards: plan.reads(wildcards.sample, "bam"),
     output:
         evidence="results/align/{sample}/evidence.parquet",
+        inputs="results/align/{sample}/inputs.json",
         bam=plan.align_output("write_bam", "alignments.bam"),
         unassigned=plan.align_output("write_unassigned", "unassigned.fq.gz"),
         genome_bam=plan.align_output("genome_bam", "genome.bam"),
@@ -25,12 +27,15 @@ rule align:
         runtime=plan.resources.runtime("align"),
         **(plan.gpu if plan.config.align_device == "gpu" else {}),
     params:
-        lanes=lambda wildcards, input: arguments.lanes(input.first, input.second),
-        write_bam=lambda wildcards, output: arguments.align_outputs(plan.study, wildcards.sample, output),
-        options=lambda wildcards: arguments.align_options(plan.study, wildcards.sample),
+        index=lambda wildcards, input: Path(input.index).parent if plan.config.reference.index else input.index,
+        lanes=lambda wildcards, input: arguments.reads(input),
+        write_bam=lambda wildcards, output: arguments.align_outputs(plan.config, wildcards.sample, output),
+        options=lambda wildcards: arguments.align_options(plan.config, plan.samples[wildcards.sample]),
+        request=lambda wildcards: arguments.request(plan.config, plan.samples[wildcards.sample]),
         device=plan.config.align_device,
         # Snakemake tracks inputs as a set, so it would not see two mates change places in the sheet.
         order=lambda wildcards: plan.samples[wildcards.sample].files,
     shell:
-        "grayling align --index {input.index:q} {params.lanes:q} {params.options:q} --device {params.device}"
-        " --threads {threads} --output {output.evidence:q} {params.write_bam:q} 2> {log:q}"
+        "grayling align --index {params.index:q} {params.lanes:q} {params.options:q} --device {params.device}"
+        " --threads {threads} --output {output.evidence:q} {params.write_bam:q}"
+        " --write-inputs {output.inputs:q} --request {params.request} 2> {log:q}"

@@ -7,6 +7,11 @@ rule estimate:
         quant="results/quant/{sample}/quant.sf",
         abundance="results/quant/{sample}/abundance.parquet",
         meta_info="results/quant/{sample}/aux_info/meta_info.json",
+        explanation="results/quant/{sample}/explain.parquet",
+        cmd_info="results/quant/{sample}/cmd_info.json",
+        lib_format_counts="results/quant/{sample}/lib_format_counts.json",
+        fragment_lengths="results/quant/{sample}/libParams/flenDist.txt",
+        **plan.estimate_outputs(),
     log:
         "logs/estimate/{sample}.log",
     benchmark:

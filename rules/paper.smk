@@ -3,7 +3,8 @@ from snakemake.settings.types import DeploymentMethod
 from grayling.paper import jobs as paper_jobs
 
 paper_plan = paper_jobs.plan_jobs(plan.config.paper)
-paper_python = "python" if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method else sys.executable
+deployed = set(workflow.deployment_settings.deployment_method)
+paper_python = "python" if deployed & {DeploymentMethod.CONDA, DeploymentMethod.APPTAINER} else sys.executable
 
 
 # The two timed rules claim every core, so that Snakemake starts nothing beside them.
@@ -54,9 +55,9 @@ rule _paper_compare:
 rule paper:
     """Run the study, and draw its seven figures."""
     input:
-        expand(rules._paper_measure.output, dataset=paper_plan),
-        expand(rules._paper_compare.output.transcripts, dataset=paper_plan),
-        comparisons=expand(rules._paper_compare.output.comparison, dataset=paper_plan),
+        for_each(rules._paper_measure.output, dataset=paper_plan),
+        for_each(rules._paper_compare.output.transcripts, dataset=paper_plan),
+        comparisons=for_each(rules._paper_compare.output.comparison, dataset=paper_plan),
     output:
         expand("results/paper/{figure}.{suffix}", figure=paper_jobs.FIGURES, suffix=paper_jobs.SUFFIXES),
     log:

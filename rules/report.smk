@@ -1,8 +1,10 @@
 rule report:
     """Write the page that says whether each sample is fine."""
     input:
-        abundances=expand(rules.estimate.output.abundance, sample=plan.samples),
-        comparisons=expand(rules.compare.output.comparison, sample=plan.study.compared),
+        abundances=for_each(rules.estimate.output.abundance, sample=plan.samples),
+        genes=for_each(rules.estimate.output.genes, sample=plan.samples),
+        variants=for_each(rules.estimate.output.variants, sample=plan.samples),
+        comparisons=for_each(rules.compare.output.comparison, sample=plan.study.compared),
         sheet=plan.file(plan.config.samples),
     output:
         page=report("results/report.html", caption="../workflow/report/report.rst", category="Results"),
@@ -18,7 +20,7 @@ rule report:
         folders=lambda wildcards, input: [Path(abundance).parent for abundance in input.abundances],
         comparisons=lambda wildcards, input: [f"--comparison={path}" for path in input.comparisons],
         results=subpath(output.table, parent=True),
-        labels=lambda wildcards: arguments.report_labels(plan.study),
+        labels=lambda wildcards: arguments.report_labels(plan.config),
     shell:
         "grayling report {params.folders:q} {params.comparisons:q} --samples {input.sheet:q}"
         " {params.labels:q} --results {params.results:q} --table {output.table:q} --output {output.page:q} 2> {log:q}"

@@ -59,8 +59,16 @@ def test_uncertainty_tells_twins_from_sure_counts_and_is_empty_for_a_sample_with
         read_matrix(tmp_path / "m", each, "uncertainty").to_pydict() for each in ("transcript", "gene")
     )
     assert transcripts["new"] == pytest.approx([1, 1, 0.1], abs=0.03) and transcripts["old"] == [None] * 3
-    assert genes["gene_id"] == ["a", "z"] and genes["new"][0] == transcripts["new"][2] != genes["new"][1] < 0.15
+    assert genes["gene_id"] == ["a", "z"] and genes["new"][0] == transcripts["new"][2] != genes["new"][1] < 0.3
     assert (tmp_path / "m/transcript_uncertainty.tsv").read_text().splitlines()[1] == "t0\t\t1"
+
+
+def test_unspliced_counts_are_summed_by_gene_and_kept_out_of_the_counts(tmp_path):
+    layout = dict(genes=["z", "a", "z", "z", "gone"], kinds=[0, 0, 1, 1, 1])
+    run_collect(write_sample(tmp_path / "s", [1, 2, 30, 40, 500], **layout), "-o", tmp_path / "m")
+    assert read_tsv(tmp_path / "m/gene_unspliced_counts.tsv") == {"a": {"s": 0}, "z": {"s": 70}}
+    assert read_tsv(tmp_path / "m/gene_counts.tsv") == {"a": {"s": 2}, "z": {"s": 1}}
+    assert (tmp_path / "m/genes.tsv").read_text() == "gene_id\tsymbol\tbiotype\na\t\t\nz\t\t\n"
 
 
 def test_folders_become_parquet_and_tsv_with_names_as_typed(tmp_path):

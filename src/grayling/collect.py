@@ -16,10 +16,10 @@ from grayling.matrices import Column, Feature, Floats, Matrix
 
 
 class _Spool:
-    def __init__(self, files: ExitStack, folder: Path) -> None:
+    def __init__(self, files: ExitStack, folder: Path, *further: str) -> None:
         self._files: dict[str, IO[bytes]] = {
             measure: files.enter_context(tempfile.TemporaryFile(dir=folder))  # noqa: SIM115
-            for measure in ("counts", "tpm", "effective_length", "uncertainty")
+            for measure in ("counts", "tpm", "effective_length", "uncertainty", *further)
         }
         self.samples = 0
 
@@ -44,7 +44,7 @@ def collect(
     rows = {gene: row for row, gene in enumerate(gene_ids)}
     gene_of = np.array([rows[gene] for gene in genes or ()], np.int64)
     with ExitStack() as files:
-        by_transcript, by_gene = _Spool(files, scratch), _Spool(files, scratch)
+        by_transcript, by_gene = _Spool(files, scratch), _Spool(files, scratch, "unspliced_counts")
         length_sums = np.zeros(len(transcripts))
         for column in columns:
             by_transcript.append(column)
@@ -58,6 +58,8 @@ def collect(
         if genes:
             isoform_means = np.bincount(gene_of, mean_lengths) / np.bincount(gene_of)
             yield from _matrices("gene", gene_ids, by_gene, isoform_means, memory)
+            values = memory[: by_gene.samples * len(gene_ids)].reshape(by_gene.samples, -1)
+            yield Matrix("gene", "unspliced_counts", gene_ids, by_gene.load("unspliced_counts", values))
 
 
 def _gene_column(column: Column, gene_of: NDArray[np.int64]) -> Column:
@@ -67,7 +69,7 @@ def _gene_column(column: Column, gene_of: NDArray[np.int64]) -> Column:
         for values in (column.counts, column.tpm, column.tpm * column.effective_length)
     )
     lengths = np.divide(weighted_length, tpm, out=np.full(len(tpm), np.nan), where=tpm > 0)
-    return Column(counts, tpm, lengths, column.gene_uncertainty)
+    return Column(counts, tpm, lengths, column.gene_uncertainty, column.gene_unspliced_counts)
 
 
 def _matrices(feature: Feature, ids: Sequence[str], spool: _Spool, silent: Floats, memory: Floats) -> Iterator[Matrix]:

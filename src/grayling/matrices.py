@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Feature = Literal["transcript", "gene"]
-Measure = Literal["counts", "tpm", "effective_length", "length_scaled_counts", "uncertainty"]
+Measure = Literal["counts", "tpm", "effective_length", "length_scaled_counts", "uncertainty", "unspliced_counts"]
 Floats = NDArray[np.float64]
 
 
@@ -20,7 +20,10 @@ class Column:
     tpm: Floats
     effective_length: Floats
     uncertainty: Floats | None = None  # None if the sample has no intervals
-    gene_uncertainty: Floats | None = None  # in the order of the genes' identifiers
+    unspliced_counts: Floats | None = None  # of genes alone; None if the index has no unspliced RNA
+    # Of a sample's genes, in the order of their identifiers:
+    gene_uncertainty: Floats | None = None
+    gene_unspliced_counts: Floats | None = None
 
 
 @dataclass(frozen=True)

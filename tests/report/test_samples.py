@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from made_samples import made_sample, made_study
 
+from grayling.formats.sample_sheet import natural
 from grayling.report.curves import coverage, priming
-from grayling.report.samples import natural
 from grayling.report.similarity import compare_samples
 
 

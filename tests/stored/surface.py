@@ -24,6 +24,8 @@ EVERY_OUTPUT = [
     "quant -i index -1 simulate/sample1_1.fq.gz --bootstraps 1 --keep-evidence --device cpu -o quant",
     "compare quant/evidence.parquet --device cpu -o compare/comparison.parquet --write-counts compare/counts.parquet",
     "collect quant -o collect",
+    "export quant --format rsem -o export",
+    "export quant --format kallisto -o export",
     "init init",
 ]
 

@@ -1,5 +1,6 @@
 """What any release has stored, every later one opens and understands. make.py describes the samples."""
 
+import hashlib
 import json
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from stored.make import write_inputs
 from whole_runs import succeed
 
 import grayling
+from grayling import provenance
 from grayling.formats import (
     abundance,
     comparison,
@@ -143,6 +145,16 @@ def test_the_sketch_and_the_explanation_of_each_release_that_has_them():
         assert (len(sketch.sites), 0 in sketch.bins["transcript"]) == (0, True)
         sharing, _ = explanation.read_explanation(sample / "explain.parquet")
         assert (sharing.transcripts["fitting"].tolist(), sharing.genes["fitting"].tolist()) == ([190, 100], [200])
+
+
+def test_the_record_of_inputs_of_each_release_that_has_one(tmp_path):
+    stories = [path for release in RELEASES for path in release.glob("provenance.json")]
+    assert {json.loads(path.read_bytes())["version"] for path in stories} == set(range(1, provenance.VERSION + 1))
+    for release in (path.parent for path in stories):
+        recorded = "--inputs", release / "records", "--provenance", tmp_path / "provenance.json"
+        succeed("collect", release / "sample", *recorded, "-o", tmp_path / "matrices")
+        (file,) = json.loads((tmp_path / "provenance.json").read_text())["samples"]["sample"]["files"]
+        assert file["sha256"] == hashlib.sha256((release / "reads.fa").read_bytes()).hexdigest()
 
 
 def test_a_version_1_file_is_still_verified(tmp_path):

@@ -30,6 +30,18 @@ for (level in c("transcript", "gene")) {
   if (level == "transcript") save(`rownames<-`(plain$infReps$sample2, rownames(plain$counts)), "replicates")
 }
 """
+EXPORTS = """
+library(tximport)
+import <- function(form, ...) tximport(setNames(sprintf(form, samples), samples), ...)
+save(import("rsem/%s.genes.results", "rsem", txIn = FALSE, txOut = FALSE)$counts, "genes")
+save(import("rsem/%s.isoforms.results", "rsem", txIn = TRUE, txOut = TRUE)$counts, "isoforms")
+save(import("kallisto/%s/abundance.tsv", "kallisto", txOut = TRUE)$counts, "tsv")
+h5 <- import("kallisto/%s/abundance.h5", "kallisto", txOut = TRUE)
+save(h5$counts, "h5")
+save(unname(h5$infReps$sample2), "replicates")
+salmon <- import(file.path(results, "quant/%s/quant.sf"), "salmon", txOut = TRUE)
+save(unname(salmon$infReps$sample2), "salmon_replicates")
+"""
 EDGER = """
 caught <- edgeR::catchSalmon(folders)
 save(`colnames<-`(caught$counts, samples), "counts")
@@ -113,3 +125,16 @@ def test_multiqc_finds_every_sample(example_run, tmp_path):
         ours = json.loads((example_run / "results/quant" / sample / "aux_info/meta_info.json").read_text())
         assert statistics[sample]["percent_mapped"] == pytest.approx(ours["percent_mapped"])
     assert "salmon_plot" in data["report_plot_data"]
+
+
+def test_tximport_reads_both_exports_with_the_counts_of_quant_sf(example_run, tmp_path):
+    for sample in SAMPLES:
+        for layout, output in ("rsem", "rsem"), ("kallisto", f"kallisto/{sample}"):
+            folder = example_run / "results/quant" / sample
+            run("grayling", "export", folder, "--format", layout, "-o", output, cwd=tmp_path)
+    run_r(EXPORTS, "rhdf5", example_run, tmp_path)
+    matrices = example_run / "results/matrices"
+    for name in "isoforms", "h5", "tsv":
+        assert_same(tmp_path / f"{name}.tsv", matrices / "transcript_counts.tsv")
+    assert_same(tmp_path / "genes.tsv", matrices / "gene_counts.tsv")
+    assert read_tsv(tmp_path / "replicates.tsv") == read_tsv(tmp_path / "salmon_replicates.tsv")

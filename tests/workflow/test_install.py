@@ -19,10 +19,10 @@ def clone(tmp_path):
     return tmp_path / "clone"
 
 
-def install(folder, *requirements):
+def install(folder, *requirements, env=None):
     """A new virtual environment; returns its bin folder."""
     run(sys.executable, "-m", "venv", folder, cwd=folder.parent)
-    run(folder / "bin" / "pip", "install", "--quiet", *requirements, cwd=folder.parent)
+    run(folder / "bin" / "pip", "install", "--quiet", *requirements, cwd=folder.parent, env=env)
     return folder / "bin"
 
 
@@ -38,17 +38,31 @@ def assert_finished(folder):
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_an_installed_package_finishes_the_example(clone, tmp_path, origin):
-    requirement = f"git+{clone.as_uri()}"
+    requirement, env = f"git+{clone.as_uri()}", only()
     if origin == "wheel":
-        run(sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", clone, cwd=tmp_path)
-        (requirement,) = tmp_path.glob("grayling-*.whl")
+        run("make", "wheel", f"PYTHON={sys.executable}", cwd=clone)
+        (requirement,) = clone.glob("dist/grayling-*-cp311-abi3-manylinux*.whl")
+        (tmp_path / "shell").mkdir()
+        (tmp_path / "shell/bash").symlink_to(shutil.which("bash"))
+        env = {"PATH": str(tmp_path / "shell"), "PYTHONPATH": ""}  # with no compiler
         kernels = {path.relative_to(clone / "src").as_posix() for path in clone.glob("src/grayling/kernels/**/*.h")}
         assert kernels <= set(zipfile.ZipFile(requirement).namelist())
-    programs = install(tmp_path / "venv", requirement)
+    programs = install(tmp_path / "venv", requirement, env=env if origin == "wheel" else None)
     shutil.rmtree(clone)
     (tmp_path / "work").mkdir()
-    run(programs / "grayling", "run", cwd=tmp_path / "work", env=only())
+    run(programs / "grayling", "run", cwd=tmp_path / "work", env=env)
     assert_finished(tmp_path / "work")
+    run(
+        programs / "grayling",
+        "export",
+        "results/quant/sample1",
+        "--format=kallisto",
+        "-o",
+        "k",
+        cwd=tmp_path / "work",
+        env=env,
+    )
+    assert (tmp_path / "work/k/abundance.h5").exists()
     # Here, and not only with the other runs, because pytest brings packages that hide a missing dependency.
     run(programs / "grayling", "run", "--report", "report.zip", cwd=tmp_path / "work", env=only())
     assert zipfile.is_zipfile(tmp_path / "work/report.zip")

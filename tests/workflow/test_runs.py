@@ -139,7 +139,8 @@ def test_a_failed_job_shows_its_error_and_the_rerun_finishes(tmp_path, small_dat
         tmp_path, rows, reference={"transcripts": str(small_data / "transcripts.fa")}, align={"write_bam": True}
     )
     failed = run("grayling", "run", "config.yaml", "--cores", 2, cwd=tmp_path, check=False)
-    assert (failed.returncode, "error: cut.fq.gz" in failed.stdout) == (1, True)
+    assert failed.returncode == 1
+    assert failed.stdout.rpartition("A job failed. From logs/align/a.log:\n")[2].startswith("error: cut.fq.gz")
     assert not [path for path in (tmp_path / "results").glob("[aqm]*/**/*") if path.is_file()]
 
     (tmp_path / "cut.fq.gz").write_bytes(whole)

@@ -135,12 +135,13 @@ def test_which_samples_are_compared(load, section, compared):
 def test_fragment_lengths_go_to_single_end_samples_alone(load):
     study = load(MINIMAL + "align: {fragment_mean: 180, length_correction: false}")
     common = {"--no-length-correction"}
-    assert set(arguments.align_options(study, "pair")) == common
-    assert set(arguments.align_options(study, "single")) == common | {"--fragment-mean=180.0"}
+    assert set(arguments.align_options(study.config, study.samples["pair"])) == common
+    assert set(arguments.align_options(study.config, study.samples["single"])) == common | {"--fragment-mean=180.0"}
 
 
 def test_a_umi_pattern_reaches_the_command(load):
-    assert arguments.align_options(load(MINIMAL + "align:\n  umi: +NNNNXX"), "pair") == ["--umi=+NNNNXX"]
+    study = load(MINIMAL + "align:\n  umi: +NNNNXX")
+    assert arguments.align_options(study.config, study.samples["pair"]) == ["--umi=+NNNNXX"]
 
 
 def test_resources_grow_with_a_samples_reads_and_double_on_retry(load):

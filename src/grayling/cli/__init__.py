@@ -25,6 +25,7 @@ _COMMANDS = [
     "compare",
     "report",
     "explain",
+    "export",
     "init",
     "run",
     "simulate",
@@ -38,7 +39,7 @@ class _LazyGroup(click.Group):
         return _COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in [*_COMMANDS, "sheet"]:
             return None
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
         return command

@@ -1,7 +1,8 @@
 """grayling align, and the options and summary that quant shares with it."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from grayling.evidence import Library
 from grayling.formats.atomic import claiming
 from grayling.formats.evidence import write_evidence
 from grayling.options import AlignOptions, GenomeOptions, ReadOptions
+from grayling.provenance import index_record, recording
 from grayling.reads import lanes_of
 
 _FLAGS = [
@@ -30,6 +32,8 @@ _FLAGS = [
     flags(AlignOptions),
     threads_option,
     device_option,
+    click.option("--write-inputs", type=OUTPUT_FILE, hidden=True, help="Write the inputs' checksums, as JSON."),
+    click.option("--request", hidden=True, help="The workflow's name for this run, to be kept with those."),
 ]
 
 
@@ -67,6 +71,19 @@ def asked_for(given: Mapping[str, Any]) -> tuple[pipeline.Alignment, pipeline.Ru
     return alignment, pipeline.Run(given["threads"], given["device"], warn, functools.partial(progress_bar, "aligning"))
 
 
+@contextmanager
+def recording_inputs(given: Mapping[str, Any]) -> Iterator[None]:
+    """`request` is the workflow's name for what it asked, by which it later sees that nothing has changed."""
+    roles = {"fastq_1": given["first"], "fastq_2": given["second"], "bam": filter(None, [given["bam"]])}
+    files = [(role, path) for role, paths in roles.items() for path in paths]
+    record = given["write_inputs"]
+    with (
+        claiming(record),
+        recording(record, files, lambda: {"index": index_record(given["index"]), "request": given["request"]}),
+    ):
+        yield
+
+
 def summary(library: Library) -> list[str]:
     total = max(library.fragments, 1)
     kind = "pairs" if library.paired else "single reads"
@@ -85,7 +102,7 @@ def summary(library: Library) -> list[str]:
 def command(output: Path, **given: Any) -> None:
     """Align reads, and write their weighted classes."""
     alignment, run = asked_for(given)
-    with claiming(output, *alignment.outputs):
+    with claiming(output, *alignment.outputs), recording_inputs(given):
         evidence = pipeline.align(alignment, run)
         write_evidence(output, evidence)
     warn(evidence.library.warnings)

@@ -1,34 +1,45 @@
 """grayling collect"""
 
+import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from grayling.cli.shared import INPUT_FILE, OUTPUT_FOLDER, warn
+from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE, OUTPUT_FOLDER, warn
 from grayling.collect import collect
 from grayling.errors import GraylingError
-from grayling.formats.atomic import claiming_folder
+from grayling.formats.atomic import claiming, claiming_folder, replacing
 from grayling.formats.matrices import write_matrices
 from grayling.formats.quant_columns import QuantColumns
 from grayling.formats.sample_sheet import composed, name_problem, read_sample_sheet
+from grayling.provenance import provenance_of
 
 
 @click.command()
 @click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--output", "-o", type=OUTPUT_FOLDER, required=True, help="The folder for the matrices.")
 @click.option("--samples", "sheet", type=INPUT_FILE, help="A sample sheet whose further columns are kept.")
-def command(folders: tuple[Path, ...], output: Path, sheet: Path | None) -> None:
+@click.option("--provenance", type=OUTPUT_FILE, help="Also write the study's versions, options and checksums, as JSON.")
+@click.option("--inputs", type=click.Path(path_type=Path), hidden=True, help="A folder with SAMPLE/inputs.json.")
+def command(
+    folders: tuple[Path, ...], output: Path, sheet: Path | None, provenance: Path | None, inputs: Path | None
+) -> None:
     """Join samples into transcript and gene matrices, equal to tximport's.
 
     FOLDERS come from `quant` or `estimate`, and each sample is named after its folder.
     """
-    with claiming_folder(output, "*_counts.*"):
+    with claiming_folder(output, "*_counts.*"), claiming(provenance):
         samples = describe_folders(folders, sheet)
         columns = QuantColumns(folders)
         tx2gene = dict(zip(columns.transcripts, columns.genes, strict=True)) if columns.genes else None
-        write_matrices(output, samples, tx2gene, collect(columns.transcripts, columns.genes, columns, scratch=output))
+        story = provenance_of(dict(zip(samples, folders, strict=True)), inputs, sheet) if provenance else None
+        matrices = collect(columns.transcripts, columns.genes, columns, scratch=output)
+        write_matrices(output, samples, tx2gene, columns.gene_labels(), matrices)
+        if provenance:
+            with replacing(provenance) as scratch:
+                scratch.write_text(json.dumps(story, indent=2) + "\n")
     warn(columns.warnings)
     genes = f" in {len(set(columns.genes)):,} genes" if columns.genes else ""
     noun = "sample" if len(samples) == 1 else "samples"

@@ -7,7 +7,9 @@ import click
 from grayling import pipeline
 from grayling.cli.progress import progress_bar
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FOLDER, flags, threads_option, warn
+from grayling.formats.inputs import FILE_NAME
 from grayling.options import IndexOptions, ReferenceOptions
+from grayling.provenance import fingerprint, recording
 
 _KINDS_SHOWN = 100
 
@@ -23,7 +25,11 @@ def command(transcripts: tuple[Path, ...], output: Path, threads: int, **given: 
     run = pipeline.Run(
         threads, warn=warn, progress=partial(progress_bar, "indexing"), tell=partial(click.echo, err=True)
     )
-    index = pipeline.index(transcripts, ReferenceOptions.of(given), IndexOptions.of(given), output, run)
+    files = ReferenceOptions.of(given)
+    roles = [("transcripts", path) for path in transcripts]
+    roles += [(role, Path(path)) for role, path in vars(files).items() if path]
+    with recording(output / FILE_NAME, roles, partial(fingerprint, output)):
+        index = pipeline.index(transcripts, files, IndexOptions.of(given), output, run)
     count = index.tables.transcript_count
     contents = f"{count:,} transcripts"
     if any(index.genes):

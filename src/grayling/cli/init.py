@@ -1,33 +1,79 @@
 """grayling init"""
 
+import csv
+import io
+import json
 import re
 import shlex
 from pathlib import Path
 
 import click
 
-from grayling.cli.shared import OUTPUT_FOLDER
+from grayling.cli.shared import OUTPUT_FOLDER, warn
 from grayling.errors import GraylingError
 from grayling.formats.atomic import replacing
-from grayling.workflow.paths import BUNDLE
+from grayling.formats.index_header import read_header
+from grayling.workflow.discover import discover
+from grayling.workflow.paths import BUNDLE, EXAMPLE
+
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+_MOST_SHOWN = 24
 
 
 @click.command()
 @click.argument("folder", type=OUTPUT_FOLDER, default=".")
-def command(folder: Path) -> None:
-    """Write a commented config and a sample sheet to edit.
+@click.option("--reads", type=_FOLDER, help="Write the sheet from the FASTQ files in this folder and below it.")
+@click.option("--index", type=_FOLDER, help="Use this index, from grayling index.")
+def command(folder: Path, reads: Path | None, index: Path | None) -> None:
+    """Write a commented config and a sample sheet.
 
-    They go to FOLDER/config/, and as written they run the simulated example.
+    They go to FOLDER/config/. With --reads and --index they are ready to run. With neither, they run a simulated
+    example, and are there to be edited.
     """
     config, sheet = folder / "config" / "config.yaml", folder / "config" / "samples.csv"
+    for path in config, sheet:
+        if path.exists():
+            raise GraylingError(f"{path} exists already. Move it away, or name another folder.")
     texts = {path: (BUNDLE / "config" / path.name).read_text() for path in (config, sheet)}
     # The example's true counts name its samples, which the user is about to replace.
     texts[config] = re.sub(r"^  truth:\n(    .*\n)+", "  # truth:\n", texts[config], flags=re.MULTILINE)
-    for path in texts:
-        if path.exists():
-            raise GraylingError(f"{path} exists already. Move it away, or name another folder.")
+    if reads or index:
+        texts = {config: _without_example(texts[config], index), sheet: _sheet(reads)}
     for path, text in texts.items():
         with replacing(path) as scratch:
-            scratch.write_text(text)
+            scratch.write_text(text, "utf-8")
     enter = "" if folder == Path() else f"cd {shlex.quote(str(folder))} && "
-    click.echo(f"Edit {config} and {sheet}, then: {enter}grayling run config/config.yaml --cores 4", err=True)
+    unfinished = " and ".join(str(path) for path, given in ((config, index), (sheet, reads)) if not given)
+    step = f"Edit {unfinished}" if unfinished else f"Wrote {config} and {sheet}. See that the samples are right"
+    click.echo(f"{step}, then: {enter}grayling run config/config.yaml --cores 4", err=True)
+
+
+def _without_example(config: str, index: Path | None) -> str:
+    config = re.sub(rf"^  (\w+): {EXAMPLE}/.*", r"  # \1:", config, flags=re.MULTILINE)
+    config = re.sub(r"^# As written it runs.*\n# For your own data, .*?\. ", "# ", config, flags=re.MULTILINE)
+    if not index:
+        return config
+    read_header(index)
+    return config.replace("  # index:\n", f"  index: {json.dumps(str(index.absolute()), ensure_ascii=False)}\n")
+
+
+def _sheet(reads: Path | None) -> str:
+    text = io.StringIO()
+    rows = csv.writer(text, lineterminator="\n")
+    rows.writerow(["sample", "fastq_1", "fastq_2", "strandedness"])
+    if not reads:
+        return text.getvalue()
+    found = discover(reads.absolute())
+    for name, runs in list(found.samples.items())[:_MOST_SHOWN]:
+        kind = "paired" if runs[0].second else "single-end"
+        click.echo(f"{name}: {kind}" + f", {len(runs)} lanes" * (len(runs) > 1), err=True)
+    if len(found.samples) > _MOST_SHOWN:
+        click.echo(f"and {len(found.samples) - _MOST_SHOWN:,} more samples", err=True)
+    warn([*found.guesses, *(f"Left out {path}: {reason}." for path, reason in found.left_out)])
+    if not found.samples:
+        raise GraylingError(
+            f"{reads} has no usable FASTQ files. Their names must end in .fastq or .fq, or such as .fq.gz."
+        )
+    for name, runs in found.samples.items():
+        rows.writerows([name, run.first.path, run.second.path if run.second else "", "auto"] for run in runs)
+    return text.getvalue()

@@ -22,7 +22,7 @@ from grayling.options import EstimateOptions
 @click.option("--write-times", type=OUTPUT_FILE, hidden=True, help="Write each phase's times, as JSON.")
 def command(output: Path, keep_evidence: bool, write_times: Path | None, **given: Any) -> None:
     """Align reads and estimate abundances, in one process."""
-    with claiming_quant_folder(output), claiming(write_times):
+    with claiming_quant_folder(output), claiming(write_times), align.recording_inputs(given):
         alignment, run = align.asked_for(given)
         abundance = pipeline.quantify(alignment, EstimateOptions.of(given), output, run, keep_evidence)
         if write_times:

@@ -38,7 +38,7 @@ def command(arguments: tuple[str, ...]) -> None:
         config += ["--cores", "all"]
     # The option after the config ends Snakemake's list of config files, so a target may follow.
     snakefile = BUNDLE / "workflow" / "Snakefile"
-    snakemake = ["-m", "snakemake", *config, "--snakefile", str(snakefile), "--show-failed-logs", *words]
+    snakemake = ["-m", "grayling.workflow.launch", *config, "--snakefile", str(snakefile), "--show-failed-logs", *words]
     path_first = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     os.execve(sys.executable, [sys.executable, *snakemake], {**os.environ, "PATH": path_first})
 

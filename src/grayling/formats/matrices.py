@@ -1,4 +1,4 @@
-"""The matrices folder: FEATURE_MEASURE and samples as .parquet and .tsv, and tx2gene.tsv."""
+"""The matrices folder: FEATURE_MEASURE and samples as .parquet and .tsv, tx2gene.tsv and genes.tsv."""
 
 import csv
 import re
@@ -23,9 +23,13 @@ def write_matrices(
     folder: Path,
     samples: Mapping[str, Mapping[str, str]],
     tx2gene: Mapping[str, str] | None,
+    labels: Mapping[str, tuple[str, str]],
     matrices: Iterable[Matrix],
 ) -> None:
-    """`samples` has each sample's further columns. No file appears until all are written."""
+    """`samples` has each sample's further columns, and `labels` genes' symbols and biotypes.
+
+    No file appears until all are written.
+    """
     with ExitStack() as pending:
 
         def path(name: str) -> Path:
@@ -36,6 +40,8 @@ def write_matrices(
         _write_rows(path("samples.tsv"), [list(rows[0]), *(row.values() for row in rows)])
         if tx2gene:
             _write_rows(path("tx2gene.tsv"), [("transcript_id", "gene_id"), *tx2gene.items()])
+            genes = [(gene, *labels.get(gene, ("", ""))) for gene in sorted(set(tx2gene.values()))]
+            _write_rows(path("genes.tsv"), [("gene_id", "symbol", "biotype"), *genes])
         for matrix in matrices:
             name = f"{matrix.feature}_{matrix.measure}"
             columns = (pa.array(values, from_pandas=True) for values in matrix.values)  # with null for NaN
@@ -44,7 +50,8 @@ def write_matrices(
             write_table(path(f"{name}.parquet"), table, "matrix", VERSION, metadata, use_dictionary=False)
             _write_tsv(path(f"{name}.tsv"), table, matrix.ids)
     if not tx2gene:
-        (folder / "tx2gene.tsv").unlink(missing_ok=True)
+        for name in "tx2gene.tsv", "genes.tsv":
+            (folder / name).unlink(missing_ok=True)
         for measure in get_args(Measure):
             for suffix in ("parquet", "tsv"):
                 (folder / f"gene_{measure}.{suffix}").unlink(missing_ok=True)
@@ -52,9 +59,17 @@ def write_matrices(
 
 def read_matrix(folder: Path, feature: Feature, measure: Measure) -> pa.Table:
     path = folder / f"{feature}_{measure}.parquet"
-    if measure == "uncertainty" and not path.exists() and (folder / f"{feature}_counts.parquet").exists():
-        raise GraylingError(f"{folder} was written before there were intervals. Estimate and collect it again.")
-    if feature == "gene" and not path.exists() and (folder / f"transcript_{measure}.parquet").exists():
+    if (feature, measure) == ("transcript", "unspliced_counts"):
+        raise GraylingError("Unspliced RNA is counted for genes, and not for transcripts.")
+    if (
+        measure in ("uncertainty", "unspliced_counts")
+        and not path.exists()
+        and (folder / f"{feature}_counts.parquet").exists()
+    ):
+        raise GraylingError(
+            f"{folder} was written before there were intervals and unspliced matrices. Estimate and collect it again."
+        )
+    if feature == "gene" and not path.exists() and (folder / "transcript_counts.parquet").exists():
         raise GraylingError(f"{folder} has no gene matrices, since the index was built without a GTF or tx2gene.")
     return read_table(path, "matrix", VERSION)[0]
 

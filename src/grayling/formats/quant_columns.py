@@ -25,18 +25,27 @@ class QuantColumns:
 
     def __init__(self, folders: Sequence[Path]) -> None:
         self._folders = folders
-        self._targets, self._sequence_hash = _read_targets(folders[0])
+        self._targets, _, self._sequence_hash = _read_targets(folders[0])
         names, genes = self._targets["name"], self._targets["gene"]
         self.transcripts: list[str] = names.to_pylist()
         # A transcript without a gene stands as one, under its own name, as it does in each sample's gene totals.
         self.genes: list[str] | None = pc.coalesce(genes, names).to_pylist() if genes.null_count < len(genes) else None
         self.warnings: list[str] = []
 
+    def gene_labels(self) -> dict[str, tuple[str, str]]:
+        """Each gene's symbol and biotype, from the first sample that has any. Those of release 0.1.0 have none."""
+        for folder in self._folders if self.genes else ():
+            if (path := folder / "genes.parquet").exists():
+                genes, _ = read_table(path, "genes", abundance.VERSION, ["gene", "symbol", "biotype"])
+                if "symbol" in genes.column_names:
+                    return {row["gene"]: (row["symbol"] or "", row["biotype"] or "") for row in genes.to_pylist()}
+        return {}
+
     def __iter__(self) -> Iterator[Column]:
         first, without = self._folders[0], []
         gene_ids = pa.array(sorted(set(self.genes or ())), pa.string())
         for folder in self._folders:
-            targets, sequence_hash = _read_targets(folder)
+            targets, unspliced, sequence_hash = _read_targets(folder)
             for column, what in (("name", "transcripts"), ("gene", "genes")):
                 if not targets[column].equals(self._targets[column]):
                     raise GraylingError(f"{folder} and {first} have different {what}. Quantify both with one index.")
@@ -49,6 +58,11 @@ class QuantColumns:
                 genes, _ = read_table(folder / "genes.parquet", "genes", abundance.VERSION, ["gene", *_INTERVALS])
                 rows = pc.index_in(gene_ids, genes["gene"].combine_chunks())
                 values = replace(values, gene_uncertainty=_uncertainty(genes.take(rows)))
+            if len(unspliced):
+                # A gene whose transcripts the index lacks has no row here.
+                rows = pc.index_in(unspliced["gene"], gene_ids).fill_null(len(gene_ids)).to_numpy()
+                sums = np.bincount(rows, unspliced["count"].to_numpy(), len(gene_ids) + 1)[:-1]
+                values = replace(values, gene_unspliced_counts=sums.astype(np.float64).round(3))
             yield values
         if without:
             self.warnings.append(
@@ -65,10 +79,12 @@ def _uncertainty(table: pa.Table) -> Floats | None:
     return np.asarray(((high - low) / (high + low)).round(3))
 
 
-def _read_targets(folder: Path) -> tuple[pa.Table, str | None]:
+def _read_targets(folder: Path) -> tuple[pa.Table, pa.Table, str | None]:
+    """The transcripts, the unspliced RNAs, and the hash of the sequences."""
     columns = ["name", "kind", "gene", "count", *_INTERVALS]
     table, metadata = read_table(folder / "abundance.parquet", "abundance", abundance.VERSION, columns)
-    return table.filter(pc.equal(table["kind"], "transcript")), metadata["library"]["reference"].get("sequence_hash")
+    transcripts, unspliced = (table.filter(pc.equal(table["kind"], kind)) for kind in ("transcript", "unspliced"))
+    return transcripts, unspliced, metadata["library"]["reference"].get("sequence_hash")
 
 
 def _cells(names: pa.ChunkedArray) -> list[str]:

@@ -5,11 +5,12 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from grayling.errors import GraylingError
-from grayling.formats.table import Row, read_table
+from grayling.formats.table import Row, Table, plain_name, read_table
 
 _REQUIRED = ["sample", "fastq_1"]
 _OPTIONAL = ["fastq_2", "strandedness"]
@@ -19,6 +20,8 @@ _NAME = re.compile(r"\w[\w .+()#@-]*")
 _LONGEST_NAME = 200  # bytes, which leaves room for suffixes within the 255 of a file name
 _ID_COLUMNS = ["transcript_id", "gene_id"]
 _READS_FILE = re.compile(r"\.(fastq|fq)(\.\w+)?$", re.IGNORECASE)
+_BAM_COLUMNS = ["bam", "transcriptome_bam"]  # the second is nf-core's
+_ADDRESS = re.compile(r"[a-z][a-z0-9+]+://")
 _MOST_PROBLEMS = 50
 
 
@@ -28,18 +31,24 @@ class Sample:
     second: list[str]  # as many, or none
     strandedness: str
     columns: dict[str, str]  # the further ones; where lanes differ, their values joined
+    bam: str | None = None  # alignments to transcripts, in place of reads
 
     @property
     def files(self) -> list[str]:
-        return self.first + self.second
+        return [self.bam] if self.bam else self.first + self.second
 
 
-def read_sample_sheet(path: Path, file_problem: Callable[[str], str | None] = lambda _: None) -> dict[str, Sample]:
+FileProblem = Callable[[str, str], str | None]  # given a sample's name, and a file of it
+
+
+def read_sample_sheet(path: Path, file_problem: FileProblem = lambda name, file: None) -> dict[str, Sample]:
     """Samples by name, in the sheet's order. The error has one line for each mistake."""
-    table = read_table(path, _REQUIRED, _OPTIONAL, decompress=False)
+    table = _read(path)
     if not table.rows:
         raise GraylingError(f"{path} has a header but no samples.")
-    further = [column for column in table.columns if column not in _REQUIRED + _OPTIONAL]
+    # Beside reads, a column of BAM files is a further one like any other.
+    unused = {_bam_column(row) for row in table.rows} | {*_REQUIRED, *_OPTIONAL}
+    further = [column for column in table.columns if column not in unused]
     lanes: dict[str, list[Row]] = defaultdict(list)
     spellings: dict[str, str] = {}
     for row in table.rows:
@@ -63,6 +72,16 @@ def read_sample_sheet(path: Path, file_problem: Callable[[str], str | None] = la
     return {name: _sample(rows, further) for name, rows in lanes.items()}
 
 
+def _read(path: Path) -> Table:
+    try:
+        return read_table(path, _REQUIRED, _OPTIONAL, decompress=False)
+    except GraylingError:
+        for column in _BAM_COLUMNS:
+            with suppress(GraylingError):
+                return read_table(path, ["sample", column], _OPTIONAL, decompress=False)
+        raise
+
+
 def name_problem(name: str) -> str | None:
     if not name:
         return "the sample name is empty"
@@ -83,21 +102,40 @@ def composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
+def natural(text: str) -> tuple[list[tuple[str, int, str]], str]:
+    """A key by which patient_2 comes before patient_10."""
+    parts = re.findall(r"([^0-9]*)0*([0-9]*)", text.casefold())
+    return [(letters, len(digits), digits) for letters, digits in parts], text
+
+
+def is_remote(path: str) -> bool:
+    return bool(_ADDRESS.match(path))
+
+
 def typed_path(text: str) -> str:
     """With `~` expanded. A `~name` that is no user stays as typed, where pathlib would raise."""
-    return str(Path(os.path.expanduser(text)))  # noqa: PTH111
+    return text if is_remote(text) else str(Path(os.path.expanduser(text)))  # noqa: PTH111
 
 
 def _sample(rows: list[Row], further: list[str]) -> Sample:
     return Sample(
-        first=[_file(row, "fastq_1") for row in rows],
+        first=[file for row in rows if (file := _file(row, "fastq_1")) and not _bam_column(row)],
         second=[file for row in rows if (file := _file(row, "fastq_2"))],
         strandedness=_strandedness(rows[0]),
         columns={
             column: ", ".join(dict.fromkeys(row.cells[column] for row in rows if row.cells[column]))
             for column in further
         },
+        bam=_file(rows[0], _bam_column(rows[0]) or "") or None,
     )
+
+
+def _bam_column(row: Row) -> str | None:
+    """Where the row has a BAM file in place of reads."""
+    if first := _file(row, "fastq_1"):
+        return "fastq_1" if first.lower().endswith((".bam", ".sam")) else None
+    named = (column for column in row.cells if plain_name(column) in map(plain_name, _BAM_COLUMNS))
+    return next((column for column in named if _file(row, column)), None)
 
 
 def _file(row: Row, column: str) -> str:
@@ -110,13 +148,15 @@ def _strandedness(row: Row) -> str:
     return row.cells.get("strandedness", "").lower() or "auto"
 
 
-def _row_problems(row: Row, file_problem: Callable[[str], str | None]) -> Iterator[tuple[int, str]]:
+def _row_problems(row: Row, file_problem: FileProblem) -> Iterator[tuple[int, str]]:
     if problem := name_problem(row.cells["sample"]):
         yield row.line, problem
-    if not _file(row, "fastq_1"):
+    if not _file(row, "fastq_1") and not _bam_column(row):
         yield row.line, "fastq_1 is empty"
-    for column in ("fastq_1", "fastq_2"):
-        if (file := _file(row, column)) and (problem := file_problem(file)):
+    if _bam_column(row) and _file(row, "fastq_2"):
+        yield row.line, "fastq_2 must be empty beside a BAM file, which has both mates"
+    for column in (_bam_column(row) or "fastq_1", "fastq_2"):
+        if (file := _file(row, column)) and (problem := file_problem(row.cells["sample"], file)):
             yield row.line, f"{column}: {problem}"
     if _strandedness(row) not in _STRANDEDNESS:
         yield row.line, f"strandedness should be one of {', '.join(_STRANDEDNESS)}, not {row.cells['strandedness']!r}"
@@ -125,8 +165,19 @@ def _row_problems(row: Row, file_problem: Callable[[str], str | None]) -> Iterat
 def _lane_problems(name: str, rows: list[Row]) -> Iterator[tuple[int, str]]:
     seen: dict[Path, int] = {}
     for row in rows:
-        if bool(_file(row, "fastq_2")) != bool(_file(rows[0], "fastq_2")):
-            yield row.line, f"{name} has both paired and single-end lanes (see line {rows[0].line})"
+        if row is not rows[0] and (_bam_column(row) or _bam_column(rows[0])):
+            yield (
+                row.line,
+                f"{name} is on line {rows[0].line} too, but a BAM file must be a sample's only row. Join BAM files "
+                "with `samtools cat`, or give the reads of all lanes",
+            )
+        elif bool(_file(row, "fastq_2")) != bool(_file(rows[0], "fastq_2")):
+            yield (
+                row.line,
+                f"{name} has both paired and single-end lanes (see line {rows[0].line}), which need a model each. "
+                "Give the single-end ones another sample name, and add the two columns of counts afterward; or "
+                "empty fastq_2, to use first mates alone",
+            )
         if _strandedness(row) != _strandedness(rows[0]):
             yield row.line, f"{name} has another strandedness on line {rows[0].line}"
         for file in filter(None, (_file(row, "fastq_1"), _file(row, "fastq_2"))):

@@ -8,11 +8,11 @@ from grayling.errors import GraylingError
 from grayling.formats.annotation import Isoform
 from grayling.formats.cells import as_text
 from grayling.formats.fasta import MAX_SEQUENCE_LENGTH, Record, SequenceTooLongError, read_fasta
+from grayling.formats.headers import header_gene
 from grayling.reference.names import (
     Kind,
     header_category,
     header_chromosome,
-    header_gene,
     header_labels,
     kind_of,
     short_name,

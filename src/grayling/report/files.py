@@ -15,10 +15,9 @@ _OF_A_SAMPLE = {
     "variants.parquet": "the sketch of variants. It can identify a donor, so guard it as you do the reads",
 }
 _OF_THE_WORKFLOW = {
-    "matrices/": "all samples together: counts, TPM, lengths and uncertainty, as TSV and Parquet",
-    "align/SAMPLE/": "the evidence, which has the sketch too; and any BAM, junctions, coverage or unassigned reads",
+    "matrices/": "all samples together: counts, TPM, lengths, uncertainty and unspliced counts, as TSV and Parquet",
+    "align/SAMPLE/": "any BAM, junctions, coverage or unassigned reads; from Snakemake, the evidence with its sketch",
     "compare/SAMPLE/": "the comparison of estimators, where it was run",
-    "index/": "the index",
 }
 _MOST_PLACES = 20
 
@@ -31,6 +30,7 @@ def result_files(folders: Sequence[Path], page: Path, table: Path | None, result
 
     files = {near(table): "each sample's status and findings, for pipelines"} if table else {}
     files |= {f"{near(results / name)}/": content for name, content in _OF_THE_WORKFLOW.items() if results}
+    files |= {near(results / "provenance.json"): "versions, options and checksums"} if results else {}
     places = list(dict.fromkeys(str(Path(near(folder)).parent / "SAMPLE") for folder in folders))
     files |= {f"{place}/": "a sample's folder" for place in places[:_MOST_PLACES]}
     held = (name for name in _OF_A_SAMPLE if any((folder / name).exists() for folder in folders))

@@ -1,6 +1,5 @@
 """What the report knows of each sample."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -92,12 +91,6 @@ def groups_in(samples: Sequence[Summary], column: str) -> NDArray[np.int64]:
     return np.array(
         [-1 if value in _MISSING else numbers.setdefault(value, len(numbers)) for value in values], np.int64
     )
-
-
-def natural(text: str) -> tuple[list[tuple[str, int, str]], str]:
-    """A key by which patient_2 comes before patient_10."""
-    parts = re.findall(r"([^0-9]*)0*([0-9]*)", text.casefold())
-    return [(letters, len(digits), digits) for letters, digits in parts], text
 
 
 def listed(names: Sequence[str], most: int = 3) -> str:

@@ -6,12 +6,13 @@ from functools import cached_property
 from typing import Literal
 
 from grayling.formats.cells import as_text
+from grayling.formats.sample_sheet import natural
 from grayling.report.failures import failures
 from grayling.report.findings import Finding, own_findings
 from grayling.report.identity import Identity, identify
 from grayling.report.likeness import copies, strangers
 from grayling.report.outliers import outliers
-from grayling.report.samples import Summary, listed, natural, usual_reference
+from grayling.report.samples import Summary, listed, usual_reference
 from grayling.report.similarity import Similarity, compare_samples
 
 Status = Literal["failed", "check", "fine"]

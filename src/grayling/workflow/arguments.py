@@ -1,11 +1,14 @@
 """The config as command lines. Each function returns words, which the rules quote one by one."""
 
+import hashlib
+import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from grayling.formats.sample_sheet import Sample
 from grayling.options import AlignOptions, Options, ReadOptions
-from grayling.workflow.study import Study
+from grayling.workflow.config import Config
 
 
 def flags(group: type[Options], values: Mapping[str, Any] | Iterable[tuple[str, Any]]) -> list[str]:
@@ -23,30 +26,39 @@ def file_flags(files: Any, *without: str) -> list[str]:
     return [f"--{name.replace('_', '-')}={path}" for name, path in files.items() if path and name not in without]
 
 
-def lanes(first: Iterable[str], second: Iterable[str]) -> list[str]:
-    return [word for flag, paths in (("-1", first), ("-2", second)) for path in paths for word in (flag, path)]
+def reads(files: Any) -> list[str]:
+    flagged = ("-1", files.first), ("-2", files.second), ("--bam", files.alignments)
+    return [word for flag, paths in flagged for path in paths for word in (flag, path)]
 
 
-def align_outputs(study: Study, name: str, output: Any) -> list[str]:
+def align_outputs(config: Config, name: str, output: Any) -> list[str]:
     """Flags for the outputs beside the evidence."""
     files = {"write_bam": output.get("bam"), **{key: output.get(key) for key in ("genome_bam", "junctions")}}
     files["write_unassigned"] = output.get("unassigned")
     files["coverage"] = str(output.get("forward_coverage") or "").removesuffix(".forward.bw")
-    about_bam = [f"--read-group={name}", f"--bam-index={study.config.align.bam_index}"]
-    return file_flags(files) + about_bam * study.config.align.genome_bam
+    about_bam = [f"--read-group={name}", f"--bam-index={config.align.bam_index}"]
+    return file_flags(files) + about_bam * config.align.genome_bam
 
 
-def report_labels(study: Study) -> list[str]:
-    reference, title = study.config.reference, study.config.report.title
-    names = ", ".join(Path(path).name for path in (*reference.transcripts, reference.genome, reference.gtf) if path)
+def report_labels(config: Config) -> list[str]:
+    reference, title = config.reference, config.report.title
+    paths = *reference.transcripts, reference.genome, reference.gtf, reference.index
+    names = ", ".join(Path(path).name for path in paths if path)
     return [f"--reference={names}", *[f"--title={title}"] * bool(title)]
 
 
-def align_options(study: Study, name: str) -> list[str]:
-    sample = study.samples[name]
-    values: dict[str, Any] = dict(study.config.align, strandedness=sample.strandedness)
-    values["interleaved"] &= not sample.second
+def align_options(config: Config, sample: Sample) -> list[str]:
+    values: dict[str, Any] = dict(config.align, strandedness=sample.strandedness)
+    values["interleaved"] &= not (sample.second or sample.bam)
     # Where one mate is only a UMI, the other is a single read, and needs these.
     if (sample.second or values["interleaved"]) and not values["umi"]:
         values |= {"fragment_mean": None, "fragment_sd": None}
     return flags(ReadOptions, values) + flags(AlignOptions, values)
+
+
+def request(config: Config, sample: Sample) -> str:
+    """A digest of all that a sample's alignment follows from. Files count by name, so a folder of them may move."""
+    sections = config.model_dump(include={"reference", "index"}, exclude_defaults=True)
+    outputs = [key for key in ("write_bam", "write_unassigned") if getattr(config.align, key)] + config.align.on_genome
+    parts = [sections, outputs, align_options(config, sample), [Path(path).name for path in sample.files]]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]

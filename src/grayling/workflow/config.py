@@ -18,6 +18,8 @@ from pydantic import (
     model_validator,
 )
 
+from grayling import __version__
+from grayling.formats.index_header import FILE_NAME
 from grayling.formats.sample_sheet import typed_path
 from grayling.options import (
     AlignOptions,
@@ -37,6 +39,12 @@ def _usable_file(path: str, info: ValidationInfo) -> str:
     if problem := file_problem(path, must_exist=bool(info.context and info.context["files_must_exist"])):
         raise ValueError(problem)
     return path
+
+
+def _usable_index(path: str, info: ValidationInfo) -> str:
+    folder = typed_path(path).removesuffix(f"/{FILE_NAME}").rstrip("/")
+    _usable_file(f"{folder}/{FILE_NAME}", info)
+    return folder
 
 
 def _not_a_switch(value: Any) -> Any:
@@ -103,12 +111,7 @@ class ReferenceFiles(Declared):
     @classmethod
     def _enough_and_no_more(cls, given: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
         """Judge the keys as given, so that these mistakes are reported along with those in the values."""
-        conflicts = {}
-        if isinstance(given, dict):
-            if not given.get("transcripts") and not (given.get("genome") and given.get("gtf")):
-                conflicts["transcripts"] = "is missing; give it, or both genome and gtf"
-            if given.get("gtf") and given.get("tx2gene"):
-                conflicts["tx2gene"] = "give gtf or tx2gene, not both"
+        conflicts = cls._conflicts(given) if isinstance(given, dict) else {}
         errors: list[Any] = [
             {"type": "value_error", "loc": (key,), "input": given, "ctx": {"error": ValueError(problem)}}
             for key, problem in conflicts.items()
@@ -120,6 +123,27 @@ class ReferenceFiles(Declared):
         if errors:
             raise ValidationError.from_exception_data(cls.__name__, errors)
         return reference
+
+    @classmethod
+    def _conflicts(cls, given: dict[str, Any]) -> dict[str, str]:
+        conflicts = {}
+        if not given.get("transcripts") and not (given.get("genome") and given.get("gtf")):
+            conflicts["transcripts"] = "is missing; give it, or both genome and gtf"
+        if given.get("gtf") and given.get("tx2gene"):
+            conflicts["tx2gene"] = "give gtf or tx2gene, not both"
+        return conflicts
+
+
+class StudyReference(ReferenceFiles):
+    index: Annotated[str, Field(min_length=1), AfterValidator(_usable_index)] | None = None
+    """A folder from `grayling index`, in place of all the files above. It is only read, so projects can share it."""
+
+    @classmethod
+    def _conflicts(cls, given: dict[str, Any]) -> dict[str, str]:
+        if not given.get("index"):
+            return super()._conflicts(given)
+        others = [key for key in ReferenceFiles.model_fields if given.get(key)]
+        return dict.fromkeys(others, "would not be used, since reference.index is given; remove one of them")
 
 
 @_with_keys(IndexOptions)
@@ -234,10 +258,12 @@ class Config(Section):
 
     samples: File
     """The sample sheet: sample, fastq_1, fastq_2, strandedness, and any further columns."""
-    reference: ReferenceFiles
+    reference: StudyReference
     """What the reads are aligned to."""
     device: Annotated[Literal["cpu", "gpu"], AnyCase] = "cpu"
     """With gpu, the align and estimate rules request a GPU and use the GPU environment."""
+    container: Annotated[str, Field(json_schema_extra={"format": "text"})] = f"grayling-{__version__}.sif"
+    """The image in which jobs run under --use-apptainer: a file, or an address such as docker://HOST/IMAGE."""
     index: Index = Index()
     """Options of `grayling index`."""
     align: Align = Align()
@@ -253,10 +279,18 @@ class Config(Section):
     paper: Paper = Paper()
     """The study that the rule `paper` runs."""
 
+    @field_validator("index", mode="before")
+    @classmethod
+    def _not_a_folder(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            raise ValueError("holds the options of indexing; a ready index goes under `reference:`, as `index:`")
+        return given
+
     @field_validator("align")
     @classmethod
     def _with_a_genome(cls, align: Align, info: ValidationInfo) -> Align:
-        if align.on_genome and "reference" in info.data and not info.data["reference"].genome:
+        reference = info.data.get("reference")
+        if align.on_genome and reference and not (reference.genome or reference.index):
             raise ValueError(f"`{align.on_genome[0]}` needs reference.genome")
         return align
 

@@ -8,12 +8,16 @@ from typing import Any
 
 from snakemake.exceptions import WorkflowError
 from snakemake.io import local
+from snakemake.logging import logger
 from snakemake.settings.types import DeploymentMethod
 
 from grayling.errors import GraylingError
+from grayling.formats import index_header
+from grayling.formats.sample_sheet import is_remote
 from grayling.options import Options
 from grayling.workflow import environment
-from grayling.workflow.paths import BUNDLE, STATE, is_simulated, plain_path
+from grayling.workflow.archived import is_recorded
+from grayling.workflow.paths import BUNDLE, STATE, is_simulated, plain_path, storage_plugin
 from grayling.workflow.resources import Resources
 from grayling.workflow.study import load_study
 
@@ -29,6 +33,13 @@ def default_config(workflow: Any, config: Mapping[str, Any]) -> str | None:
     return _CONFIG if Path(_CONFIG).exists() else str(BUNDLE / _CONFIG)
 
 
+def for_each(outputs: Any, **wildcard: Iterable[str]) -> list[Any]:
+    """Snakemake's `expand` for one wildcard, which refuses a rule's outputs when they lie in a bucket."""
+    ((name, values),) = wildcard.items()
+    files: list[Any] = [outputs] if isinstance(outputs, str) else outputs
+    return [file.apply_wildcards({name: value}) for file in files for value in values]
+
+
 class Plan:
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
         if BUNDLE / _CONFIG in map(Path, workflow.configfiles) and config.get("samples") == _SHEET:
@@ -42,6 +53,11 @@ class Plan:
         self.config = self.study.config
         self.samples = self.study.samples
         self.resources = Resources(self.study)
+        self._storage = workflow.storage_registry
+        self._archived = set(self.study.archived)
+        if archived := self.study.archived:
+            names = ", ".join(archived[:3]) + f" and {len(archived) - 3:,} more" * (len(archived) > 3)
+            logger.warning(f"The reads of {names} are gone, so what was aligned from them is used as it stands.")
         # What the rules that can use a GPU add to their resources.
         self.gpu = {"gpu": 1} if self.config.device == "gpu" else {}
         # A checkout's Snakefile runs that checkout's code, whatever is installed. A remote one has no folder here.
@@ -58,16 +74,51 @@ class Plan:
         """A sample's file, or [] if the config's `align` does not ask for it."""
         return f"results/align/{{sample}}/{name}" if getattr(self.config.align, key) else []
 
+    def index(self, built: Any) -> Any:
+        """The input of `align`: the file of the config's index, or else the folder that the rule `index` builds."""
+        folder = self.config.reference.index
+        return self.file(f"{folder}/{index_header.FILE_NAME}") if folder else built
+
+    def reads(self, name: str, role: str) -> list[Any]:
+        """Snakemake keeps the outputs of a job whose input is missing, but not if that is a broken link."""
+        sample = self.samples[name]
+        if name in self._archived:
+            return [local(str(STATE / "archived" / name))]
+        return self.files({"first": sample.first, "second": sample.second, "bam": filter(None, [sample.bam])}[role])
+
+    @property
+    def with_reads(self) -> list[str]:
+        return [name for name in self.samples if name not in self._archived]
+
+    @property
+    def recorded(self) -> list[str]:
+        """The samples that have a record of their inputs, or can get one."""
+        return [name for name in self.samples if name not in self._archived or is_recorded(name)]
+
+    def estimate_outputs(self) -> dict[str, Any]:
+        """Those that depend on the config, or [] in their place."""
+        genes, section = self.study.contents.has_genes, self.config.estimate
+        replicates = section.bootstraps or section.gibbs
+        files = {
+            "genes": ("genes.parquet", genes),
+            "gene_quant": ("quant.genes.sf", genes),
+            "variants": ("variants.parquet", self.config.align.sketch and len(self.recorded) == len(self.samples)),
+            "replicates": ("aux_info/bootstrap/bootstraps.gz", replicates),
+            "replicate_names": ("aux_info/bootstrap/names.tsv.gz", replicates),
+        }
+        return {key: f"results/quant/{{sample}}/{name}" if made else [] for key, (name, made) in files.items()}
+
     def environment(self, name: str = "cpu") -> str:
         if not self._conda:
             return str(environment.template(self._root, name))
         return str(environment.write_environment(self._root, name, STATE.resolve()))
 
-    @staticmethod
-    def file(path: str | None) -> Any:
+    def file(self, path: str | None) -> Any:
         """A user's file as a rule's input, or [] for none. `local` keeps a module's prefix off it."""
         if path is None:
             return []
+        if is_remote(path):
+            return getattr(self._storage, storage_plugin(path))(path)
         return path if is_simulated(path) else local(plain_path(path))
 
     def inputs(self, group: type[Options], section: Any) -> dict[str, Any]:

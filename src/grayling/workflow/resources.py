@@ -5,17 +5,21 @@ is submitted. Each retry doubles memory and time.
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from grayling.formats.sample_sheet import is_remote
+from grayling.workflow.archived import recorded_sizes
 from grayling.workflow.study import Study
 
-_COMPRESSED = {".gz", ".bgz", ".bz2", ".xz", ".zst"}
+_COMPRESSED = {".gz", ".bgz", ".bz2", ".xz", ".zst", ".bam"}
 _COMPRESSION_RATIO = 4
 _MOST_THREADS = 16
 _BASE_MB = 1000
+# The size of a file by address is not known in time, so it is taken for a mammal's, in megabytes of text.
+_REMOTE_MB = {"reads": 8000, "genome": 3200, "transcripts": 450, "index": 6500}
 _BASE_MINUTES = 10
 
 
@@ -26,10 +30,18 @@ class Need:
     core_minutes: float
 
 
-def _text_megabytes(paths: Iterable[str | None]) -> float:
+def _text_megabytes(paths: Iterable[str | None], kind: str) -> float:
     """The size once inflated. A file that another rule has yet to make counts when Snakemake asks again."""
-    files = [Path(path) for path in paths if path and Path(path).is_file()]
-    return sum(file.stat().st_size * (_COMPRESSION_RATIO if file.suffix in _COMPRESSED else 1) for file in files) / 1e6
+    given = list(filter(None, paths))
+    sizes = {path: Path(path).stat().st_size for path in given if not is_remote(path) and Path(path).is_file()}
+    return _inflated(sizes) + _REMOTE_MB[kind] * sum(map(is_remote, given))
+
+
+def _inflated(sizes: Mapping[str, int]) -> float:
+    return (
+        sum(size * (_COMPRESSION_RATIO if Path(path).suffix in _COMPRESSED else 1) for path, size in sizes.items())
+        / 1e6
+    )
 
 
 def _threads(megabytes: float, per_thread: float) -> int:
@@ -58,10 +70,16 @@ class Resources:
 
     def need(self, rule: str, sample: str | None = None) -> Need:
         config, samples = self._study.config, self._study.samples
-        genome = _text_megabytes([config.reference.genome])
+        genome = _text_megabytes([config.reference.genome], "genome")
         # Transcripts cut from a genome come to about a seventh of it in GENCODE.
-        transcripts = _text_megabytes(config.reference.transcripts) or genome / 7
-        reads = _text_megabytes(samples[sample].files) if sample in samples else 0
+        transcripts = _text_megabytes(config.reference.transcripts, "transcripts") or genome / 7
+        index = 2.5 * (transcripts + genome)
+        if config.reference.index:
+            transcripts = self._study.contents.transcript_megabytes or _REMOTE_MB["transcripts"]
+            index = 1.2 * (self._study.contents.index_megabytes or _REMOTE_MB["index"])
+        reads = _text_megabytes(samples[sample].files, "reads") if sample in samples else 0
+        if sample and not reads:
+            reads = _inflated(recorded_sizes(sample))
         replicates = config.estimate.bootstraps + config.estimate.gibbs
         match rule:
             case "index":
@@ -70,7 +88,7 @@ class Resources:
             case "align":
                 buffers = 2500 if config.align_device == "gpu" else 1000 if config.align.on_genome else 0
                 minutes = reads / (150 if config.align.on_genome else 500)
-                return Need(_threads(reads, 1000), 2.5 * (transcripts + genome) + reads / 10 + buffers, minutes)
+                return Need(_threads(reads, 1000), index + reads / 10 + buffers, minutes)
             case "estimate":
                 work = min(reads, 10_000) * (1 + replicates)
                 return Need(_threads(work, 20_000), transcripts * (2 + replicates / 100) + reads / 10, work / 10_000)

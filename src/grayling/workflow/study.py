@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,15 +11,20 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from grayling.errors import GraylingError
-from grayling.formats.sample_sheet import Sample, read_sample_sheet, typed_path
-from grayling.workflow.config import Config, Estimate
+from grayling.formats.sample_sheet import Sample, is_remote, read_sample_sheet, typed_path
+from grayling.workflow.archived import is_aligned, is_outdated, missing_reads
+from grayling.workflow.arguments import request
+from grayling.workflow.config import Config, Estimate, Index
 from grayling.workflow.paths import file_problem
+from grayling.workflow.reference import Contents, contents_of
 
 
 @dataclass(frozen=True)
 class Study:
     config: Config
     samples: dict[str, Sample]
+    contents: Contents
+    archived: list[str] = field(default_factory=list)  # the samples that are aligned, and whose reads are gone
 
     @property
     def compared(self) -> list[str]:
@@ -33,10 +38,6 @@ class Study:
         """Unless the network is the estimator, its weights serve the comparison alone."""
         section = self.config.estimate
         return section if section.estimator == "neural" else section.model_copy(update={"weights": None})
-
-    @property
-    def has_genes(self) -> bool:
-        return bool(self.config.reference.gtf or self.config.reference.tx2gene)
 
 
 def load_study(given: Mapping[str, Any], config_files: Iterable[Path] = (), files_must_exist: bool = True) -> Study:
@@ -52,21 +53,48 @@ def load_study(given: Mapping[str, Any], config_files: Iterable[Path] = (), file
     if not any(problem.startswith("samples:") for problem in problems):
         sheet = typed_path(given["samples"])
         try:
+            if is_remote(sheet):
+                raise GraylingError("the sheet must be a local file")
             if problem := file_problem(sheet, must_exist=True):
                 raise GraylingError(problem)
-            samples = read_sample_sheet(Path(sheet), lambda path: file_problem(path, files_must_exist))
+            samples = read_sample_sheet(
+                Path(sheet), lambda name, path: file_problem(path, files_must_exist and not is_aligned(name))
+            )
         except GraylingError as error:
             problems += [f"samples: {line}" for line in str(error).splitlines()]
 
-    if config and samples:
-        problems += [
-            f"compare.truth.{name}: the sheet has no such sample"
-            for name in config.compare.truth
-            if name not in samples
-        ]
-    if problems or not config:
+    study = None
+    if config:
+        try:
+            archived = [name for name, sample in samples.items() if files_must_exist and any(missing_reads(sample))]
+            study = Study(config, samples, contents_of(config.reference), archived)
+            problems += _disagreements(study) if samples else ()
+        except GraylingError as error:
+            problems.append(str(error))
+    if problems or not study:
         raise GraylingError("\n  ".join(["Mend the config, then run again:", *problems]))
-    return Study(config, samples)
+    return study
+
+
+def _disagreements(study: Study) -> Iterator[str]:
+    """Between the config, the sheet, the index and what is aligned."""
+    config, align = study.config, study.config.align
+    for name in config.compare.truth.keys() - study.samples.keys():
+        yield f"compare.truth.{name}: the sheet has no such sample"
+    if config.reference.index and config.index != Index():
+        yield "index: these options would not be used, since reference.index is built already"
+    if align.on_genome and study.contents.lacks_genome:
+        yield f"align: `{align.on_genome[0]}` needs an index that was built with a genome"
+    need_reads = [*align.on_genome, *(key for key in ("write_bam", "write_unassigned", "umi") if getattr(align, key))]
+    if need_reads and (bam := next((name for name, sample in study.samples.items() if sample.bam), None)):
+        yield f"align: `{need_reads[0]}` needs reads, but {bam} is a BAM file. Give its reads, or turn that off"
+    for name in study.archived:
+        if is_outdated(name, request(config, study.samples[name])):
+            yield (
+                f"samples: {name} must be aligned again, since its files, its strandedness, `reference`, `index` or "
+                f"`align` changed; but {next(missing_reads(study.samples[name]))}. Restore the "
+                "reads, or undo the change"
+            )
 
 
 def repeated_keys(path: Path) -> list[str]:

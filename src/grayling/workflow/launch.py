@@ -1,0 +1,94 @@
+"""Snakemake, and after its log the few lines that a user needs: the verdict, or the failed job's own error."""
+
+import csv
+import re
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from snakemake import cli
+
+_MOST_SAMPLES = 10
+_MOST_JOBS = 5
+_LAST_LINES = 8  # of a log whose job ended without an error of Grayling's
+_RESULTS = {
+    "report.html": "the report: open it first",
+    "matrices": "all samples together, for DESeq2 or edgeR",
+    "quant": "a folder for each sample, for tximport",
+    "provenance.json": "versions, options and checksums",
+}
+_ERROR = re.compile(r"^(error|Error|Traceback)\b.*", re.MULTILINE | re.DOTALL)
+# Snakemake's own words in its log, for a job that failed and for a run with no work.
+_FAILED_LOG = re.compile(r"log: (logs/.+?\.log) \(check log file")
+_UP_TO_DATE = "Nothing to be done"
+
+
+def main(arguments: Sequence[str]) -> None:
+    options = cli.parse_args(list(arguments))[1]
+    folder = Path(options.directory or "")
+    place, table = folder.absolute(), folder.absolute() / "results" / "report.tsv"
+    earlier_logs, earlier_table = _run_logs(place), _written(table)
+    try:
+        cli.main(list(arguments))
+        status = 0
+    except SystemExit as stop:
+        status = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+    log = "".join(path.read_text(errors="replace") for path in _run_logs(place) - earlier_logs)
+    lines: list[str] = []
+    if status:
+        lines = list(_failures(place, log))
+    elif table.exists() and not options.dryrun:
+        whole_study = not (options.targets and set(options.targets) - {"all"})
+        if _written(table) != earlier_table or (_UP_TO_DATE in log and whole_study):
+            lines = [*_verdict(table), "", *_places(folder, place)]
+    if lines:
+        print("\n".join(["", *lines]), file=sys.stderr)
+    sys.exit(status)
+
+
+def _run_logs(place: Path) -> set[Path]:
+    return set(place.glob(".snakemake/log/*.log"))
+
+
+def _written(path: Path) -> int | None:
+    return path.stat().st_mtime_ns if path.exists() else None
+
+
+def _verdict(table: Path) -> Iterator[str]:
+    with table.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    flagged = sorted((row for row in rows if row["status"] != "fine"), key=lambda row: row["status"] != "failed")
+    yield f"{len(rows) - len(flagged):,} of {len(rows):,} samples look fine."
+    for row in flagged[:_MOST_SAMPLES]:
+        topics = dict.fromkeys(finding.partition(":")[0] for finding in row["findings"].split(" | "))
+        yield f"  {row['status']:8}{row['sample']}: {', '.join(topics)}"
+    if len(flagged) > _MOST_SAMPLES:
+        yield f"  and {len(flagged) - _MOST_SAMPLES:,} more"
+
+
+def _places(folder: Path, place: Path) -> Iterator[str]:
+    paths = {
+        str(folder / "results" / name): use for name, use in _RESULTS.items() if (place / "results" / name).exists()
+    }
+    width = max(map(len, paths), default=0)
+    return (f"{path:{width}}  {use}" for path, use in paths.items())
+
+
+def _failures(place: Path, log: str) -> Iterator[str]:
+    """Snakemake also names the jobs that shared a failed group, and those that a retry finished."""
+    texts: dict[str, str] = {}
+    for name in dict.fromkeys(_FAILED_LOG.findall(log)):
+        with suppress(OSError):
+            texts[name] = (place / name).read_text(errors="replace").strip()
+    errors = {name: found[0] for name, text in texts.items() if (found := _ERROR.search(text))}
+    silent = "It gave no error of its own, as when a job is killed for its memory or time."
+    errors = errors or {name: "\n".join([*text.splitlines()[-_LAST_LINES:], silent]) for name, text in texts.items()}
+    if len(errors) > _MOST_JOBS:
+        yield f"{len(errors):,} jobs failed. These are the first {_MOST_JOBS}:"
+    for name, error in list(errors.items())[:_MOST_JOBS]:
+        yield f"A job failed. From {name}:\n{error}"
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

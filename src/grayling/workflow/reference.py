@@ -1,0 +1,46 @@
+"""What a run's reference holds, as far as that shows before any job. It decides which outputs are declared."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from fileinput import hook_compressed
+from pathlib import Path
+
+from grayling.errors import GraylingError
+from grayling.formats.headers import header_gene
+from grayling.formats.index_header import FILE_NAME, read_header
+from grayling.formats.sample_sheet import is_remote
+from grayling.workflow.config import StudyReference
+
+_LONGEST_HEADER = 10_000
+
+
+@dataclass(frozen=True)
+class Contents:
+    has_genes: bool  # false where it is not known
+    lacks_genome: bool  # the same
+    transcript_megabytes: float = 0  # these two are known of an index alone
+    index_megabytes: float = 0
+
+
+def contents_of(reference: StudyReference) -> Contents:
+    if not reference.index:
+        named = bool(reference.gtf or reference.tx2gene) or any(map(_names_a_gene, reference.transcripts))
+        return Contents(named, lacks_genome=not reference.genome)
+    path = Path(reference.index, FILE_NAME)
+    if is_remote(reference.index) or not path.exists():
+        return Contents(has_genes=False, lacks_genome=False)
+    header = read_header(path.parent)
+    try:
+        # A transcript has about 1,500 bases.
+        sizes = header["transcript_count"] * 1500 / 1e6, path.stat().st_size / 1e6
+        return Contents(any(header["genes"]), not header["chromosomes"], *sizes)
+    except (LookupError, TypeError):
+        raise GraylingError(f"{path} is damaged. Build the index again.") from None
+
+
+def _names_a_gene(fasta: str) -> bool:
+    """By its first header. What is wrong with the file is for the rule `index` to say."""
+    with suppress(Exception), hook_compressed(fasta, "rb") as file:
+        name, *description = bytes(file.readline(_LONGEST_HEADER)).decode().removeprefix(">").split(maxsplit=1)
+        return bool(header_gene(name, "".join(description)))
+    return False
