@@ -1,107 +1,164 @@
-"""Nextflow cannot be installed everywhere, so Groovy evaluates the modules' blocks and Bash runs what they give."""
+"""Nextflow itself on the modules, the subworkflow and the pipeline."""
 
+import csv
 import json
-import os
 import re
 import shutil
-from pathlib import Path
+from collections import Counter
 
+import pysam
 import pytest
 import yaml
-from workflow_runs import CHECKOUT, read_tsv, require, run
+from workflow_runs import CHECKOUT, require, run, write_study
 
 from grayling import __version__
 
 NEXTFLOW = CHECKOUT / "workflow" / "nextflow"
-EVALUATE = """
-def cases = new groovy.json.JsonSlurper().parse(new File(args[0]))
-args.drop(2).each { file -> new GroovyShell().parse(new File(file).text) }
-def scripts = cases.collectEntries { name, one ->
-    [name, new GroovyShell(new Binding(one.variables)).evaluate(one.block).toString()]
-}
-new File(args[1]).text = groovy.json.JsonOutput.toJson(scripts)
-"""
+MODULES = ["index", "quant", "collect", "report"]
+SAMPLES = ["two lanes (b)", "single", "001"]
+OUTPUTS = ["genome_bam", "junctions", "coverage", "write_unassigned"]
 
 
 def source(module):
     return (NEXTFLOW / "modules" / "grayling" / module / "main.nf").read_text()
 
 
-def case(module, block, ext=None, **variables):
-    text = re.search(rf"^    {block}:\n(.*?^    \"\"\"\n.*?^    \"\"\")", source(module), re.DOTALL | re.MULTILINE)[1]
-    return {"block": text, "variables": {"task": {"cpus": 2, "ext": ext or {}}, **variables}}
+def nextflow(folder, *arguments, script=NEXTFLOW / "main.nf", check=True):
+    require("nextflow")
+    (folder / "trace.config").write_text("trace { enabled = true; file = 'trace.tsv'; overwrite = true }")
+    command = ["nextflow", "-c", "trace.config", "run", script, "-ansi-log", "false", *arguments]
+    return run(*command, cwd=folder, env={"NXF_HOME": str(folder / "home")}, check=check)
+
+
+def tasks(folder, status):
+    with (folder / "trace.tsv").open() as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    return Counter(re.findall(r"GRAYLING_(\w+)", row["name"])[-1] for row in rows if row["status"] == status)
+
+
+def write_inputs(folder, small_data, *further):
+    """Under a name that needs quoting. Returns Nextflow's arguments."""
+    data = folder / "Ann's reads"
+    shutil.copytree(small_data, data)
+    one, two = ([f"{data.name}/sample{number}_{mate}.fq.gz" for mate in "12"] for number in "12")
+    rows = [
+        [SAMPLES[0], *one, "auto", "a"],
+        [SAMPLES[1], two[0], "", "reverse", "b"],
+        [SAMPLES[0], *two, "auto", "a"],
+        [SAMPLES[2], *two, "reverse", "b"],
+        *further,
+    ]
+    reference = {"genome": f"{data.name}/genome.fa", "gtf": f"{data.name}/genes.gtf"}
+    write_study(folder, rows, reference=reference, align=dict.fromkeys(OUTPUTS, True), compare={"samples": 0})
+    given = reference | {"samples": "samples.csv", "outdir": "out", "cpus": 1} | dict.fromkeys(OUTPUTS, True)
+    (folder / "params.json").write_text(json.dumps(given))
+    return ["-params-file", "params.json"]
 
 
 @pytest.fixture(scope="module")
-def tasks(tmp_path_factory, small_data):
-    """Each case has run in one folder, on files staged as the modules' `stageAs` asks."""
-    require("groovy", "java")
+def study(tmp_path_factory, small_data):
     folder = tmp_path_factory.mktemp("nextflow")
-
-    def stage(name, staged):
-        (folder / staged).parent.mkdir(exist_ok=True)
-        (folder / staged).symlink_to(small_data / name)
-        return staged
-
-    names = [f"sample{sample}_{mate}.fq.gz" for sample in (1, 2) for mate in (1, 2)]
-    reads = [stage(name, f"reads0{number}/it's {name}") for number, name in enumerate(names, 1)]
-    transcripts = [stage("transcripts.fa", "transcripts01/transcripts.fa")]
-    annotated = {"genome": stage("genome.fa", "genome/genome.fa"), "gtf": stage("genes.gtf", "my genes.gtf")}
-    (folder / "reference").mkdir()
-    (folder / "reference" / "index").symlink_to(folder / "sim_index")
-
-    def quant(block, reads, ext=None, **meta):
-        return case("quant", block, ext, meta=meta, reads=reads, index="reference/index")
-
-    cases = {
-        "index": case("index", "script", meta={"id": "sim"}, transcripts=transcripts, genome=[], gtf=[], tx2gene=[]),
-        "cut": case("index", "script", {"prefix": "cut"}, meta={}, transcripts=[], tx2gene=[], **annotated),
-        "lanes": quant("script", reads, {"args": "--bootstraps 3"}, id="Ann's lanes", strandedness="reverse"),
-        "single": quant("script", reads[:1], {"prefix": "renamed"}, id="single", single_end=True),
-        "index stub": case("index", "stub", meta={"id": "stub"}),
-        "quant stub": quant("stub", reads, id="Ann's stub"),
-    }
-    (folder / "cases.json").write_text(json.dumps(cases))
-    (folder / "evaluate.groovy").write_text(EVALUATE)
-    java = {"JAVA_HOME": os.environ.get("JAVA_HOME") or str(Path(shutil.which("java")).resolve().parents[1])}
-    run("groovy", "evaluate.groovy", "cases.json", "scripts.json", *NEXTFLOW.rglob("main.nf"), cwd=folder, env=java)
-    for script in json.loads((folder / "scripts.json").read_text()).values():
-        run("bash", "-ue", "-c", script, cwd=folder)
+    nextflow(folder, *write_inputs(folder, small_data))
+    assert tasks(folder, "COMPLETED") == {"SHEET": 1, "INDEX": 1, "QUANT": 3, "COLLECT": 1, "REPORT": 1}
     return folder
 
 
 @pytest.mark.slow
-def test_script_blocks_give_what_the_command_line_gives(tasks, small_data):
-    lanes = [
-        word for sample in "12" for mate in "12" for word in (f"-{mate}", small_data / f"sample{sample}_{mate}.fq.gz")
-    ]
-    run("grayling", "quant", "-i", "sim_index", *lanes, "--device", "cpu", "-o", "direct", cwd=tasks)
-    assert read_tsv(tasks / "Ann's lanes" / "quant.sf") == read_tsv(tasks / "direct" / "quant.sf")
-    paired, single = (
-        json.loads((tasks / name / "aux_info/meta_info.json").read_text()) for name in ("Ann's lanes", "renamed")
-    )
-    assert (paired["library_types"], paired["num_processed"], paired["num_bootstraps"]) == (["ISR"], 6000, 3)
-    assert (single["library_types"], single["num_processed"]) == (["SR"], 3000)
-    assert any((tasks / "cut").iterdir())
+def test_paired_single_and_multi_lane_samples_get_what_snakemake_gets(study):
+    run("grayling", "run", "config.yaml", "--cores", 2, cwd=study)
+    patterns = ["quant/*/quant*.sf", "matrices/*.tsv", "report.tsv", "align/*/SJ.out.tab", "align/*/*.bw"]
+    for pattern in patterns:
+        theirs = sorted(path.relative_to(study / "results") for path in study.glob(f"results/{pattern}"))
+        assert theirs
+        assert all((study / "out" / path).read_bytes() == (study / "results" / path).read_bytes() for path in theirs)
+    for sample in SAMPLES:
+        with pysam.AlignmentFile(study / "out/align" / sample / "genome.bam") as bam:
+            assert (bam.header["RG"][0]["SM"], bam.mapped > 2500) == (sample, True)
+        assert (study / "out/align" / sample / "unassigned.fq.gz").exists()
+    ours, theirs = (json.loads((study / name / "provenance.json").read_text()) for name in ("out", "results"))
+    checksums = [[file["sha256"] for file in each["samples"][SAMPLES[0]]["files"]] for each in (ours, theirs)]
+    assert checksums[0] == checksums[1]
+    assert len(set(checksums[0])) == 4
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("module", "prefix"),
-    [("index", "sim_index"), ("index", "stub_index"), ("quant", "renamed"), ("quant", "Ann's stub")],
-)
-def test_script_and_stub_write_every_declared_output(tasks, module, prefix):
-    outputs = re.findall(r'path\("(.+?)"\), emit', source(module))
-    assert outputs
-    assert all((tasks / output.replace("${prefix}", prefix)).exists() for output in outputs)
+def test_resume_runs_only_a_new_sample_and_the_summaries(study, small_data):
+    nextflow(study, "-params-file", "params.json", "-resume")
+    assert (tasks(study, "COMPLETED"), tasks(study, "CACHED").total()) == ({}, 7)
+    sheet = (study / "samples.csv").read_text() + "new,Ann's reads/sample1_2.fq.gz,,auto,a\n"
+    (study / "more.csv").write_text(sheet)
+    nextflow(study, "-params-file", "params.json", "--samples", "more.csv", "--outdir", "more", "-resume")
+    assert tasks(study, "COMPLETED") == {"SHEET": 1, "QUANT": 1, "COLLECT": 1, "REPORT": 1}
+    assert (study / "more/matrices/gene_counts.tsv").read_text().startswith("\t".join(["gene_id", *SAMPLES, "new\n"]))
 
 
-@pytest.mark.parametrize("module", ["index", "quant"])
+@pytest.mark.slow
+def test_a_prebuilt_index_a_bam_and_further_options(study, tmp_path):
+    reads = [word for mate in "12" for word in (f"-{mate}", study / f"Ann's reads/sample1_{mate}.fq.gz")]
+    run("grayling", "quant", "-i", study / "out/index", *reads, "--write-bam", "a.bam", "-o", "reads", cwd=tmp_path)
+    run("grayling", "quant", "-i", study / "out/index", "--bam", "a.bam", "-o", "direct", cwd=tmp_path)
+    (tmp_path / "samples.csv").write_text("sample,bam\na,a.bam\n")
+    nextflow(tmp_path, "--samples", "samples.csv", "--index", study / "out/index", "--quant_args=--bootstraps 3")
+    assert (tmp_path / "results/quant/a/quant.sf").read_bytes() == (tmp_path / "direct/quant.sf").read_bytes()
+    assert json.loads((tmp_path / "results/quant/a/aux_info/meta_info.json").read_text())["num_bootstraps"] == 3
+    assert "INDEX" not in tasks(tmp_path, "COMPLETED")
+
+
+@pytest.mark.slow
+def test_stubs_write_every_declared_output(tmp_path, small_data):
+    nextflow(tmp_path, *write_inputs(tmp_path, small_data), "-stub")
+    assert tasks(tmp_path, "COMPLETED").total() == 7
+    assert (tmp_path / "out/quant/single/quant.sf").read_text() == (tmp_path / "out/report.html").read_text() == ""
+
+
+@pytest.mark.slow
+def test_a_mistake_in_the_sheet_stops_the_run_with_its_line(tmp_path, small_data):
+    arguments = write_inputs(tmp_path, small_data, ["odd", "a.fq", "", "sideways", ""])
+    result = nextflow(tmp_path, *arguments, "-stub", check=False)
+    assert (result.returncode, "samples.csv, line 6" in result.stdout) == (1, True)
+    assert not (tmp_path / "out/quant").exists()
+
+
+@pytest.mark.slow
+def test_the_subworkflow_as_the_manual_shows_it(tmp_path, small_data):
+    for name in "modules", "subworkflows":
+        shutil.copytree(NEXTFLOW / name, tmp_path / name)
+    files = {"liver_1.fq.gz": "sample1_1.fq.gz", "liver_2.fq.gz": "sample1_2.fq.gz"}
+    for name, original in (files | {"transcripts.fa": "transcripts.fa", "genes.gtf": "genes.gtf"}).items():
+        shutil.copy(small_data / original, tmp_path / name)
+    script = re.search(r"```groovy\n(include.*?)```", (CHECKOUT / "docs/nextflow.md").read_text(), re.DOTALL)[1]
+    (tmp_path / "main.nf").write_text(script)
+    nextflow(tmp_path, script="main.nf")
+    (meta_info,) = tmp_path.glob("work/*/*/liver/aux_info/meta_info.json")
+    assert json.loads(meta_info.read_text())["library_types"] == ["ISR"]
+
+
+@pytest.mark.parametrize("module", MODULES)
 def test_versions_and_meta_yml_follow_the_module(module, tmp_path):
     version_command = re.search(r'eval\("(.+?)"\)', source(module))[1]
     assert run("bash", "-c", version_command, cwd=tmp_path).stdout == f"{__version__}\n"
     assert f"grayling:{__version__}'" in source(module)
+    assert "process_gpu" not in source(module)
     meta = yaml.safe_load((NEXTFLOW / "modules" / "grayling" / module / "meta.yml").read_text())
     assert list(meta["output"]) == re.findall(r"emit: (\w+)", source(module))
     inputs = re.findall(r"(?:val|path)\((\w+)", source(module).partition("output:")[0])
     assert [name for channel in meta["input"] for element in channel for name in element] == inputs
+
+
+@pytest.mark.parametrize("path", sorted(NEXTFLOW.rglob("meta.yml")), ids=lambda path: path.parent.name)
+def test_meta_yml_has_what_nf_cores_schemas_require(path):
+    meta = yaml.safe_load(path.read_text())
+    assert all(meta[key] for key in ("name", "description", "authors", "output"))
+    assert len(set(meta["keywords"])) >= 3
+    if "subworkflows" in path.parts:
+        emitted = re.findall(r"^    (\w+) += ", path.with_name("main.nf").read_text(), re.MULTILINE)
+        assert ([name for output in meta["output"] for name in output], len(meta["components"])) == (emitted, 2)
+        return
+    (tool,) = meta["tools"][0].values()
+    assert tool["description"]
+    assert tool.keys() & {"homepage", "documentation", "tool_dev_url", "doi"}
+    channels = [*meta["input"], *(channel for each in meta["output"].values() for channel in each)]
+    elements = [about for channel in channels for element in channel for about in element.values()]
+    assert all(
+        about["description"] and about["type"] in {"map", "file", "directory", "string", "eval"} for about in elements
+    )

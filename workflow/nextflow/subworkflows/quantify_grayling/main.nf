@@ -14,5 +14,10 @@ workflow QUANTIFY_GRAYLING {
     emit:
     index         = GRAYLING_INDEX.out.index
     results       = GRAYLING_QUANT.out.results
+    bam           = GRAYLING_QUANT.out.bam
+    bam_index     = GRAYLING_QUANT.out.bam_index
+    junctions     = GRAYLING_QUANT.out.junctions
+    coverage      = GRAYLING_QUANT.out.coverage
+    unassigned    = GRAYLING_QUANT.out.unassigned
     multiqc_files = GRAYLING_QUANT.out.results.map { _meta, folder -> folder }
 }

@@ -21,6 +21,23 @@ output:
   - results:
       type: directory
       description: '[ val(meta), path(folder) ] for each sample'
+  - bam:
+      type: file
+      description: Alignments to the genome, if ext.args has --genome-bam
+  - bam_index:
+      type: file
+      description: Their index
+  - junctions:
+      type: file
+      description: Splice junctions, if ext.args has --junctions
+  - coverage:
+      type: file
+      description: Coverage of each strand, if ext.args has --coverage
+  - unassigned:
+      type: file
+      description: The reads that fit no gene, if ext.args has --write-unassigned
   - multiqc_files:
       type: directory
-      description: The same folders without meta
+      description: The folders of results, without meta
+authors:
+  - The Grayling contributors

@@ -7,6 +7,7 @@ keywords:
 tools:
   - grayling:
       description: Bulk RNA-seq quantification by real alignment
+      doi: ''
       licence:
         - MIT
 input:
@@ -54,3 +55,5 @@ topics:
       - grayling --version | sed 's/.* //':
           type: eval
           description: Its version
+authors:
+  - The Grayling contributors

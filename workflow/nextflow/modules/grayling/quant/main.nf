@@ -1,7 +1,6 @@
 process GRAYLING_QUANT {
     tag "${meta.id}"
     label 'process_medium'
-    label 'process_gpu'
 
     conda "${moduleDir}/environment.yml"
     container 'localhost/grayling:0.2.0'
@@ -15,6 +14,11 @@ process GRAYLING_QUANT {
     tuple val(meta), path("${prefix}/quant.sf"), emit: quant
     tuple val(meta), path("${prefix}/aux_info/meta_info.json"), emit: json_info
     tuple val(meta), path("${prefix}/lib_format_counts.json"), emit: lib_format_counts
+    tuple val(meta), path('*genome.bam'), emit: bam, optional: true
+    tuple val(meta), path('*genome.bam.{bai,csi}'), emit: bam_index, optional: true
+    tuple val(meta), path('*SJ.out.tab'), emit: junctions, optional: true
+    tuple val(meta), path('*.{forward,reverse}.bw'), emit: coverage, optional: true
+    tuple val(meta), path('*unassigned.fq.gz'), emit: unassigned, optional: true
     tuple val("${task.process}"), val('grayling'), eval("grayling --version | sed 's/.* //'"), topic: versions, emit: versions_grayling
 
     when:
@@ -24,8 +28,12 @@ process GRAYLING_QUANT {
     def args = task.ext.args ?: ''
     prefix = task.ext.prefix ?: "${meta.id}"
     def device = task.accelerator ? 'gpu' : 'cpu'
-    def lanes = reads.withIndex().collectMany { file, position -> [meta.single_end || position % 2 == 0 ? '-1' : '-2', file] }
-    def flags = ['--strandedness=' + (meta.strandedness ?: 'auto'), '--output=' + prefix]
+    def aligned = reads[0].extension.toLowerCase() in ['bam', 'sam']
+    if (aligned ? reads.size() > 1 : !meta.single_end && reads.size() % 2 == 1 && reads.size() > 1) {
+        error("${meta.id} has ${reads.size()} files. Give one BAM, or two FASTQ files for each lane, or set single_end.")
+    }
+    def lanes = reads.withIndex().collectMany { file, position -> [aligned ? '--bam' : meta.single_end || position % 2 == 0 ? '-1' : '-2', file] }
+    def flags = ['--strandedness=' + (meta.strandedness ?: 'auto'), '--output=' + prefix, '--write-inputs=' + prefix + '/inputs.json']
     def words = (lanes + flags).collect { word -> "'" + word.toString().replace("'", "'\\''") + "'" }
     """
     grayling quant --index ${index} --threads ${task.cpus} --device ${device} ${words.join(' ')} ${args}

@@ -7,6 +7,7 @@ keywords:
 tools:
   - grayling:
       description: Bulk RNA-seq quantification by real alignment
+      doi: ''
       licence:
         - MIT
 input:
@@ -15,7 +16,7 @@ input:
         description: The sample, for example [ id:'liver', single_end:false, strandedness:'auto' ]
     - reads:
         type: file
-        description: FASTQ files, lane by lane; for pairs, first and second mates in turn
+        description: FASTQ files, lane by lane; for pairs, first and second mates in turn. Or one transcriptome BAM
   - - meta2:
         type: map
         description: The reference, for example [ id:'gencode' ]
@@ -51,6 +52,41 @@ output:
       - ${prefix}/lib_format_counts.json:
           type: file
           description: Fragments by orientation
+  bam:
+    - - meta:
+          type: map
+          description: The sample, as it was given
+      - '*genome.bam':
+          type: file
+          description: Alignments to the genome, if ext.args has --genome-bam
+  bam_index:
+    - - meta:
+          type: map
+          description: The sample, as it was given
+      - '*genome.bam.{bai,csi}':
+          type: file
+          description: Their index
+  junctions:
+    - - meta:
+          type: map
+          description: The sample, as it was given
+      - '*SJ.out.tab':
+          type: file
+          description: Splice junctions, if ext.args has --junctions
+  coverage:
+    - - meta:
+          type: map
+          description: The sample, as it was given
+      - '*.{forward,reverse}.bw':
+          type: file
+          description: Coverage of each strand, if ext.args has --coverage
+  unassigned:
+    - - meta:
+          type: map
+          description: The sample, as it was given
+      - '*unassigned.fq.gz':
+          type: file
+          description: The reads that fit no gene, if ext.args has --write-unassigned
   versions_grayling:
     - - ${task.process}:
           type: string
@@ -72,3 +108,5 @@ topics:
       - grayling --version | sed 's/.* //':
           type: eval
           description: Its version
+authors:
+  - The Grayling contributors

@@ -1,0 +1,59 @@
+// A whole study, from the sample sheet that the Snakemake workflow takes. The parameters are in nextflow.config.
+
+include { GRAYLING_COLLECT  } from './modules/grayling/collect/main'
+include { GRAYLING_QUANT    } from './modules/grayling/quant/main'
+include { GRAYLING_REPORT   } from './modules/grayling/report/main'
+include { QUANTIFY_GRAYLING } from './subworkflows/quantify_grayling/main'
+
+process GRAYLING_SHEET {
+    label 'process_single'
+
+    conda "${projectDir}/modules/grayling/index/environment.yml"
+    container 'localhost/grayling:0.2.0'
+
+    input:
+    path sheet
+
+    output:
+    stdout
+
+    script:
+    """
+    grayling sheet ./${sheet}
+    """
+}
+
+def existing(path) {
+    return path ? file(path.toString(), checkIfExists: true, glob: false) : []
+}
+
+def readsOf(sample) {
+    def paths = sample.bam ? [sample.bam] : sample.second ? [sample.first, sample.second].transpose().flatten() : sample.first
+    return [[id: sample.name, single_end: !sample.second, strandedness: sample.strandedness], paths.collect { path -> existing(path) }]
+}
+
+workflow {
+    def sources = [params.transcripts, params.genome, params.gtf, params.tx2gene]
+    if (!params.samples) {
+        error('Give the sample sheet with --samples.')
+    }
+    if (params.index ? sources.any() : !sources.any()) {
+        error('Give either --index, or the reference to index: --transcripts, --genome, --gtf, --tx2gene.')
+    }
+    def sheet = existing(params.samples)
+    def samples = GRAYLING_SHEET(sheet).map { text -> new groovy.json.JsonSlurperClassic().parseText(text) }
+    def reads = samples.flatMap { all -> all.collect { sample -> readsOf(sample) } }
+
+    def results = params.index
+        ? GRAYLING_QUANT(reads, [[id: 'reference'], existing(params.index)]).results
+        : QUANTIFY_GRAYLING(reads, channel.of([[id: 'reference']] + sources.collect { path -> existing(path) })).results
+
+    // In the sheet's order, whichever sample ends first. A sample that is missing is an error.
+    def study = results
+        .toList()
+        .map { done -> [done.collectEntries { meta, folder -> [(meta.id): folder] }] }
+        .combine(samples.map { all -> [all.collect { sample -> sample.name }] })
+        .map { folders, names -> [[id: 'study'], names.collect { name -> folders[name] ?: error("${name} has no results.") }, sheet] }
+    GRAYLING_COLLECT(study)
+    GRAYLING_REPORT(study)
+}

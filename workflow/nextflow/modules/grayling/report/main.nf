@@ -1,0 +1,30 @@
+process GRAYLING_REPORT {
+    tag "${meta.id}"
+    label 'process_low'
+
+    conda "${moduleDir}/environment.yml"
+    container 'localhost/grayling:0.2.0'
+
+    input:
+    tuple val(meta), path(results, stageAs: 'quant/*', arity: '1..*'), path(sheet, stageAs: 'sheet/*')
+
+    output:
+    tuple val(meta), path('report.html'), emit: html
+    tuple val(meta), path('report.tsv'), emit: table
+    tuple val("${task.process}"), val('grayling'), eval("grayling --version | sed 's/.* //'"), topic: versions, emit: versions_grayling
+
+    when:
+    task.ext.when == null || task.ext.when
+
+    script:
+    def args = task.ext.args ?: ''
+    def words = (results + (sheet ? ['--samples', sheet] : [])).collect { word -> "'" + word.toString().replace("'", "'\\''") + "'" }
+    """
+    grayling report ${words.join(' ')} --table report.tsv --output report.html ${args}
+    """
+
+    stub:
+    """
+    touch report.html report.tsv
+    """
+}
