@@ -72,6 +72,18 @@ def package_placements(tables, read, folder):
     }
 
 
+def shown_placements(page):
+    return {
+        number: (int(row.locator(".score").inner_text()), weight)
+        for number, row in enumerate(page.locator(".placement").all())
+        if (weight := float(row.locator(".weight").inner_text()))
+    }
+
+
+def rounded(placed):
+    return {target: (score, float(f"{weight:.2g}")) for target, (score, weight) in placed.items()}
+
+
 def test_the_copied_tables_and_network_are_the_packages():
     assert (GUIDE / "package.js").read_text() == REFRESH["package_script"](), "run python docs/guide/refresh.py"
 
@@ -81,15 +93,10 @@ def test_each_preset_read_shows_the_aligners_scores_and_weights(page, tables, tm
     kept = {}
     for name, read in page.evaluate("READS").items():
         page.get_by_role("button", name=name).click()
-        rows = zip(page.locator("td.score").all_inner_texts(), page.locator("td.weight").all_inner_texts(), strict=True)
-        shown = {
-            number: (int(score), float(weight)) for number, (score, weight) in enumerate(rows) if weight[0].isdigit()
-        }
+        shown = shown_placements(page)
         placed = package_placements(tables, read, tmp_path)
-        assert placed and shown == {
-            target: (score, float(f"{weight:.2g}")) for target, (score, weight) in placed.items()
-        }
-        kept[name] = "".join(page.locator("td.kept").all_inner_texts())
+        assert placed and shown == rounded(placed)
+        kept[name] = "".join(page.locator(".kept").all_inner_texts())
     assert kept == {
         "Shared exon": "111",
         "Splice junction": "010",
@@ -128,12 +135,70 @@ def test_edited_reads_get_the_aligners_scores_and_weights(page, tables, tmp_path
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("typed", ["", "ACGT", "<img src=x onerror=alert(1)>"])
-def test_what_is_no_read_is_not_assigned_and_stays_text(page, typed):
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("", "no read yet"),
+        (">only a header", "no read yet"),
+        ("ACGT", "at least 29 bases to place a read, and this one has 4"),
+        ("ACGT" * 50, "up to 180 bases"),
+        ("ACG<img src=x onerror=alert(1)>", "“<” at position 4 is not a base"),
+        (">a\nACGT\n>b\nACGT", "more than one FASTA record"),
+        ("@a\nACGT\n+\nII", "one whole FASTQ record"),
+    ],
+)
+def test_what_is_no_read_gets_a_message_and_no_answer(page, typed, message):
     page.fill("#read", typed)
-    assert page.inner_text("#by-alignment") == "The read is not assigned."
-    assert bool(page.inner_text("#read-problem")) == typed.startswith("<")
-    assert page.locator("img").count() == 0
+    assert message in page.inner_text("#read-problem")
+    assert (page.is_visible("#by-alignment"), page.locator("img, .covered").count()) == (False, 0)
+
+
+@pytest.mark.slow
+def test_a_pasted_read_is_used_whole(page, tables, tmp_path):
+    """Only its bases past the first 100 tell long from paralog."""
+    read = page.evaluate("TRANSCRIPTS.paralog")[20:170]
+    page.fill("#read", "")
+    page.keyboard.insert_text(read)
+    assert page.inner_text("#by-kmers") == "The read counts for paralog alone."
+    assert shown_placements(page) == rounded(package_placements(tables, read, tmp_path))
+
+
+@pytest.mark.slow
+def test_n_u_fasta_and_fastq_mean_what_they_mean_to_a_sequencer(page, tables, tmp_path):
+    read = page.evaluate("READS")["A doubtful base"]
+    qualities = "".join("I" if base.isupper() else "#" for base in read)
+    unknown = f"{read[:50]}N{read[51:]}"
+    forms = [
+        (unknown, unknown, "An N"),
+        (read.replace("T", "U").replace("t", "u"), read, "read as T"),
+        (f">a cat gene\r\n{read[:40]}\r\n{read[40:]}\r\n", read, "header is not part"),
+        (f"@tag\n{read.upper()}\n+\n{qualities}\n", read, "FASTQ"),
+    ]
+    for typed, meant, note in forms:
+        page.fill("#read", typed)
+        assert shown_placements(page) == rounded(package_placements(tables, meant, tmp_path)) != {}
+        assert note in page.inner_text("#read-problem")
+        assert page.locator("#placements .deletion").count() == 0
+
+
+@pytest.mark.slow
+def test_terms_are_explained_and_links_lead_somewhere(page):
+    terms = {"reads", "transcript", "alignment", "k-mer", "equivalence class", "EM", "network", "nat"}
+    assert terms <= set(page.locator("dfn").all_text_contents())
+    links = [link.get_attribute("href") for link in page.locator("a").all()]
+    assert links and all(link.startswith("#") and page.locator(link).count() for link in links)
+
+
+@pytest.mark.slow
+def test_the_transcripts_are_drawn_with_the_reads_place(page):
+    page.get_by_role("button", name="Splice junction").click()
+    drawn = [
+        [row.locator(f".{part}").count() for part in ("exon", "change", "covered")]
+        for row in page.locator(".transcript").all()
+    ]
+    assert drawn == [[3, 0, 0], [2, 0, 2], [3, 2, 0]]
+    first, second = (bar.bounding_box()["width"] for bar in page.locator(".covered").all())
+    assert first / second == pytest.approx(40 / 20, rel=0.02)
 
 
 def shown_counts(page, method):
@@ -173,11 +238,85 @@ def test_stepping_and_editing_the_classes(page):
     page.get_by_role("button", name="Plain to see").click()
     page.click("#step")
     assert shown_counts(page, "em") == [145, 55]
-    page.get_by_label("Reads in class 2").fill("-5")
-    page.keyboard.press("Tab")
-    assert shown_counts(page, "em") == [145, 46]
+    story = page.inner_text("#story")
+    page.get_by_label("Reads in class 2").fill("0")
+    assert shown_counts(page, "em") == [145, 45]
+    assert "10 to 1" in story and "10 to 1" not in page.inner_text("#story")
+    assert page.locator("#case-presets [aria-pressed=true]").count() == 0
     page.click("#back")
-    assert shown_counts(page, "network") == [95.5, 95.5]
+    assert shown_counts(page, "network") == [95, 95]
+    page.get_by_label("Reads in class 3").fill("0")
+    page.get_by_label("Reads in class 1").fill("25,000")
+    assert shown_counts(page, "network") == [25_000, 0]
+    page.click("#step")
+    page.click("#reset")
+    assert (page.inner_text("#story"), shown_counts(page, "em")) == (story, [100, 100])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("typed", ["-5", "2.5", "1,5", "", "ten", "1000001", "0"])
+def test_a_count_that_cannot_be_used_stays_as_typed_and_gets_a_message(page, typed):
+    page.get_by_role("button", name="One read decides").click()
+    page.get_by_label("Reads in class 1").fill("0")
+    page.get_by_label("Reads in class 2").fill(typed)
+    page.keyboard.press("Tab")
+    assert page.get_by_label("Reads in class 2").input_value() == typed
+    assert ("no reads" if typed == "0" else "class 2 must be a whole number") in page.inner_text("#case-problem")
+    assert not page.is_visible("#em") and page.is_disabled("#run")
+
+
+@pytest.mark.slow
+def test_run_goes_to_the_end_and_a_sentence_says_who_got_closer(page):
+    page.get_by_role("button", name="Mostly shared").click()
+    page.click("#run")
+    page.get_by_text("25 of 25 passes").wait_for()
+    em, network = (float(page.inner_text(f"#{method} .gap").split()[0]) for method in ("em", "network"))
+    assert network < em and page.inner_text("#run") == "Run"
+    assert page.inner_text("#closer").startswith("After 25 passes, the network is closer")
+    page.fill("#pass", "1")
+    assert page.inner_text("#closer") == "After 1 pass, both are equally close."
+
+
+@pytest.mark.slow
+def test_the_splits_that_are_drawn_differ_and_are_equally_likely(page):
+    tied = []
+    for name, case in page.evaluate("CASES").items():
+        page.get_by_role("button", name=name).click()
+        titles = [part.get_attribute("title") for part in page.locator(".split span").all()]
+        splits = np.array([title.rpartition(" ")[2] for title in titles], float).reshape(-1, len(case["names"]))
+        if len(splits):
+            tied.append(name)
+            reads, weights = np.array(case["rows"])[:, 0], np.array(case["rows"])[:, 1:]
+            assert np.ptp(np.log(splits @ weights.T / splits.sum(axis=1)[:, None]) @ reads) < 0.01
+            assert np.ptp(splits[:, 0]) > 100 and splits[[0, -1]].min(axis=1).tolist() == [0, 0]
+    assert tied == ["Cannot be told apart", "Two distant exons"]
+
+
+@pytest.mark.slow
+def test_after_the_browsers_back_the_fields_and_the_results_agree(page):
+    page.get_by_role("button", name="Splice junction").click()
+    page.get_by_role("button", name="Plain to see").click()
+    page.get_by_label("Reads in class 1").fill("7")
+    page.fill("#pass", "9")
+    page.goto("data:text/html,elsewhere")
+    page.go_back()
+    reads = [int(field.input_value()) for field in page.locator("#classes input").all()]
+    assert sum(shown_counts(page, "em")) == pytest.approx(sum(reads), abs=0.05)
+    assert page.inner_text("#passes").split()[0] == page.input_value("#pass")
+    aligned = page.locator(".alignment").first.locator("> span > :first-child").all_inner_texts()
+    assert "".join(aligned) == page.input_value("#read")
+
+
+@pytest.mark.slow
+def test_on_a_phone_all_is_on_the_screen_and_the_charts_text_is_readable(page):
+    page.get_by_role("button", name="Two distant exons").click()
+    page.fill("#read", page.evaluate("TRANSCRIPTS.long"))
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.evaluate("new Promise(requestAnimationFrame)")
+    boxes = page.evaluate("[...document.querySelectorAll('main *')].map(each => each.getBoundingClientRect().right)")
+    heights = [text.bounding_box()["height"] for text in page.locator("#chart text").all()]
+    page.set_viewport_size({"width": 1200, "height": 900})
+    assert max(boxes) <= 390 and min(heights) >= 12
 
 
 @pytest.mark.slow

@@ -4,6 +4,7 @@
 const KMER = 31;
 const MATCH = 2, GAP_OPEN = 14, GAP_EXTEND = 1, CLIP_OPEN = 10;
 const qualityOf = (letter) => (letter === letter.toUpperCase() ? PACKAGE.qualities.high : PACKAGE.qualities.low);
+const isUnknown = (letter) => letter.toUpperCase() === "N";
 const mismatchPenalty = (quality) => Math.min(Math.max(Math.floor((5 * quality + 2) / 16), 1), 9);
 
 // For each k-mer of the read, the transcripts that hold it; and those that hold every k-mer that any holds.
@@ -39,7 +40,7 @@ function align(read, transcript) {
     let deletion = none;
     for (let column = 0; column < transcript.length; ++column) {
       const same = read[row].toUpperCase() === transcript[column];
-      const gain = same ? MATCH : -mismatchPenalty(qualityOf(read[row]));
+      const gain = same ? MATCH : -mismatchPenalty(isUnknown(read[row]) ? 0 : qualityOf(read[row]));
       const diagonal = extended(better(above[column], start), gain, same ? "match" : "mismatch", row, column);
       insertions[column + 1] = gap(above[column + 1], insertions[column + 1], "insertion", row, column);
       deletion = gap(cells[column], deletion, "deletion", row, column);
@@ -59,7 +60,7 @@ function logWeight(read, columns) {
   const clips = [columns[0].row, read.length - 1 - columns.at(-1).row];
   let sum = clips.reduce((total, size) => total + (size ? bySize.clip[size] : 0), 0), run = 0;
   columns.forEach(({ kind, row }, at) => {
-    if (kind === "mismatch") sum += mismatch[qualityOf(read[row])];
+    if (kind === "mismatch" && !isUnknown(read[row])) sum += mismatch[qualityOf(read[row])];
     if (!bySize[kind]) return;
     ++run;
     if (columns[at + 1]?.kind === kind) return;
@@ -73,15 +74,15 @@ function logWeight(read, columns) {
 function weigh(read, transcripts) {
   const results = transcripts.map((transcript) => {
     const shared = longestShared(read, transcript);
-    if (shared < PACKAGE.minimizerLength || read.length < PACKAGE.seedLength) return { shared, reason: "no seed" };
+    if (shared < PACKAGE.minimizerLength || read.length < PACKAGE.seedLength) return { shared, reason: "it shares no long run of bases with the read" };
     const alignment = align(read, transcript);
     const good = 20 * alignment.score >= 11 * MATCH * read.length;
-    return { shared, ...alignment, reason: good ? null : "low score" };
+    return { shared, ...alignment, reason: good ? null : "the score is too low" };
   });
   const standing = () => results.filter((result) => !result.reason);
   const bestScore = Math.max(...standing().map((result) => result.score));
   for (const result of standing()) {
-    if (result.score < bestScore - PACKAGE.margin) result.reason = "far below the best";
+    if (result.score < bestScore - PACKAGE.margin) result.reason = "another transcript scores far higher";
     else result.logWeight = logWeight(read, result.columns);
   }
   const bestWeight = Math.max(...standing().map((result) => result.logWeight));
@@ -89,7 +90,7 @@ function weigh(read, transcripts) {
     // Weights are rounded to a few values, so that fragments merge into classes.
     const loss = Math.round((bestWeight - result.logWeight) / 8) / 32;
     const rounded = PACKAGE.losses.reduce((a, b) => (Math.abs(b - loss) < Math.abs(a - loss) ? b : a));
-    if (loss > PACKAGE.losses.at(-1) + 1) result.reason = "negligible";
+    if (loss > PACKAGE.losses.at(-1) + 1) result.reason = "another transcript is far likelier";
     else result.weight = Math.exp(-rounded);
   }
   return results;

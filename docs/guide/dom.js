@@ -10,6 +10,9 @@ function element(tag, content, className = "") {
   return made;
 }
 
+const percent = (part, whole) => `${(100 * part) / whole}%`;
+const listed = (names) => new Intl.ListFormat("en").format(names);
+
 function addPresets(id, presets, choose) {
   for (const [name, preset] of Object.entries(presets)) {
     const button = element("button", name);

@@ -14,7 +14,7 @@ from grayling.formats.weights import LAYERS, MEMORY, read_weights
 from grayling.indexing import make_index
 from grayling.reference import Reference, Transcript
 
-LONGEST_READ = 100
+LONGEST_READ = 180
 READ_QUALITIES = {"high": 35, "low": 5}
 
 
@@ -32,6 +32,7 @@ def package_script():
     values = {
         "seedLength": tables.seed_length,
         "minimizerLength": tables.minimizer_length,
+        "longestRead": LONGEST_READ,
         "margin": RULES["full"].margin,
         "qualities": READ_QUALITIES,
         "losses": LOSSES.tolist(),

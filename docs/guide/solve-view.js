@@ -1,7 +1,7 @@
 // The second half of the page: editable classes, with EM and the network stepping side by side.
 "use strict";
 
-const MOST_READS = 9999;
+const MOST_READS = 1000000, MILLISECONDS_A_PASS = 120;
 // Each row is a class: its reads, then its weight for each transcript.
 const CASES = {
   "Plain to see": {
@@ -31,87 +31,123 @@ const CASES = {
   },
 };
 
-let shown;
+let chosen, shown, running;
 
-function chooseCase(chosen) {
-  markPreset("case-presets", (name) => CASES[name] === chosen);
-  byId("story").textContent = chosen.story;
-  const classes = chosen.rows.map(([reads, ...weights]) => ({ reads, weights }));
-  const rows = classes.map((each, number) => {
-    const input = Object.assign(element("input", []), { type: "number", min: 1, max: MOST_READS, value: each.reads });
+function chooseCase(preset) {
+  chosen = preset;
+  const rows = chosen.rows.map(([reads, ...weights], number) => {
+    const input = Object.assign(element("input", []), { inputMode: "numeric", autocomplete: "off", value: reads });
     input.setAttribute("aria-label", `Reads in class ${number + 1}`);
-    input.addEventListener("change", () => {
-      input.value = each.reads = clamp(Math.round(input.valueAsNumber) || 1, 1, MOST_READS);
-      solve(chosen.names, classes);
-    });
-    return element("tr", [element("td", input), ...each.weights.map((weight) => element("td", String(weight || "·"), "number"))]);
+    input.addEventListener("input", solve);
+    return element("tr", [element("td", input), ...weights.map((weight) => element("td", String(weight || "·"), "number"))]);
   });
   const header = element("tr", [element("th", "Reads"), ...chosen.names.map((name) => element("th", name, "number"))]);
-  byId("classes").replaceChildren(element("thead", header), element("tbody", rows));
+  const caption = element("caption", "Each class's reads, and its weight for each transcript");
+  byId("classes").replaceChildren(caption, element("thead", header), element("tbody", rows));
+  stop();
   byId("pass").value = 0;
-  solve(chosen.names, classes);
+  solve();
 }
 
-function solve(names, classes) {
-  const network = networkCourse(classes), best = converged(classes);
-  const courses = { em: emCourse(classes, network.length - 1), network };
-  shown = { courses, total: totalReads(classes), gap: (counts) => natsBelow(classes, best, counts) };
-  byId("pass").max = network.length - 1;
-  for (const method of Object.keys(courses)) {
-    byId(method).querySelector(".bars").replaceChildren(...names.flatMap((name, at) => {
+function readsProblem(reads) {
+  const wrong = reads.findIndex((count) => !(count <= MOST_READS));
+  if (wrong >= 0) return `The reads in class ${wrong + 1} must be a whole number from 0 to ${MOST_READS.toLocaleString("en")}.`;
+  return sum(reads) ? "" : "There are no reads to share out. Give some class at least one.";
+}
+
+// Everything below the table follows from its fields, and from nothing else.
+function solve() {
+  const typed = [...byId("classes").querySelectorAll("input")].map(({ value }) => value.trim());
+  const reads = typed.map((text) => (/^(\d+|\d{1,3}(,\d{3})+)$/.test(text) ? Number(text.replaceAll(",", "")) : NaN));
+  const edited = reads.some((count, row) => count !== chosen.rows[row][0]), problem = readsProblem(reads);
+  markPreset("case-presets", (name) => CASES[name] === chosen && !edited);
+  byId("story").textContent = edited ? "These are your own numbers. Reset brings the case back." : chosen.story;
+  byId("case-problem").textContent = problem;
+  byId("case-results").hidden = Boolean(problem);
+  for (const id of ["run", "back", "step", "pass"]) byId(id).disabled = Boolean(problem);
+  if (problem) return stop();
+
+  // As in Grayling, a transcript that no read fits takes no part, and gets nothing.
+  const rows = chosen.rows.map(([, ...weights], row) => ({ reads: reads[row], weights })).filter((each) => each.reads);
+  const fitted = [...chosen.names.keys()].filter((at) => rows.some(({ weights }) => weights[at]));
+  const classes = rows.map((each) => ({ ...each, weights: fitted.map((at) => each.weights[at]) }));
+  const forAll = (counts) => chosen.names.map((_, at) => counts[fitted.indexOf(at)] ?? 0);
+  const network = networkCourse(classes), best = converged(classes), total = sum(reads);
+  shown = { total, courses: {}, gaps: {} };
+  for (const [method, course] of Object.entries({ em: emCourse(classes, network.length - 1), network })) {
+    shown.courses[method] = course.map(forAll);
+    shown.gaps[method] = course.map((counts) => natsBelow(classes, best, counts));
+    byId(method).querySelector(".bars").replaceChildren(...chosen.names.flatMap((name, at) => {
       const mark = element("b", []);
-      mark.style.left = `${(100 * best[at]) / shown.total}%`;
+      mark.style.left = percent(forAll(best)[at], total);
       return [element("span", name), element("span", [element("i", []), mark], "track"), element("span", [], "number")];
     }));
   }
+  byId("pass").max = network.length - 1;
+  showSplits(equalSplits(classes, best).map(forAll), total);
   showPass();
 }
 
+function showSplits(splits, total) {
+  const varying = chosen.names.filter((_, at) => splits.length && Math.abs(splits[0][at] - splits.at(-1)[at]) > 0.1);
+  byId("ties").textContent = splits.length
+    ? `No. Each bar below splits the same reads in another way, and all are exactly as likely. These reads cannot fix the counts of ${listed(varying)}, and more of the same would not help.`
+    : "Yes, with these reads. Pick “Cannot be told apart” or “Two distant exons” to see cases with many.";
+  const bars = splits.map((counts) => element("div", counts.map((count, at) => {
+    const part = element("span", count > 0.08 * total ? count.toFixed(0) : "", `share${at}`);
+    Object.assign(part, { title: `${chosen.names[at]}: ${count.toFixed(2)}` }).style.width = percent(count, total);
+    return part;
+  }), "split"));
+  const legend = element("p", chosen.names.map((name, at) => element("span", name, `share${at}`)), "legend");
+  byId("splits").replaceChildren(...bars, ...(bars.length ? [legend] : []));
+}
+
+function whoIsCloser(passes) {
+  const [em, network] = [shown.gaps.em[passes], shown.gaps.network[passes]];
+  if (!passes) return "Both start from equal counts. Press Run to see which gets closer.";
+  const after = `After ${passes} ${passes > 1 ? "passes" : "pass"},`;
+  if (Math.abs(em - network) < 0.001) return `${after} both are ${em < 0.001 ? "at the optimum" : "equally close"}.`;
+  const slight = Math.abs(em - network) < 1 ? " That is under one nat, so the reads cannot say which answer is better." : "";
+  return `${after} ${em < network ? "plain EM" : "the network"} is closer, by ${Math.abs(em - network).toFixed(3)} nats.${slight}`;
+}
+
 function showPass() {
+  if (byId("case-results").hidden) return;
   const { valueAsNumber: passes, max } = byId("pass");
   byId("passes").textContent = `${passes} of ${max} passes`;
   byId("back").disabled = passes === 0;
   byId("step").disabled = passes === Number(max);
   for (const [method, course] of Object.entries(shown.courses)) {
     const card = byId(method), counts = course[passes];
-    card.querySelectorAll(".track i").forEach((bar, at) => (bar.style.width = `${(100 * counts[at]) / shown.total}%`));
+    card.querySelectorAll(".track i").forEach((bar, at) => (bar.style.width = percent(counts[at], shown.total)));
     card.querySelectorAll(".number").forEach((number, at) => (number.textContent = counts[at].toFixed(2)));
-    card.querySelector(".gap").textContent = `${shown.gap(counts).toFixed(3)} nats below the optimum`;
+    card.querySelector(".gap").textContent = `${shown.gaps[method][passes].toFixed(3)} nats below the optimum`;
   }
-  drawChart(passes, Number(max));
+  byId("closer").textContent = whoIsCloser(passes);
+  drawChart(byId("chart"), shown.gaps, passes);
 }
 
-function drawChart(passes, mostPasses) {
-  const draw = (tag, attributes, text = "") => {
-    const made = document.createElementNS(byId("chart").namespaceURI, tag);
-    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-    made.textContent = text;
-    byId("chart").append(made);
-  };
-  const gaps = Object.entries(shown.courses).map(([method, course]) => [method, course.map(shown.gap)]);
-  const lowest = -3, highest = Math.max(Math.ceil(Math.log10(Math.max(...gaps.flatMap(([, all]) => all)))), 0);
-  const x = (made) => 60 + (820 * made) / mostPasses;
-  const y = (gap) => 200 - (165 * (Math.max(Math.log10(gap), lowest) - lowest)) / (highest - lowest);
+function stop() {
+  running = clearInterval(running);
+  byId("run").textContent = "Run";
+}
 
-  byId("chart").replaceChildren();
-  draw("text", { x: 60, y: 16, "font-weight": 700 }, "Nats below the optimum");
-  for (let power = lowest; power <= highest; ++power) {
-    draw("line", { x1: x(0), x2: x(mostPasses), y1: y(10 ** power), y2: y(10 ** power), class: "grid" });
-    const label = (power === lowest ? "≤ " : "") + (10 ** power).toLocaleString("en");
-    draw("text", { x: 52, y: y(10 ** power) + 4, "text-anchor": "end" }, label);
-  }
-  for (let made = 0; made <= mostPasses; made += 5) draw("text", { x: x(made), y: 218, "text-anchor": "middle" }, made);
-  draw("text", { x: x(mostPasses / 2), y: 236, "text-anchor": "middle" }, "passes");
-  gaps.forEach(([method, all], number) => {
-    draw("polyline", { points: all.slice(0, passes + 1).map((gap, made) => `${x(made)},${y(gap)}`).join(" "), class: method });
-    draw("circle", { cx: x(passes), cy: y(all[passes]), r: 4, class: method });
-    draw("polyline", { points: `${650 + 120 * number},12 ${680 + 120 * number},12`, class: method });
-    draw("text", { x: 686 + 120 * number, y: 16 }, { em: "plain EM", network: "network" }[method]);
-  });
+function run() {
+  const slider = byId("pass");
+  if (slider.value === slider.max) slider.value = 0;
+  byId("run").textContent = "Pause";
+  running = setInterval(() => {
+    slider.stepUp();
+    showPass();
+    if (slider.value === slider.max) stop();
+  }, MILLISECONDS_A_PASS);
 }
 
 addPresets("case-presets", CASES, chooseCase);
-byId("pass").addEventListener("input", showPass);
-byId("back").addEventListener("click", () => { byId("pass").stepDown(); showPass(); });
-byId("step").addEventListener("click", () => { byId("pass").stepUp(); showPass(); });
+byId("run").addEventListener("click", () => (running ? stop() : run()));
+byId("reset").addEventListener("click", () => chooseCase(chosen));
+byId("pass").addEventListener("input", () => { stop(); showPass(); });
+byId("back").addEventListener("click", () => { stop(); byId("pass").stepDown(); showPass(); });
+byId("step").addEventListener("click", () => { stop(); byId("pass").stepUp(); showPass(); });
+addEventListener("resize", showPass);
 chooseCase(CASES["Mostly shared"]);
