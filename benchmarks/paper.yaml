@@ -19,6 +19,7 @@ paper:
         transcripts: ../SETS/hard/transcripts.fa
         genome: ../SETS/hard/genome.fa
         gtf: ../SETS/hard/annotation.gtf
+      peers: [kallisto, salmon, salmon2, salmon2-sketch, rsem]
       replicates:
         - fastq_1: ../SETS/hard/reads_1.fq.gz
           fastq_2: ../SETS/hard/reads_2.fq.gz
@@ -41,6 +42,45 @@ paper:
         - fastq_1: ../SETS/mouse2/reads_1.fq.gz
           fastq_2: ../SETS/mouse2/reads_2.fq.gz
           truth: ../SETS/mouse2/truth.tsv
+    total:
+      reference:
+        transcripts: ../SETS/total/transcripts.fa
+        genome: ../SETS/total/genome.fa
+        gtf: ../SETS/total/annotation.gtf
+      peers: [kallisto, salmon, salmon2, salmon2-sketch, star]
+      replicates:
+        - fastq_1: ../SETS/total/reads_1.fq.gz
+          fastq_2: ../SETS/total/reads_2.fq.gz
+          truth: ../SETS/total/truth.tsv
+        - fastq_1: ../SETS/total2/reads_1.fq.gz
+          fastq_2: ../SETS/total2/reads_2.fq.gz
+          truth: ../SETS/total2/truth.tsv
+    degraded:
+      reference:
+        transcripts: ../SETS/degraded/transcripts.fa
+        genome: ../SETS/degraded/genome.fa
+        gtf: ../SETS/degraded/annotation.gtf
+      peers: [kallisto, salmon, salmon2, salmon2-sketch]
+      replicates:
+        - fastq_1: ../SETS/degraded/reads_1.fq.gz
+          fastq_2: ../SETS/degraded/reads_2.fq.gz
+          truth: ../SETS/degraded/truth.tsv
+        - fastq_1: ../SETS/degraded2/reads_1.fq.gz
+          fastq_2: ../SETS/degraded2/reads_2.fq.gz
+          truth: ../SETS/degraded2/truth.tsv
+    # The reads of total, with a sixth of the isoforms missing from the annotation.
+    partial:
+      reference:
+        genome: ../SETS/total/genome.fa
+        gtf: ../SETS/total/partial.gtf
+      peers: [star]
+      replicates:
+        - fastq_1: ../SETS/total/reads_1.fq.gz
+          fastq_2: ../SETS/total/reads_2.fq.gz
+          alignments: ../SETS/total/alignments.parquet
+        - fastq_1: ../SETS/total2/reads_1.fq.gz
+          fastq_2: ../SETS/total2/reads_2.fq.gz
+          alignments: ../SETS/total2/alignments.parquet
     airway:
       reference:
         transcripts: ../DATA/airway-chr1/gencode.v28.transcripts.1.1.10M.fa.gz

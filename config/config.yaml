@@ -107,7 +107,8 @@ train:
 paper:
   # How many libraries are simulated, if no dataset is named.
   # seeds: 3
-  # The other tools to run, where they are installed. Values: any of kallisto, salmon, rsem, salmon2, salmon2-sketch.
-  # peers: ["kallisto", "salmon", "rsem", "salmon2", "salmon2-sketch"]
+  # The other tools to run, where they are installed. Values: any of kallisto, salmon, rsem, salmon2, salmon2-sketch,
+  # star.
+  # peers: ["kallisto", "salmon", "rsem", "salmon2", "salmon2-sketch", "star"]
   # References, reads and truth tables to use in place of the simulation: see docs/paper.md.
   # datasets:

@@ -13,7 +13,7 @@ rule _paper_measure:
     input:
         lambda wildcards: plan.files(paper_plan[wildcards.dataset].files),
     output:
-        multiext("results/paper/work/{dataset}/", "runs.parquet", "counts.parquet", "phases.parquet"),
+        multiext("results/paper/work/{dataset}/", "runs.parquet", "counts.parquet", "phases.parquet", "splicing.parquet"),
         evidence="results/paper/work/{dataset}/evidence.parquet",
         truth="results/paper/work/{dataset}/truth.csv",
     log:
@@ -53,7 +53,7 @@ rule _paper_compare:
 
 
 rule paper:
-    """Run the study, and draw its seven figures."""
+    """Run the study, and draw its figures."""
     input:
         for_each(rules._paper_measure.output, dataset=paper_plan),
         for_each(rules._paper_compare.output.transcripts, dataset=paper_plan),

@@ -1,7 +1,15 @@
+import json
+import re
+
 import pysam
 import pytest
-from genome_bam import Place, agreement, score_bam
+from benchmarks.made_data import write_data
+from genome_bam import agreement
 from read_files import written
+from workflow_runs import require, run
+
+from grayling.paper.splicing import Place, score_bam
+from grayling.paper.tables import column, read_rows, where
 
 
 def bam_of(path, rows):
@@ -34,3 +42,18 @@ def test_agreement_is_over_their_unique_reads(tmp_path):
     ours = bam_of(tmp_path / "ours.bam", [(2, "2S8M", 1), (50, "10M", 1), (50, "10M", 2), (50, "10M", 1)])
     theirs = bam_of(tmp_path / "theirs.bam", [(0, "10M", hits) for hits in (1, 1, 1, 2, 1)])
     assert agreement(ours, theirs) == {"same": 25, "other": 25, "several": 25, "unaligned": 25}
+
+
+@pytest.mark.slow
+def test_the_paper_scores_both_aligners_on_a_set(script, tmp_path):
+    require("STAR", "salmon")
+    script("make_set.py", "total", "set", "--data", write_data(tmp_path / "data"), "--pairs", 2000)
+    (tmp_path / "genes.gtf").write_text(re.sub(r'.*"ENST1".*\n', "", (tmp_path / "set/annotation.gtf").read_text()))
+    files = {"fastq_1": "set/reads_1.fq.gz", "fastq_2": "set/reads_2.fq.gz", "alignments": "set/alignments.parquet"}
+    dataset = {"reference": {"genome": "set/genome.fa", "gtf": "genes.gtf"}, "replicates": [files], "peers": ["star"]}
+    (tmp_path / "paper.yaml").write_text(json.dumps({"paper": {"datasets": {"partial": dataset}}}))
+    run("grayling", "run", "paper.yaml", "--cores", 2, "paper", cwd=tmp_path)
+    rows = read_rows(tmp_path / "results/paper/splicing.parquet")
+    for measure in "bases", "recall":
+        assert column(where(rows, measure=measure), "method") == ["Grayling full + BAM", "STAR + salmon"]
+        assert min(column(where(rows, measure=measure), "percent")) > 90

@@ -15,6 +15,7 @@ def install(tmp_path, monkeypatch):
 
 def test_the_nearest_list_of_peers_holds(install):
     install("kallisto", "salmon", "rsem-prepare-reference", "rsem-calculate-expression", "bowtie2", "bowtie2-build")
+    install("STAR")
     paper = yaml.safe_load((CHECKOUT / "benchmarks/paper.yaml").read_text())["paper"]
     quick, every = ["kallisto", "salmon"], ["kallisto", "salmon", "rsem"]
     paper["datasets"]["mouse"]["replicates"][0]["peers"] = every  # against its dataset's own list
@@ -23,6 +24,9 @@ def test_the_nearest_list_of_peers_holds(install):
         "clean": [every, quick],
         "hard": [every, quick],
         "mouse": [every, quick],
+        "total": [[*quick, "star"]] * 2,
+        "degraded": [quick] * 2,
+        "partial": [["star"]] * 2,
         "airway": [every],
     }
     assert [name for name, job in jobs.items() if job.halves] == ["airway"]
@@ -36,6 +40,13 @@ def test_salmon_2_is_one_program_with_two_modes(install):
 def test_a_peer_with_a_program_missing_is_left_out(install):
     install("salmon", "rsem-prepare-reference", "rsem-calculate-expression")
     assert plan_jobs(Paper(seeds=2))["simulation"].peers == [["salmon"], ["salmon"]]
+
+
+@pytest.mark.parametrize("known", [[{"mix": 0}, {"mix": 1}], [{"mix": 0}, {"mix": 0.5}], [{"alignments": "a.parquet"}]])
+def test_what_could_not_be_scored_is_refused_before_any_run(known):
+    dataset = {"reference": {"transcripts": "t.fa"}, "replicates": [{"fastq_1": "r.fq", **each} for each in known]}
+    with pytest.raises(ValidationError, match="needs"):
+        Paper.model_validate({"datasets": {"liver": dataset}})
 
 
 def test_a_dataset_name_must_be_a_plain_folder_name():

@@ -8,6 +8,7 @@ from grayling.compare.truth import read_known
 from grayling.errors import GraylingError
 from grayling.paper import measure
 from grayling.paper.ambiguity import own_shares, sampled_words
+from grayling.paper.mixtures import blend_errors, in_order, ratio_errors
 from grayling.paper.scores import interval, mard, spearman
 from grayling.paper.tools import timed
 
@@ -84,3 +85,19 @@ def test_a_wrong_table_is_refused(tmp_path, kind, text, message):
     (tmp_path / "known.csv").write_text(text)
     with pytest.raises(GraylingError, match=message):
         read_known(tmp_path / "known.csv", kind, ["a", "b", "c"])
+
+
+def test_blends_are_scored_against_their_ends_whatever_the_rnas_yield():
+    mixes, second, first = np.array([0, 0.25, 0.75, 1]), np.array([10.0, 80, 10, 0]), np.array([60.0, 20, 20, 0])
+    shares = (2 * mixes / (2 * mixes + 1 - mixes))[:, None]
+    tpm = shares * first + (1 - shares) * second
+    assert blend_errors(tpm, mixes) == pytest.approx([0, 0, 0, 1])
+    tpm[1, 2] *= 3
+    assert blend_errors(tpm, mixes) == pytest.approx([0, 0, 0.25, 1])
+    assert in_order(tpm, np.array([1, 1, 1, 1])).tolist() == [1, 0, 0, 0]
+    assert in_order(tpm, np.array([1, -1, 1, 1])).tolist() == [1, 1, 0, 0]
+
+
+def test_spike_in_ratios_may_share_a_shift():
+    known = np.array([[1.0, 1, 2], [4, 1, 1]])
+    assert ratio_errors(known * [[1, 1, 1], [3, 3, 12]], known) == pytest.approx([0, 0, 2])

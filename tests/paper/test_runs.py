@@ -91,10 +91,15 @@ def test_two_default_runs_give_the_same_tables(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize("layout", ["--paired", "--single"])
 def test_every_peer_finds_the_genes_of_a_stranded_library(tmp_path, layout):
-    require("kallisto", "salmon", "rsem-calculate-expression", "bowtie2")
+    require("kallisto", "salmon", "rsem-calculate-expression", "bowtie2", "STAR")
     reference, replicate = simulate(tmp_path / "data", layout)
     tables = run_paper(tmp_path, datasets={"tiny": {"reference": reference, "replicates": [replicate]}})
-    assert set(column(tables["accuracy"], "method")) >= LEVELS | {"kallisto", "salmon", "Bowtie 2 + RSEM"}
+    assert set(column(tables["accuracy"], "method")) >= LEVELS | {
+        "kallisto",
+        "salmon",
+        "Bowtie 2 + RSEM",
+        "STAR + salmon",
+    }
     for row in tables["accuracy"]:
         assert row["gene_mard"] < 0.25, row
         assert row["version"].count(".") == 2

@@ -1,6 +1,6 @@
-"""The seven figures. Each is drawn from its own table and nothing else."""
+"""The figures. Each is drawn from its own table and nothing else."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -35,19 +35,31 @@ _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 _LOOKS: dict[str, dict[str, Any]] = {
     method.name: {"color": color, "marker": marker}
     for method, color, marker in zip(
-        METHODS, [*COLORS[:6], GRAY, COLORS[6], INK], [*MARKERS[:6], "<", ">", "X"], strict=True
+        METHODS, [*COLORS[:6], GRAY, COLORS[6], INK, BLUE, BLUE], [*MARKERS[:6], "<", ">", "h", "*", "X"], strict=True
     )
 }
 _AMBIGUITIES = {"unique": GRAY, "shared": BLUE, "ambiguous": ORANGE, "indistinguishable": VERMILION}
 _STRATUM_LABELS = {"abundance": "True fragments", "ambiguity": "Sequence that is its own"}
 _KNOWN = {"concentrations": "spike-in concentrations", "qpcr": "qPCR"}
 _COVERED = {"1_to_10": "1-10", "11_to_100": "11-100", "above_100": ">100", "called_absent": "called absent"}
+_SPLICING = {
+    "bases": "Bases at their true place, %",
+    "novel_bases": "The same across a new junction, %",
+    "wrong": "Unique and wrong, %",
+    "recall": "New junctions: recall, %",
+    "precision": "New junctions: precision, %",
+}
+_MIXTURES = {
+    "in_order": "Share in the blends' order",
+    "blend_error": "Relative error of the blends",
+    "spike_in_error": "Error of spike-ins' log2 ratios",
+}
 _LEAST_NATS = 1e-3
 
 
 def write_figures(datasets: Sequence[Path], output: Path) -> None:
     results = {folder.name: Results(folder) for folder in datasets}
-    drawers: list[Callable[[list[Row]], Figure]] = [accuracy, errors, convergence, network, agreement, time, intervals]
+    drawers = accuracy, errors, convergence, network, agreement, time, intervals, splicing, mixtures
     for name, draw in zip(FIGURES, drawers, strict=True):
         rows = [{"dataset": dataset, **row} for dataset, each in results.items() for row in getattr(each, name)()]
         write_rows(output / f"{name}.parquet", rows)
@@ -215,12 +227,37 @@ def intervals(rows: list[Row]) -> Figure:
     return _with_legend(figure)
 
 
+def splicing(rows: list[Row]) -> Figure:
+    return _by_measure(rows, _SPLICING, "percent", "a point for each library") or _without_truth("true alignments")
+
+
+def mixtures(rows: list[Row]) -> Figure:
+    return _by_measure(rows, _MIXTURES, "value", "transcripts filled, genes open") or _without_truth("known blends")
+
+
+def _by_measure(rows: list[Row], labels: dict[str, str], value: str, legend: str) -> Figure | None:
+    datasets = grouped(rows, "dataset")
+    if not datasets:
+        return None
+    figure, grid = _grid(
+        len(datasets), len(labels), width=12, height=1 + 0.25 * len(grouped(rows, "method")), sharey="row"
+    )
+    for panels, (dataset, own) in zip(grid, datasets.items(), strict=True):
+        for axes, (measure, label) in zip(panels, labels.items(), strict=True):
+            _by_method(axes, [row if row["measure"] == measure else row | {value: None} for row in own], value)
+            axes.set_xlabel(label)
+            axes.margins(x=0.2)
+            axes.locator_params(axis="x", nbins=3)
+        panels[0].set_title(f"{literal(dataset)}: {legend}")
+    return figure
+
+
 def _by_method(axes: Axes, rows: list[Row], measure: str) -> None:
     methods = grouped(rows, "method")
     for number, (method, own) in enumerate(methods.items()):
         for row in own:
             if row[measure] is not None:
-                fill = "none" if row["level"] == "gene" else None
+                fill = "none" if row.get("level") == "gene" else None
                 axes.plot(row[measure], number, ms=7, mfc=fill, **_LOOKS[method])
     axes.set_yticks(range(len(methods)), list(methods))
     axes.set_ylim(len(methods) - 0.5, -0.5)
@@ -267,7 +304,7 @@ def _with_legend(figure: Figure, panels: Sequence[Axes] = (), **options: Any) ->
     return figure
 
 
-def _without_truth() -> Figure:
+def _without_truth(what: str = "a table of true counts") -> Figure:
     figure = Figure(figsize=(_WIDTH, 1))
-    figure.text(0.5, 0.5, "No dataset has a table of true counts.", ha="center", va="center")
+    figure.text(0.5, 0.5, f"No dataset has {what}.", ha="center", va="center")
     return figure

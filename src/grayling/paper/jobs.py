@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from grayling.workflow.config import Dataset, Paper, Peer
 
 SIMULATION = "simulation"
-FIGURES = ["accuracy", "errors", "convergence", "network", "agreement", "time", "intervals"]
+FIGURES = ["accuracy", "errors", "convergence", "network", "agreement", "time", "intervals", "splicing", "mixtures"]
 SUFFIXES = ["pdf", "svg", "png", "parquet"]
 
 _PROGRAMS: dict[Peer, list[str]] = {
@@ -17,6 +17,7 @@ _PROGRAMS: dict[Peer, list[str]] = {
     "rsem": ["rsem-prepare-reference", "rsem-calculate-expression", "bowtie2", "bowtie2-build"],
     "salmon2": ["salmon2"],
     "salmon2-sketch": ["salmon2"],
+    "star": ["STAR", "salmon"],
 }
 
 
@@ -33,6 +34,8 @@ class Job(BaseModel):
             next(peers for peers in (replicate.peers, dataset.peers, paper.peers) if peers is not None)
             for replicate in dataset.replicates
         ]
+        if not (dataset.reference.genome and dataset.reference.gtf):
+            wanted = [[peer for peer in peers if peer != "star"] for peers in wanted]
         return cls(dataset=dataset, peers=[installed(peers) for peers in wanted], halves=halves)
 
     @property
@@ -50,6 +53,7 @@ class Job(BaseModel):
         paths = [*reference.transcripts, reference.genome, reference.gtf, reference.tx2gene, reference.spike_ins]
         for each in self.dataset.replicates:
             paths += [each.fastq_1, each.fastq_2, each.truth, each.profile, each.concentrations, each.qpcr]
+            paths += [each.alignments]
         return [path for path in paths if path]
 
 
@@ -60,8 +64,11 @@ def installed(wanted: list[Peer]) -> list[Peer]:
 def plan_jobs(paper: Paper) -> dict[str, Job]:
     if not paper.datasets:
         peers = installed(paper.peers)
-        quick: list[Peer] = [peer for peer in peers if peer != "rsem"]  # RSEM takes longer than all the rest
+        quick: list[Peer] = [
+            peer for peer in peers if peer not in ("rsem", "star")
+        ]  # these take longer than all the rest
         return {SIMULATION: Job(dataset=None, peers=[peers] + [quick] * (paper.seeds - 1), halves=True)}
-    unknown = [name for name, dataset in paper.datasets.items() if not dataset.replicates[0].truth]
+    firsts = {name: dataset.replicates[0] for name, dataset in paper.datasets.items()}
+    unknown = [name for name, first in firsts.items() if not (first.truth or first.alignments)]
     halved = unknown or list(paper.datasets)[:1]
     return {name: Job.of(dataset, paper, name in halved) for name, dataset in paper.datasets.items()}

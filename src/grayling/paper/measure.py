@@ -17,6 +17,7 @@ from grayling.paper import tools
 from grayling.paper.ambiguity import own_shares, sampled_words
 from grayling.paper.jobs import Job
 from grayling.paper.scores import read_estimates
+from grayling.paper.splicing import junctions_of, read_places, score_bam
 from grayling.paper.tables import Row, write_rows
 from grayling.paper.tools import FULL, GRAYLING, Bench, timed
 from grayling.reads import Lane, ReadSource
@@ -29,14 +30,19 @@ _SIMULATED_FRAGMENTS = 25_000
 
 
 def measure(job: Job, output: Path, threads: int) -> None:
-    """Write runs, counts, phases and the first library's evidence, each as Parquet, and its truth into `output`."""
+    """Write runs, counts, phases and splicing into `output`, with the first library's evidence and truth."""
     output.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="grayling-paper-") as scratch:
         dataset = job.dataset or _simulate(Path(scratch) / "simulation", len(job.peers))
         bench = Bench(Path(scratch), dataset.reference, threads)
-        columns = _describe(bench.reference(), dataset)
+        reference = bench.reference()
+        columns, annotated = _describe(reference, dataset), junctions_of(reference.isoforms.values())
+        del reference  # a genome's memory is needed for the runs
         ours = tools.LEVELS + ([] if gpu.absence() else [tools.GPU])
-        methods = [ours + [tools.PEERS[peer] for peer in peers] for peers in job.peers]
+        methods = [
+            ours + [tools.WITH_BAM] * ("star" in peers or bool(each.alignments)) + [tools.PEERS[peer] for peer in peers]
+            for each, peers in zip(dataset.replicates, job.peers, strict=True)
+        ]
 
         indexing = {}
         for tool in dict.fromkeys(method.tool for each in methods for method in each):
@@ -48,13 +54,20 @@ def measure(job: Job, output: Path, threads: int) -> None:
         if job.halves:
             libraries += [(1, half, thin(first, bench.folder / f"half{half}", 2, half - 1)) for half in (1, 2)]
         runs: list[Row] = []
+        splicing: list[Row] = []
         for replicate, half, reads in libraries:
+            given = dataset.replicates[replicate - 1]
+            places = read_places(Path(given.alignments)) if given.alignments and not half else None
             for method, cost, fragments in bench.quant_each(methods[replicate - 1], reads):
                 key = f"run{len(runs)}"
                 counts, tpm = read_estimates(bench.table(method), columns["transcript"])
                 columns |= {f"{key}_count": counts, f"{key}_tpm": tpm}
                 place = {"key": key, "replicate": replicate, "half": half, "method": method.name}
-                runs.append(place | {"fragments": fragments} | cost._asdict() | indexing[method.tool])
+                runs.append(place | {"fragments": fragments, "mix": given.mix} | cost._asdict() | indexing[method.tool])
+                if places and method in (tools.WITH_BAM, tools.PEERS["star"]):
+                    scores = score_bam(bench.bam(method), places, annotated).items()
+                    whose = {"replicate": replicate, "method": method.name}
+                    splicing += [whose | {"measure": measure, "percent": value} for measure, value in scores]
 
         parts = (thin(first, bench.folder / "part", every) if every > 1 else first for every in _THINNINGS)
         write_rows(output / "phases.parquet", [row for part in parts for row in bench.phases(part)])
@@ -63,6 +76,7 @@ def measure(job: Job, output: Path, threads: int) -> None:
     known = {COLUMNS[kind][1]: columns[f"{kind}1"] for kind in ("truth", "profile") if f"{kind}1" in columns}
     pyarrow.csv.write_csv(pa.table({"transcript": columns["transcript"], **known}), output / "truth.csv")
     write_rows(output / "counts.parquet", pa.table(columns))
+    write_rows(output / "splicing.parquet", splicing)
     write_rows(output / "runs.parquet", runs)
 
 

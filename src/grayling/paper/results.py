@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from grayling.compare.errors import relative_differences
 from grayling.formats.comparison import read_compared_transcripts, read_comparison
+from grayling.paper.mixtures import blend_errors, in_order, ratio_errors
 from grayling.paper.scores import Values, accuracy, interval, mard, present, spearman
 from grayling.paper.tables import Row, grouped, read_columns, read_rows, where
 
@@ -17,6 +18,7 @@ LEVELS = ["transcript", "gene"]
 ABUNDANCE = {"0": 0, "1-10": 0.5, "11-100": 10.5, "101-1k": 100.5, ">1k": 1000.5}
 AMBIGUITY = {"none": 0, "<10%": 1e-12, "10-50%": 0.1, ">50%": 0.5, "all": 1}
 STRATA = {"abundance": ABUNDANCE, "ambiguity": AMBIGUITY}
+_FEWEST_IN_BLENDS = 20  # fragments, in the mean of all methods
 
 
 class Results:
@@ -33,7 +35,7 @@ class Results:
             scores = dict.fromkeys(["mard", "rare_mard", "gene_mard", "spearman", "misplaced_percent"])
             if self._knows("truth", run):
                 scores = accuracy(self._counts(run), self._values(f"truth{run['replicate']}"), self._genes)
-            yield {key: value for key, value in run.items() if key not in ("key", "half")} | scores
+            yield {key: value for key, value in run.items() if key not in ("key", "half", "mix")} | scores
 
     def errors(self) -> Iterator[Row]:
         scored = [run for run in where(self._runs, half=0) if self._knows("truth", run)]
@@ -75,6 +77,43 @@ class Results:
 
     def intervals(self) -> Iterator[Row]:
         yield from read_comparison(self._folder / "comparison.parquet")[1].get("intervals", [])
+
+    def splicing(self) -> Iterator[Row]:
+        yield from read_rows(self._folder / "splicing.parquet")
+
+    def mixtures(self) -> Iterator[Row]:
+        """All methods are judged on the same transcripts and genes, which their mean picks."""
+        runs = [run for run in where(self._runs, half=0) if run["mix"] is not None]
+        mixes = sorted(grouped(runs, "mix"))
+        methods = {name: own for name, own in grouped(runs, "method").items() if sorted(grouped(own, "mix")) == mixes}
+        for level in LEVELS if methods else ():
+            tpms = {name: self._blends(own, "tpm", level) for name, own in methods.items()}
+            counts = np.mean([self._blends(own, "count", level) for own in methods.values()], axis=0)[[0, -1]]
+            second, first = np.mean(list(tpms.values()), axis=0)[[0, -1]]
+            seen = counts.max(axis=0) >= _FEWEST_IN_BLENDS
+            differing = seen & (np.maximum(first, second) >= 2 * np.minimum(first, second))
+            known = np.array([self._concentrations(where(runs, mix=mix)[0]) for mix in (0, 1)])
+            for method, tpm in tpms.items():
+                scores = {"in_order": in_order(tpm[:, differing], np.sign(first - second)[differing])}
+                scores["blend_error"] = blend_errors(tpm[:, seen], np.array(mixes))
+                if (
+                    level == "transcript"
+                    and (spiked := ((known > 0) & (counts >= _FEWEST_IN_BLENDS)).all(axis=0)).any()
+                ):
+                    scores["spike_in_error"] = ratio_errors(tpm[:, spiked], known[:, spiked])
+                for measure, values in scores.items():
+                    place = {"method": method, "level": level, "measure": measure, "size": len(values)}
+                    yield place | {"value": float(values.mean()) if len(values) else None}
+
+    def _blends(self, runs: list[Row], measure: str, level: str) -> Values:
+        """The mean over each blend's libraries."""
+        by_mix = [own for _, own in sorted(grouped(runs, "mix").items())]
+        means = [np.mean([self._values(f"{run['key']}_{measure}") for run in own], axis=0) for own in by_mix]
+        return np.array([self._summed(mean, level) for mean in means])
+
+    def _concentrations(self, run: Row) -> Values:
+        known = self._knows("concentrations", run)
+        return self._values(f"concentrations{run['replicate']}") if known else np.zeros(len(self._genes))
 
     def _agreement(self, between: str, first: Row, second: Row) -> Iterator[Row]:
         for level in LEVELS:

@@ -15,6 +15,7 @@ from grayling.errors import GraylingError
 from grayling.formats.abundance import read_abundance
 from grayling.formats.fasta import write_fasta
 from grayling.options import DEFAULT_FRAGMENT_MEAN, DEFAULT_FRAGMENT_SD
+from grayling.paper import star
 from grayling.paper.tables import Row
 from grayling.reference import Reference, read_reference
 from grayling.workflow.config import ReferenceFiles
@@ -27,6 +28,7 @@ _VERSIONS = {
     "salmon": ["salmon", "--no-version-check", "--version"],
     "salmon2": ["salmon2", "--version"],
     "rsem": ["rsem-calculate-expression", "--version"],
+    "star": ["STAR", "--version"],
 }
 
 
@@ -43,6 +45,7 @@ LEVELS = [
     Method("Grayling rsem", "grayling", ("--evidence=rsem", "--device=cpu")),
     Method("Grayling pseudo", "grayling", ("--evidence=pseudo", "--device=cpu")),
 ]
+WITH_BAM = FULL._replace(name="Grayling full + BAM")
 GPU = Method("Grayling full, GPU", "grayling", ("--evidence=full", "--device=gpu"))
 PEERS = {
     "kallisto": Method("kallisto", "kallisto"),
@@ -50,8 +53,9 @@ PEERS = {
     "rsem": Method("Bowtie 2 + RSEM", "rsem"),
     "salmon2": Method("salmon 2", "salmon2"),
     "salmon2-sketch": Method("salmon 2, sketch", "salmon2", ("--sketch",)),
+    "star": Method("STAR + salmon", "star"),
 }
-METHODS = [*LEVELS, *PEERS.values(), GPU]
+METHODS = [*LEVELS, *PEERS.values(), WITH_BAM, GPU]
 
 
 class Cost(NamedTuple):
@@ -91,16 +95,27 @@ class Bench:
     def index(self, tool: str) -> Cost:
         self.folder.mkdir(parents=True, exist_ok=True)
         if tool != "grayling":
-            self._write_targets(self.reference())
+            self._write_targets(reference := self.reference())
+        if tool == "star":
+            return timed(star.index_command(reference, self.folder / tool, self.threads))
         return timed(self._index_command(tool))
 
     def table(self, method: Method) -> Path:
         """The method's latest counts, which lie beside the rest of its output."""
         return self.folder / "output" / re.sub(r"\W+", "-", method.name) / _TABLES.get(method.tool, "quant.sf")
 
+    def bam(self, method: Method) -> Path:
+        """The latest genome BAM of STAR, or of WITH_BAM."""
+        return self.table(method).with_name(star.GENOME_BAM)
+
     def quant(self, method: Method, reads: list[Path], *options: str, strandedness: str = "unstranded") -> Cost:
         self.table(method).parent.mkdir(parents=True, exist_ok=True)
-        return timed(self._quant_command(method, reads, [*method.options, *options], strandedness))
+        given = [*method.options, *options, *[f"--genome-bam={self.bam(method)}"] * (method == WITH_BAM)]
+        commands = [self._quant_command(method, reads, given, strandedness)]
+        if method.tool == "star":
+            commands.insert(0, star.align_command(self.folder / "star", reads, self.bam(method).parent, self.threads))
+        seconds, cpu_seconds, megabytes = zip(*map(timed, commands), strict=True)
+        return Cost(sum(seconds), sum(cpu_seconds), max(megabytes))
 
     def quant_each(self, methods: list[Method], reads: list[Path]) -> Iterator[tuple[Method, Cost, int]]:
         """Each method, its cost and the fragments read. The first must be Grayling's, which finds the strandedness."""
@@ -167,6 +182,11 @@ class Bench:
                 inputs = mates if paired else ["-r", *reads, "--fldMean", mean, "--fldSD", sd]
                 options = ["--no-version-check", "quant", "-p", self.threads, "-l", "A"]
                 return [method.tool, *options, "-i", index, "-o", output, *inputs, *given]
+            case "star":
+                inputs = ["-t", self.folder / "transcripts.fa", "-a", output / star.TRANSCRIPT_BAM]
+                lengths = [] if paired else ["--fldMean", mean, "--fldSD", sd]
+                options = ["--no-version-check", "quant", "-p", self.threads, "-l", "A"]
+                return ["salmon", *options, *inputs, *lengths, "-o", output, *given]
             case "rsem":
                 layout = ["--paired-end"] if paired else ["--fragment-length-mean", mean, "--fragment-length-sd", sd]
                 strand = ["--strandedness", strandedness.replace("unstranded", "none")]

@@ -214,7 +214,7 @@ class Compare(Section):
     """For each sample whose true counts are known, a table of transcript and count. These samples are compared too."""
 
 
-Peer = Literal["kallisto", "salmon", "rsem", "salmon2", "salmon2-sketch"]
+Peer = Literal["kallisto", "salmon", "rsem", "salmon2", "salmon2-sketch", "star"]
 Peers = list[Annotated[Peer, AnyCase]]
 
 
@@ -231,6 +231,10 @@ class Replicate(Section):
     """A table of transcript and concentration, for spike-ins."""
     qpcr: File | None = None
     """A table of gene and expression, on a linear scale."""
+    alignments: File | None = None
+    """A Parquet table of each read's true chrom, start and cigar."""
+    mix: Annotated[float, Field(ge=0, le=1), Number] | None = None
+    """For a blend of two RNAs, the share of the first."""
     peers: Peers | None = None
     """In place of the dataset's peers."""
 
@@ -243,11 +247,20 @@ class Dataset(Section):
     peers: Peers | None = None
     """In place of paper.peers."""
 
+    @model_validator(mode="after")
+    def _can_be_scored(self) -> Self:
+        mixes = {each.mix for each in self.replicates if each.mix is not None}
+        if mixes and not mixes > {0, 1}:
+            raise ValueError("needs replicates with a `mix` of 0, of 1, and of something between, or none with a mix")
+        if any(each.alignments and not (each.fastq_2 and self.reference.genome) for each in self.replicates):
+            raise ValueError("needs paired reads and a genome for `alignments`")
+        return self
+
 
 class Paper(Section):
     seeds: Annotated[int, Field(ge=1, le=100), Number] = 3
     """How many libraries are simulated, if no dataset is named."""
-    peers: Peers = ["kallisto", "salmon", "rsem", "salmon2", "salmon2-sketch"]
+    peers: Peers = ["kallisto", "salmon", "rsem", "salmon2", "salmon2-sketch", "star"]
     """The other tools to run, where they are installed."""
     datasets: dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=100)], Dataset] = {}
     """References, reads and truth tables to use in place of the simulation: see docs/paper.md."""
