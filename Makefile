@@ -22,7 +22,7 @@ FLOOR_TESTS := tests/align/test_scores.py tests/bam/test_genome.py \
 FLOOR_TESTS += --deselect \
 	tests/bam/test_writer.py::test_records_agree_with_the_reads_with_their_mates_and_with_samtools
 
-.PHONY: example test slow-test floor-test lint docs wheel
+.PHONY: example test slow-test floor-test lint docs site wheel
 
 example: .venv/installed
 	.venv/bin/snakemake --cores $(CORES)
@@ -50,8 +50,12 @@ wheel: .venv/tools
 	.venv/bin/uv build --quiet --python .venv --no-build-isolation --wheel --out-dir build/wheel --clear
 	.venv/bin/auditwheel repair --wheel-dir dist build/wheel/*.whl
 
+site: .venv/installed-test
+	.venv/bin/mkdocs build
+
 docs: .venv/installed
 	.venv/bin/python docs/describe_config.py
+	.venv/bin/python docs/describe_commands.py
 	.venv/bin/python docs/join.py > llms-full.txt
 
 .venv/bin/uv:

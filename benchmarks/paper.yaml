@@ -1,4 +1,4 @@
-# The study behind docs/figures/, on the benchmark's sets. docs/paper.md has the commands.
+# The study behind docs/figures/, on the benchmark's sets. docs/how-it-works/paper.md has the commands.
 paper:
   datasets:
     clean:

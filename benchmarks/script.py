@@ -13,7 +13,9 @@ def new_parser(description: str | None, threads: bool = False, data: bool = Fals
     if threads:
         parser.add_argument("--threads", type=positive, default=2)
     if data:
-        parser.add_argument("--data", type=Path, required=True, help="the data folder: see docs/benchmarks.md")
+        parser.add_argument(
+            "--data", type=Path, required=True, help="the data folder: see docs/how-it-works/benchmarks.md"
+        )
     return parser
 
 

@@ -1,4 +1,4 @@
-# Where benchmarks/Snakefile finds the public data. docs/benchmarks.md says what it makes of each.
+# Where benchmarks/Snakefile finds the public data. docs/how-it-works/benchmarks.md says what it makes of each.
 
 # Files that go into the data folder as they are.
 copied:

@@ -110,5 +110,5 @@ paper:
   # The other tools to run, where they are installed. Values: any of kallisto, salmon, rsem, salmon2, salmon2-sketch,
   # star.
   # peers: ["kallisto", "salmon", "rsem", "salmon2", "salmon2-sketch", "star"]
-  # References, reads and truth tables to use in place of the simulation: see docs/paper.md.
+  # References, reads and truth tables to use in place of the simulation: see docs/how-it-works/paper.md.
   # datasets:

@@ -21,6 +21,7 @@ _INTRODUCTION = f"""\
 # As written it runs an example: the files under {EXAMPLE}/ are simulated when something names them.
 # For your own data, replace every path that leads there. A commented key shows its default.
 """
+_PAGE = "docs/reference/config.md"
 _KEYS_HEADING = "## Keys\n"
 _TYPES = {"string": "path", "array": "list of paths", "boolean": "true or false", "object": "sample: path"}
 
@@ -66,11 +67,11 @@ def key_reference() -> str:
 
 
 def generated_files(checkout: Path) -> dict[str, str]:
-    """Text by path within the checkout. In config/README.md, only the last section is generated."""
-    readme = (checkout / "config" / "README.md").read_text()
+    """Text by path within the checkout. In the manual's page, only the last section is generated."""
+    page = (checkout / _PAGE).read_text()
     return {
         "config/config.yaml": commented_config(with_truth=True),
-        "config/README.md": readme.partition(_KEYS_HEADING)[0] + key_reference(),
+        _PAGE: page.partition(_KEYS_HEADING)[0] + key_reference(),
         "workflow/schemas/config.schema.json": json.dumps(json_schema(), indent=2) + "\n",
     }
 

@@ -1,5 +1,6 @@
 """Print the whole manual as one text, for language models. `make docs` saves it as llms-full.txt."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -11,7 +12,8 @@ Grayling's manual, joined by docs/join.py. Each page follows a line with its pat
 
 
 def joined() -> str:
-    pages = [CHECKOUT / "README.md", CHECKOUT / "config" / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+    listed = re.findall(r"- (\S+\.md)$", (CHECKOUT / "mkdocs.yml").read_text(), re.MULTILINE)
+    pages = [CHECKOUT / "README.md", *(CHECKOUT / "docs" / name for name in listed)]
     texts = [f"==> {page.relative_to(CHECKOUT).as_posix()} <==\n\n{page.read_text('utf-8')}" for page in pages]
     return "\n".join([_INTRODUCTION, *texts])
 

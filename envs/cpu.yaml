@@ -1,4 +1,4 @@
-# A template: the workflow replaces `grayling` with the address of its own sources (see docs/workflow.md).
+# A template: the workflow replaces `grayling` with the address of its own sources (see docs/how-to/cluster.md).
 channels:
   - conda-forge
 dependencies:

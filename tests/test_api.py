@@ -11,9 +11,9 @@ from grayling import _align, _bam, _guard, _reads, _solve, _tables, _umi
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """The examples of docs/api.md have run here, as written."""
+    """The examples of docs/reference/api.md have run here, as written."""
     folder = tmp_path_factory.mktemp("api")
-    page = (CHECKOUT / "docs" / "api.md").read_text()
+    page = (CHECKOUT / "docs/reference/api.md").read_text()
     run("bash", "-e", "-c", "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)), cwd=folder)
     run(sys.executable, "-c", "".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), cwd=folder)
     return folder
@@ -69,7 +69,7 @@ def test_importing_the_package_loads_nothing_heavy(tmp_path):
 
 
 def test_every_public_name_is_documented():
-    page = (CHECKOUT / "docs" / "api.md").read_text()
+    page = (CHECKOUT / "docs/reference/api.md").read_text()
     assert [name for name in grayling.__all__ if f"`{getattr(grayling, name).__name__}" not in page] == []
 
 

@@ -1,6 +1,10 @@
+import csv
 import re
+import shutil
 import sys
 
+import describe_commands
+import pysam
 import pytest
 import yaml
 from workflow_runs import CHECKOUT, require, run
@@ -15,6 +19,68 @@ def test_the_joined_manual_has_each_page_that_the_readme_names(tmp_path):
     assert [page for page in pages if f"==> {page} <==\n\n{(CHECKOUT / page).read_text('utf-8')}" not in joined] == []
 
 
+def test_the_site_builds_with_every_page_listed_and_no_broken_link(tmp_path):
+    shutil.copytree(CHECKOUT / "docs", tmp_path / "docs")
+    shutil.copy(CHECKOUT / "mkdocs.yml", tmp_path)
+    run("mkdocs", "build", cwd=tmp_path)
+    assert (tmp_path / "build/site/guide/solve.js").exists()
+    (tmp_path / "docs/index.md").write_text("[gone](compatibility.md#no-such-heading)")
+    assert "no-such-heading" in run("mkdocs", "build", cwd=tmp_path, check=False).stdout
+
+
+@pytest.mark.parametrize("page", ["README.md", "config/README.md"])
+def test_the_pages_outside_the_site_link_to_files_that_exist(page):
+    links = re.findall(r"\]\(([^):#]+)[#)]", (CHECKOUT / page).read_text("utf-8"))
+    assert links
+    assert [link for link in links if not ((CHECKOUT / page).parent / link).exists()] == []
+
+
+def test_the_command_reference_is_that_of_the_commands():
+    assert (CHECKOUT / describe_commands.PAGE).read_text() == describe_commands.command_reference(), "run make docs"
+
+
+def test_each_message_in_the_manual_is_one_that_the_program_gives():
+    page = (CHECKOUT / "docs/how-to/warnings.md").read_text("utf-8")
+    cells = [cell for cell in re.findall(r"^\| (.+?) \|", page, re.MULTILINE) if cell != "The message says"]
+    source = "".join(
+        path.read_text("utf-8") for path in (CHECKOUT / "src").rglob("*") if path.suffix in (".py", ".cpp", ".h")
+    )
+    source = re.sub(r'"\s+f?"', "", source)
+    phrases = [phrase.removesuffix(" N reads") for cell in cells for phrase in cell.split("; ")]
+    assert len(phrases) > 50
+    assert [phrase for phrase in phrases if phrase not in source] == []
+
+
+@pytest.mark.slow
+def test_the_tutorial_as_written_gives_a_table_of_differential_genes(tmp_path, shared_data):
+    """Its downloads are only planned, and the shared data stand in for the files that they would make."""
+    require("Rscript")
+    page = (CHECKOUT / "docs/tutorial/airway.md").read_text("utf-8")
+    steps = page.partition("## 3.")[2].partition("## The whole study")[0]
+    fetched = []
+    for target in re.findall(r"^snakemake .* (\w+)$", page, re.MULTILINE):
+        plan = ["snakemake", "-s", CHECKOUT / "benchmarks/Snakefile", "--cores", 1, "--summary", target]
+        fetched += re.findall(r"^((?:airway-chr1|chr20X)/\S+)", run(*plan, cwd=tmp_path).stdout, re.MULTILINE)
+    for name in fetched:
+        (tmp_path / "data" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "data" / name).symlink_to(shared_data / name)
+    (tmp_path / "test.R").write_text(re.search(r"```r\n(.*?)```", steps, re.DOTALL)[1])
+    blocks = [block for block in re.findall(r"```sh\n(.*?)```", steps, re.DOTALL) if not block.startswith("snakemake")]
+    said = run("bash", "-ec", "".join(blocks), cwd=tmp_path).stdout
+
+    quoted = [*re.findall(r"```text\n(.*?)\n```", steps, re.DOTALL), *re.findall(r"`(Indexed .*?)`", steps)]
+    assert len(quoted) == 3
+    assert [text for text in quoted if text not in said] == []
+    with (tmp_path / "differential.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == 336
+    assert "ERRFI1" in [row["symbol"] for row in rows[:5] if float(row["padj"]) < 0.05 < float(row["log2FoldChange"])]
+    region = re.search(r"`(chrX:.*?)`", steps)[1]
+    with pysam.AlignmentFile(tmp_path / "ERR188383.bam") as bam:
+        assert (region in said, bam.count(region=region.replace(",", "")) > 500) == (True, True)
+    assert (tmp_path / "UBA1.png").exists()
+
+
 def test_the_citation_is_of_this_version():
     assert yaml.safe_load((CHECKOUT / "CITATION.cff").read_text())["version"] == grayling.__version__
 
@@ -22,7 +88,7 @@ def test_the_citation_is_of_this_version():
 @pytest.mark.slow
 def test_the_commands_for_switching_run_as_written(tmp_path):
     require("bowtie2")
-    blocks = re.findall(r"```sh\n(.*?)```", (CHECKOUT / "docs" / "switching.md").read_text("utf-8"), re.DOTALL)
+    blocks = re.findall(r"```sh\n(.*?)```", (CHECKOUT / "docs/how-to/switching.md").read_text("utf-8"), re.DOTALL)
     run("bash", "-ec", "".join(blocks), cwd=tmp_path)
     written = {path.parent.name for path in tmp_path.glob("*/quant.sf")}
     assert written == {"quant", "like-kallisto", "like-rsem", "from-bowtie2"}

@@ -71,7 +71,7 @@ def write_set(
 ) -> None:
     """`model` is RSEM's description of a library."""
     if not model.is_file():
-        raise GraylingError(f"{model} is missing. docs/benchmarks.md says how to fill the data folder.")
+        raise GraylingError(f"{model} is missing. docs/how-it-works/benchmarks.md says how to fill the data folder.")
     sources = {name: source for name, source in sources.items() if source.mass}
     if not sources:
         raise GraylingError(f"The profile expresses no transcript that is longer than {_MEAN_FRAGMENT} bases.")

@@ -111,7 +111,7 @@ class Library:
     lone_mates: int = 0  # assigned pairs of which one mate aligned
     # The learned terms as named curves, for example "position", "gc" and "error_rate"; an absent bias has none.
     model: dict[str, list[float]] = field(default_factory=dict)
-    # What the reads told about the library, as docs/outputs.md lists it. Files of version 1 have none of it.
+    # What the reads told about the library, as docs/reference/outputs.md lists it. Files of version 1 have none of it.
     learned: dict[str, Any] = field(default_factory=dict)
     lost: dict[str, Any] = field(default_factory=dict)  # kinds, sequences and loci; version 1 has none
     reference: dict[str, str] = field(default_factory=dict)  # sequence_hash and name_hash: SHA-256 over transcripts

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from workflow_runs import CHECKOUT, read_tsv, require, run
 pytestmark = pytest.mark.slow
 
 SAMPLES = ["sample1", "sample2", "sample3"]
+EXAMPLES = re.findall(r"```r\n(.*?)```", (CHECKOUT / "docs/how-to/downstream.md").read_text("utf-8"), re.DOTALL)
 R_PREAMBLE = """
 samples <- c("sample1", "sample2", "sample3")
 results <- commandArgs(TRUE)[1]
@@ -89,14 +91,14 @@ def test_edger_catches_counts_and_overdispersion(example_run, tmp_path):
 
 
 def test_the_r_example_in_the_docs(example_run, tmp_path):
-    example = (CHECKOUT / "docs" / "outputs.md").read_text().partition("```r\n")[2].partition("```")[0]
+    example = EXAMPLES[0]
     (tmp_path / "results").symlink_to(example_run / "results")
     run_r(example + 'save(genes$counts, "counts")', "tximport", example_run, tmp_path)
     assert_same(tmp_path / "counts.tsv", example_run / "results/matrices/gene_counts.tsv")
 
 
 def test_the_filter_by_uncertainty_in_the_docs(example_run, tmp_path):
-    example = (CHECKOUT / "docs" / "intervals.md").read_text().partition("```r\n")[2].partition("```")[0]
+    example = EXAMPLES[1]
     (tmp_path / "results").symlink_to(example_run / "results")
     run_r(example + 'save(kept, "kept")', "base", example_run, tmp_path)
     doubts = read_tsv(example_run / "results/matrices/transcript_uncertainty.tsv")

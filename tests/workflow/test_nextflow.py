@@ -126,7 +126,7 @@ def test_the_subworkflow_as_the_manual_shows_it(tmp_path, small_data):
     files = {"liver_1.fq.gz": "sample1_1.fq.gz", "liver_2.fq.gz": "sample1_2.fq.gz"}
     for name, original in (files | {"transcripts.fa": "transcripts.fa", "genes.gtf": "genes.gtf"}).items():
         shutil.copy(small_data / original, tmp_path / name)
-    script = re.search(r"```groovy\n(include.*?)```", (CHECKOUT / "docs/nextflow.md").read_text(), re.DOTALL)[1]
+    script = re.search(r"```groovy\n(include.*?)```", (CHECKOUT / "docs/how-to/nextflow.md").read_text(), re.DOTALL)[1]
     (tmp_path / "main.nf").write_text(script)
     nextflow(tmp_path, script="main.nf")
     (meta_info,) = tmp_path.glob("work/*/*/liver/aux_info/meta_info.json")

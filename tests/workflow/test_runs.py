@@ -57,7 +57,7 @@ def test_the_first_two_samples_are_compared(example_run):
 )
 def test_a_pages_first_commands_run_as_written_after_the_example(example_run, tmp_path, page, written):
     shutil.copytree(example_run, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("matrices", "report.html"))
-    commands = re.search(r"```sh\n(.*?)```", (CHECKOUT / "docs" / f"{page}.md").read_text("utf-8"), re.DOTALL)[1]
+    commands = re.search(r"```sh\n(.*?)```", next(CHECKOUT.glob(f"docs/*/{page}.md")).read_text("utf-8"), re.DOTALL)[1]
     run("bash", "-ec", commands, cwd=tmp_path)
     assert (tmp_path / written).stat().st_size
 

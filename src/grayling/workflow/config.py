@@ -263,7 +263,7 @@ class Paper(Section):
     peers: Peers = ["kallisto", "salmon", "rsem", "salmon2", "salmon2-sketch", "star"]
     """The other tools to run, where they are installed."""
     datasets: dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=100)], Dataset] = {}
-    """References, reads and truth tables to use in place of the simulation: see docs/paper.md."""
+    """References, reads and truth tables to use in place of the simulation: see docs/how-it-works/paper.md."""
 
 
 class Config(Section):

@@ -1,0 +1,60 @@
+site_name: Grayling
+site_dir: build/site
+use_directory_urls: false # so that the site also opens from a folder
+theme:
+  name: readthedocs
+  highlightjs: false
+exclude_docs: |
+  *.py
+  __pycache__/
+strict: true
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+extra_css: [site.css]
+nav:
+  - index.md
+  - Tutorial:
+      - tutorial/airway.md
+  - How-to:
+      - how-to/study.md
+      - how-to/warnings.md
+      - how-to/downstream.md
+      - how-to/switching.md
+      - how-to/libraries.md
+      - how-to/total-rna.md
+      - how-to/tags-and-umis.md
+      - how-to/degraded.md
+      - how-to/bacteria.md
+      - how-to/assemblies.md
+      - how-to/cluster.md
+      - how-to/gpu.md
+      - how-to/nextflow.md
+      - how-to/simulation.md
+  - Reference:
+      - reference/glossary.md
+      - reference/commands.md
+      - reference/config.md
+      - reference/inputs.md
+      - reference/outputs.md
+      - reference/genome.md
+      - reference/report.md
+      - reference/api.md
+      - compatibility.md
+  - How it works:
+      - how-it-works/overview.md
+      - Interactive guide: guide/index.html
+      - how-it-works/model.md
+      - how-it-works/splicing.md
+      - how-it-works/estimation.md
+      - how-it-works/intervals.md
+      - how-it-works/neural.md
+      - how-it-works/accuracy.md
+      - how-it-works/performance.md
+      - how-it-works/paper.md
+      - how-it-works/benchmarks.md
+      - how-it-works/gpu-code.md
+      - how-it-works/architecture.md
+      - how-it-works/credits.md
