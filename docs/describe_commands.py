@@ -13,12 +13,13 @@ PAGE = "docs/reference/commands.md"
 _INTRODUCTION = """\
 # Commands
 
-This page is written by `make docs`, from what `grayling COMMAND --help` shows. Most studies need only `index`, `init` and `run`.
+This page is written by `make docs`, from what `grayling COMMAND --help` shows.
+Most studies need only `index`, `init` and `run`.
 """
 
 
 def command_reference() -> str:
-    root = click.Context(cli, info_name="grayling")
+    root = click.Context(cli, info_name="grayling", **cli.context_settings)
     commands = {name: command for name in cli.list_commands(root) if (command := cli.get_command(root, name))}
     lines = [line for name, command in commands.items() for line in _section(click.Context(command, root, name))]
     return "\n".join([_INTRODUCTION, *lines]).rstrip() + "\n"
@@ -36,7 +37,7 @@ def _section(context: click.Context) -> Iterator[str]:
 
 def _plain(text: str) -> str:
     """Flags as code, and defaults and ranges in words."""
-    text = re.sub(r"(?<![`\w-])--[a-z][\w-]*(?![^`]*`(?:[^`]*`[^`]*`)*[^`]*$)", r"`\g<0>`", text)
+    text = re.sub(r"(?<![`\w-])--[a-z][\w-]*", r"`\g<0>`", text)
     text = re.sub(r"([\d.]+)<=x<=([\d.]+)", r"\1 to \2", text)
     text = re.sub(r"([\d.]+)<x<=([\d.]+)", r"over \1, up to \2", text)
     text = re.sub(r"x>=([\d.]+)", r"at least \1", text)
