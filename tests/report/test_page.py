@@ -1,3 +1,4 @@
+import base64
 import csv
 import re
 import subprocess
@@ -16,6 +17,7 @@ from grayling.formats.quant_folder import write_quant_folder
 from grayling.options import EstimateOptions
 from grayling.report.comparison import conclusion, race
 from grayling.report.page import Context, render_report
+from grayling.report.plot import Plot, Series
 from grayling.report.verdict import judge
 
 MARKUP = ["</script><script>alert(1)</script>", '"><img src=x onerror=alert(1)>', "<b>_$x^$</b> &amp; 肝"]
@@ -150,6 +152,15 @@ def test_500_samples_fit_10_mb_with_the_flagged_ones_in_sight(tmp_path):
 
 
 @pytest.mark.filterwarnings("error")
+def test_a_printed_plot_on_a_log_scale_spreads_its_decades():
+    series = Series("a", "black", [0, 1, 2], [[0.5, 0.02, 0.0005]])
+    picture = base64.b64decode(
+        Plot("", "", "curves", [series], "", logarithmic="y").picture().partition(",")[2]
+    ).decode()
+    top, bottom = (float(re.search(rf' y="([\d.]+)"[^>]*>{label}<', picture)[1]) for label in ("0.1", "0.001"))
+    assert bottom - top > 80
+
+
 def test_one_empty_sample_gives_a_page_without_nan():
     text = visible_text(render_report(judge(made_study(1)), Context()))
     assert "empty failed" in text and not re.search(r"\bnan\b", text, re.IGNORECASE)

@@ -85,7 +85,7 @@ class Plot:
                         literal(name, 16), place, (0, 6), textcoords="offset points", ha="center", size=7, c=INK
                     )
                 axes.margins(0.15)
-        axes.set(xlabel=self.x_label, ylabel=self.y_label, ylim=self._limits())
+        axes.set(xlabel=self.x_label, ylabel=self.y_label)
         if self.by_sample:
             named = self.by_sample if len(self.by_sample) <= MOST_NAMED else []
             axes.set_xticks(range(len(named)), [literal(name, 16) for name in named], rotation=60, ha="right", size=7)
@@ -95,6 +95,7 @@ class Plot:
             axis = axes.xaxis if name == "x" else axes.yaxis
             axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))
             axis.set_minor_formatter(NullFormatter())
+        axes.set_ylim(self._limits())  # last, since it also fixes the limits that the scale so far gave
 
 
 def _rounded(values: ArrayLike) -> list[Any]:
