@@ -8,7 +8,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 from read_files import fastq, written
-from whole_runs import COMMAND, contents, grayling, refusal
+from whole_runs import COMMAND, grayling, refusal
 
 from grayling.errors import GraylingError
 from grayling.formats.abundance import read_abundance
@@ -46,7 +46,7 @@ def damaged_copies(whole, count):
 
 
 def test_a_damaged_index_is_refused_unless_only_padding_changed(study, clean, tmp_path):
-    (whole,) = contents(study.index).values()
+    whole = (study.index / "index.bin").read_bytes()
     (tmp_path / "index").mkdir()
     arguments = ["quant", "-i", tmp_path / "index", *study.reads]
     assert "not a Grayling index" in refusal(*arguments, output=tmp_path / "out")

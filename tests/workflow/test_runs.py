@@ -162,6 +162,7 @@ def test_the_outputs_on_the_genome_are_made_on_the_cpu_whatever_the_device(tmp_p
         "evidence.parquet",
         "genome.bam",
         "genome.bam.bai",
+        "inputs.json",
     ]
     assert sorted(path.name for path in (tmp_path / "results/align/a b").iterdir()) == names
     with pysam.AlignmentFile(str(tmp_path / "results/align/a b/genome.bam")) as file:
