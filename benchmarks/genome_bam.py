@@ -24,7 +24,9 @@ def main() -> None:
     parser = new_parser(__doc__, threads=True, data=True)
     parser.add_argument("set", type=Path)
     arguments = parser.parse_args()
-    files = ReferenceFiles(genome=str(arguments.set / "genome.fa"), gtf=str(arguments.set / "partial.gtf"))
+    files = ReferenceFiles.model_validate(
+        {"genome": str(arguments.set / "genome.fa"), "gtf": str(arguments.set / "partial.gtf")}
+    )
     bench, methods = Bench(arguments.set / "runs/on-genome", files, arguments.threads), [WITH_BAM, PEERS["star"]]
     for method in methods:
         bench.index(method.tool)

@@ -9,7 +9,7 @@ _YIELDS = 2 ** np.linspace(-2, 2, 161)  # of mRNA from a microgram of the first 
 
 def in_order(tpm: Values, rising: Values) -> Values:
     """Whether each column moves at every step in the way of the sign in `rising`."""
-    return (np.diff(tpm, axis=0) * rising > 0).all(axis=0).astype(np.float64)
+    return np.asarray((np.diff(tpm, axis=0) * rising > 0).all(axis=0), np.float64)
 
 
 def blend_errors(tpm: Values, mixes: Values) -> Values:
