@@ -17,6 +17,7 @@ LEVELS = {
     "full": tools.FULL,
     "rsem": Method("Grayling rsem, EM", "grayling", ("--evidence=rsem", "--estimator=em", "--device=cpu")),
     "pseudo": tools.LEVELS[-1],
+    "bam": tools.WITH_BAM,
 }
 PEERS = tools.PEERS | {
     "salmon-bias": Method("salmon with bias models", "salmon", ("--seqBias", "--gcBias", "--posBias"))

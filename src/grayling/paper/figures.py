@@ -44,7 +44,7 @@ _KNOWN = {"concentrations": "spike-in concentrations", "qpcr": "qPCR"}
 _COVERED = {"1_to_10": "1-10", "11_to_100": "11-100", "above_100": ">100", "called_absent": "called absent"}
 _SPLICING = {
     "bases": "Bases at their true place, %",
-    "novel_bases": "The same across a new junction, %",
+    "novel_bases": "Across new junctions, %",
     "wrong": "Unique and wrong, %",
     "recall": "New junctions: recall, %",
     "precision": "New junctions: precision, %",
