@@ -37,7 +37,7 @@ def transcripts(tmp_path_factory):
 @pytest.mark.parametrize("k", [18, 29])
 def test_the_stated_memory_is_near_the_peak(transcripts, tmp_path, k):
     genome = write_random(tmp_path / "g.fa", 20, 10_000_000)
-    cost = timed([*COMMAND, "index", transcripts, "--genome", genome, "-k", k, "-t", 2, "-o", tmp_path / "index"])
+    cost = timed([*COMMAND, "index", transcripts, "--genome", genome, "--k", k, "-t", 2, "-o", tmp_path / "index"])
     assert 0.95 < IndexCost([transcripts], genome, None, 2).memory(k) / (1e6 * cost.megabytes) < 1.3
 
 

@@ -13,7 +13,8 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def clone(tmp_path):
+def clone(tmp_path, monkeypatch):
+    monkeypatch.setenv("SKBUILD_CMAKE_BUILD_TYPE", "None")  # unoptimized, since these test the packaging
     require("git")
     run("git", "clone", "--quiet", CHECKOUT, "clone", cwd=tmp_path)
     return tmp_path / "clone"
