@@ -32,6 +32,11 @@ def pytest_make_collect_report():
     return (yield from pytest_runtest_makereport())
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Bytes may hold gzip's time stamp, and every process must give a test the same name."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """Public data that is kept outside the project, beside the checkout."""
