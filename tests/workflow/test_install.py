@@ -13,8 +13,7 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def clone(tmp_path, monkeypatch):
-    monkeypatch.setenv("SKBUILD_CMAKE_BUILD_TYPE", "None")  # unoptimized, since these test the packaging
+def clone(tmp_path):
     require("git")
     run("git", "clone", "--quiet", CHECKOUT, "clone", cwd=tmp_path)
     return tmp_path / "clone"
@@ -48,7 +47,8 @@ def test_an_installed_package_finishes_the_example(clone, tmp_path, origin):
         env = {"PATH": str(tmp_path / "shell"), "PYTHONPATH": ""}  # with no compiler
         kernels = {path.relative_to(clone / "src").as_posix() for path in clone.glob("src/grayling/kernels/**/*.h")}
         assert kernels <= set(zipfile.ZipFile(requirement).namelist())
-    programs = install(tmp_path / "venv", requirement, env=env if origin == "wheel" else None)
+    unoptimized = {"SKBUILD_CMAKE_BUILD_TYPE": "None"}  # since the wheel has the same code, optimized
+    programs = install(tmp_path / "venv", requirement, env=env if origin == "wheel" else unoptimized)
     shutil.rmtree(clone)
     (tmp_path / "work").mkdir()
     run(programs / "grayling", "run", cwd=tmp_path / "work", env=env)
