@@ -12,7 +12,7 @@ from typing import Any
 from grayling import __version__
 from grayling.formats import abundance
 from grayling.formats.index_header import read_header
-from grayling.formats.inputs import describe_files, described, read_inputs, write_inputs
+from grayling.formats.inputs import described, read_inputs, write_inputs
 from grayling.formats.parquet import read_table
 
 Record = dict[str, Any]
@@ -29,9 +29,9 @@ def recording(path: Path | None, files: Sequence[tuple[str, Path]], more: Callab
         return
     pool = ThreadPoolExecutor(1)
     try:
-        parts = [pool.submit(describe_files, [each]) for each in files]
+        parts = [(role, pool.submit(described, file)) for role, file in files]
         yield
-        write_inputs(path, {"files": [part.result()[0] for part in parts]} | more())
+        write_inputs(path, {"files": [{"role": role} | part.result() for role, part in parts]} | more())
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

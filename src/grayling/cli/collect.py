@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE, OUTPUT_FOLDER, warn
+from grayling.cli.shared import INPUT_FILE, INPUT_FOLDER, OUTPUT_FILE, OUTPUT_FOLDER, warn
 from grayling.collect import collect
 from grayling.errors import GraylingError
 from grayling.formats.atomic import claiming, claiming_folder, replacing
@@ -18,7 +18,7 @@ from grayling.provenance import provenance_of
 
 
 @click.command()
-@click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("folders", nargs=-1, required=True, type=INPUT_FOLDER)
 @click.option("--output", "-o", type=OUTPUT_FOLDER, required=True, help="The folder for the matrices.")
 @click.option("--samples", "sheet", type=INPUT_FILE, help="A sample sheet whose further columns are kept.")
 @click.option("--provenance", type=OUTPUT_FILE, help="Also write the study's versions, options and checksums, as JSON.")

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from grayling.cli.collect import describe_folders
-from grayling.cli.shared import OUTPUT_FILE
+from grayling.cli.shared import INPUT_FOLDER, OUTPUT_FILE
 from grayling.explain.account import Results
 from grayling.explain.text import explain
 from grayling.formats.atomic import claiming, replacing
@@ -15,7 +15,7 @@ _FIGURES = (".png", ".pdf", ".svg")
 
 @click.command()
 @click.argument("gene")
-@click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("folders", nargs=-1, required=True, type=INPUT_FOLDER)
 @click.option("--output", "-o", type=OUTPUT_FILE, help="Also draw it, as PNG, PDF or SVG.")
 def command(gene: str, folders: tuple[Path, ...], output: Path | None) -> None:
     """Say why a gene got its count: its isoforms, and with whom they share their fragments.

@@ -6,13 +6,13 @@ from pathlib import Path
 import click
 
 from grayling.cli.collect import describe_folders
-from grayling.cli.shared import OUTPUT_FOLDER, warn
+from grayling.cli.shared import INPUT_FOLDER, OUTPUT_FOLDER, warn
 from grayling.formats.atomic import replacing
 from grayling.formats.export import read_result, write_kallisto, write_rsem
 
 
 @click.command()
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("folder", type=INPUT_FOLDER)
 @click.option(
     "--format",
     "layout",

@@ -9,21 +9,20 @@ from pathlib import Path
 
 import click
 
-from grayling.cli.shared import OUTPUT_FOLDER, warn
+from grayling.cli.shared import INPUT_FOLDER, OUTPUT_FOLDER, warn
 from grayling.errors import GraylingError
 from grayling.formats.atomic import replacing
 from grayling.formats.index_header import read_header
 from grayling.workflow.discover import discover
 from grayling.workflow.paths import BUNDLE, EXAMPLE
 
-_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _MOST_SHOWN = 24
 
 
 @click.command()
 @click.argument("folder", type=OUTPUT_FOLDER, default=".")
-@click.option("--reads", type=_FOLDER, help="Write the sheet from the FASTQ files in this folder and below it.")
-@click.option("--index", type=_FOLDER, help="Use this index, from grayling index.")
+@click.option("--reads", type=INPUT_FOLDER, help="Write the sheet from the FASTQ files in this folder and below it.")
+@click.option("--index", type=INPUT_FOLDER, help="Use this index, from grayling index.")
 def command(folder: Path, reads: Path | None, index: Path | None) -> None:
     """Write a commented config and a sample sheet.
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from grayling.cli.collect import describe_folders
-from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE
+from grayling.cli.shared import INPUT_FILE, INPUT_FOLDER, OUTPUT_FILE
 from grayling.formats.atomic import claiming, replacing
 from grayling.formats.comparison import read_comparison
 from grayling.report.comparison import Runs
@@ -17,7 +17,7 @@ from grayling.report.verdict import judge
 
 
 @click.command()
-@click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("folders", nargs=-1, required=True, type=INPUT_FOLDER)
 @click.option("--output", "-o", type=OUTPUT_FILE, required=True, help="The HTML file to write.")
 @click.option("--table", type=OUTPUT_FILE, help="Also write each sample's status and findings, as TSV.")
 @click.option("--samples", "sheet", type=INPUT_FILE, help="A sample sheet, whose further columns group the samples.")

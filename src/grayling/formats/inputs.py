@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -21,10 +20,6 @@ def described(path: Path) -> dict[str, Any]:
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
     return {"path": str(path), "bytes": path.stat().st_size, "sha256": digest}
-
-
-def describe_files(files: Iterable[tuple[str, Path]]) -> list[dict[str, Any]]:
-    return [{"role": role} | described(path) for role, path in files]
 
 
 def write_inputs(path: Path, content: dict[str, Any]) -> None:

@@ -173,20 +173,19 @@ class Bench:
         index, output, paired = self.folder / method.tool, self.table(method).parent, len(reads) == 2
         mates = [word for pair in zip(["-1", "-2"], reads, strict=False) for word in pair]
         mean, sd = map(round, method.fragments)
+        salmon = ["--no-version-check", "quant", "-p", self.threads, "-l", "A"]
+        lengths = [] if paired else ["--fldMean", mean, "--fldSD", sd]
         match method.tool:
             case "kallisto":
                 strand = {"forward": ["--fr-stranded"], "reverse": ["--rf-stranded"]}.get(strandedness, [])
                 options = [*given, *strand, *([] if paired else ["--single", "-l", mean, "-s", sd])]
                 return ["kallisto", "quant", "-t", self.threads, "-i", index, "-o", output, *options, *reads]
             case "salmon" | "salmon2":
-                inputs = mates if paired else ["-r", *reads, "--fldMean", mean, "--fldSD", sd]
-                options = ["--no-version-check", "quant", "-p", self.threads, "-l", "A"]
-                return [method.tool, *options, "-i", index, "-o", output, *inputs, *given]
+                inputs = mates if paired else ["-r", *reads, *lengths]
+                return [method.tool, *salmon, "-i", index, "-o", output, *inputs, *given]
             case "star":
                 inputs = ["-t", self.folder / "transcripts.fa", "-a", output / star.TRANSCRIPT_BAM]
-                lengths = [] if paired else ["--fldMean", mean, "--fldSD", sd]
-                options = ["--no-version-check", "quant", "-p", self.threads, "-l", "A"]
-                return ["salmon", *options, *inputs, *lengths, "-o", output, *given]
+                return ["salmon", *salmon, *inputs, *lengths, "-o", output, *given]
             case "rsem":
                 layout = ["--paired-end"] if paired else ["--fragment-length-mean", mean, "--fragment-length-sd", sd]
                 strand = ["--strandedness", strandedness.replace("unstranded", "none")]
