@@ -22,6 +22,7 @@ from grayling.report.verdict import judge
 
 MARKUP = ["</script><script>alert(1)</script>", '"><img src=x onerror=alert(1)>', "<b>_$x^$</b> &amp; 肝"]
 NAMES = [(f"ENSG{number:05}.3", f"SYM{number}") for number in range(300)]
+LOADED = "performance.getEntriesByType('navigation')[0].duration"
 ROWS = "#samples [scope=row]:visible"
 
 
@@ -45,6 +46,7 @@ def visible_text(html):
 def each_plot(page):
     for box in page.locator("figure .plot:visible").all():
         box.scroll_into_view_if_needed()
+        box.hover(force=True)
         box.locator(".main-svg").first.wait_for()
         yield box
 
@@ -99,6 +101,18 @@ def test_without_scripts_every_plot_is_a_picture(small):
 
 
 @pytest.mark.slow
+def test_a_plot_is_a_picture_until_the_reader_turns_to_it(small):
+    with offline_page(small) as page:
+        page.set_viewport_size({"width": 1200, "height": 2000})
+        figure = page.locator("figure").first
+        assert figure.locator("img").is_visible() and not page.evaluate("'Plotly' in window")
+        before = figure.bounding_box()
+        figure.hover()
+        figure.locator(".main-svg").first.wait_for()
+        assert figure.locator("img").is_hidden() and figure.bounding_box() == before
+
+
+@pytest.mark.slow
 def test_an_a4_page_has_every_column_and_every_plot(tmp_path):
     require("pdftotext")
     wide = {f"field{number}": f"v{number}x" for number in range(25)}
@@ -149,6 +163,7 @@ def test_500_samples_fit_10_mb_with_the_flagged_ones_in_sight(tmp_path):
         assert page.locator(ROWS).count() == 500
         assert page.locator(ROWS).nth(3).bounding_box()["y"] < 900
         assert "too large" in page.inner_text("#genes")
+        print(f"{path.stat().st_size / 1e6:.1f} MB, loaded in {page.evaluate(LOADED) / 1000:.1f} s")
 
 
 @pytest.mark.filterwarnings("error")

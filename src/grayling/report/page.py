@@ -51,7 +51,7 @@ def render_report(study: Study, context: Context) -> str:
         comparison.convergence(name, context.comparisons[name]) for name in list(races)[:_MOST_COMPARISONS]
     ]
     genes = lookup.embedded(study.usable, context.names)
-    scripts = [get_plotlyjs().replace("\r\n", "\n"), (folder / "report.js").read_text("utf-8")]
+    plotly, script = get_plotlyjs().replace("\r\n", "\n"), (folder / "report.js").read_text("utf-8")
 
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
@@ -83,8 +83,9 @@ def render_report(study: Study, context: Context) -> str:
         methods=methods(study.usable or samples, reference, bool(study.identity.donors)),
         settings=settings(samples),
         style=(folder / "report.css").read_text("utf-8"),
-        scripts=scripts,
-        hashes=[base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts],
+        plotly=plotly,
+        script=script,
+        hashes=[base64.b64encode(hashlib.sha256(each.encode()).digest()).decode() for each in (plotly, script)],
         data={
             "plots": {f"{name}-{at}": plot.data() for name, some in sections.items() for at, plot in enumerate(some)},
             "genes": genes,

@@ -40,9 +40,16 @@ function marks(plot) {
   return [{ ...mark, x: [series.x[at]], y: [y], mode: "markers", marker: { symbol: "circle-open", size: 17, color: INK, line: { width: 2.5 } } }];
 }
 
+// Starting Plotly takes longer than the rest of the page, so it waits as text for the first plot.
+function startPlotly() {
+  const source = document.querySelector("script[type='text/plain']");
+  source?.replaceWith(Object.assign(document.createElement("script"), { text: source.text }));
+}
+
 function draw(box) {
   const plot = data.plots[box.id];
   if (!plot || box.shown === picked) return;
+  startPlotly();
   const axis = (name, label) => ({ title: { text: plain(label), standoff: 6 }, automargin: true, zeroline: false, gridcolor: "#e4e8ec", ...(plot.logarithmic.includes(name) && { type: "log", dtick: 1, exponentformat: "none" }) });
   const names = plot.named ? plot.by_sample : [];
   const bySample = { tickvals: names.map((_, at) => at), ticktext: names.map((name) => short(name, 16)), range: [-0.6, plot.by_sample.length - 0.4] };
@@ -68,7 +75,7 @@ function pick(name) {
   picked = name === picked ? null : name;
   for (const body of table.tBodies) body.classList.toggle("picked", body.dataset.name === picked);
   document.getElementById("picked").textContent = picked === null ? "" : `${picked} is marked in the plots.`;
-  inSight.forEach(draw);
+  startDrawing();
 }
 
 function sortBy(head) {
@@ -149,10 +156,17 @@ document.getElementById("search").addEventListener("input", ({ target }) => sear
 for (const id of ["gene", "grouping"]) document.getElementById(id)?.addEventListener("input", lookUp);
 addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((each) => (each.open = true)));
 
-// Only the plots near the window are drawn, so that the page opens at once.
+// So that the page opens at once, only plots near the window are drawn, and only after the reader has turned to them.
+let drawing = false;
+function startDrawing() {
+  drawing = true;
+  inSight.forEach(draw);
+}
+addEventListener("scroll", startDrawing, { once: true });
+document.querySelectorAll("figure").forEach((each) => each.addEventListener("pointerenter", startDrawing));
 const watcher = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) inSight[isIntersecting ? "add" : "delete"](target);
-  inSight.forEach(draw);
+  if (drawing) inSight.forEach(draw);
 }, { rootMargin: "200px" });
 document.querySelectorAll(".plot").forEach((box) => watcher.observe(box));
 if (data.genes) document.getElementById("lookup").style.display = "none";
