@@ -2,6 +2,10 @@
 PYTHON ?= python3
 CORES ?= 2
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
+# The tests start Python thousands of times. Some images set this, and it would then compile its library each time.
+unexport PYTHONDONTWRITEBYTECODE
+# Where ccache is in use, this lets another checkout find what this one compiled.
+export CCACHE_BASEDIR := $(CURDIR)
 
 # Folders are listed too, since they change when a file goes.
 SOURCES := pyproject.toml CMakeLists.txt Snakefile \
@@ -31,8 +35,9 @@ example: .venv/installed
 test: .venv/installed-test
 	.venv/bin/$(PYTEST) $(ARGS)
 
+# By default the files with fewest tests would start last, and those are the longest.
 slow-test: .venv/installed-test
-	.venv/bin/$(PYTEST) -m slow $(ARGS)
+	.venv/bin/$(PYTEST) --no-loadscope-reorder -m slow $(ARGS)
 
 # The oldest release that pyproject.toml allows of each dependency, on tests that between them use every one.
 floor-test: build/floors/installed

@@ -7,9 +7,12 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from workflow_runs import CHECKOUT, read_tsv, require, run
+from workflow_runs import CHECKOUT, read_tsv, require, run, write_study
 
 pytestmark = pytest.mark.slow
+
+# These builds try the packaging. The wheel has the same code, optimized.
+QUICK_BUILD = {"SKBUILD_CMAKE_BUILD_TYPE": "None", "CMAKE_CXX_COMPILER_LAUNCHER": "", "PIP_COMPILE": "false"}
 
 
 @pytest.fixture
@@ -22,7 +25,7 @@ def clone(tmp_path):
 def install(folder, *requirements, env=None):
     """A new virtual environment; returns its bin folder."""
     run(sys.executable, "-m", "venv", folder, cwd=folder.parent)
-    run(folder / "bin" / "pip", "install", "--quiet", *requirements, cwd=folder.parent, env=env)
+    run(folder / "bin" / "pip", "install", "--quiet", "--no-compile", *requirements, cwd=folder.parent, env=env)
     return folder / "bin"
 
 
@@ -31,48 +34,53 @@ def only(*folders):
     return {"PATH": ":".join([*map(str, folders), "/usr/bin", "/bin"]), "PYTHONPATH": ""}
 
 
+def write_small_study(folder, data):
+    rows = [["a", data / "sample1_1.fq.gz", data / "sample1_2.fq.gz", "auto", ""]]
+    write_study(folder, rows, reference={"transcripts": str(data / "transcripts.fa")}, compare={"samples": 0})
+
+
+def assert_small_study_finished(folder):
+    assert sum(row["a"] for row in read_tsv(folder / "results/matrices/transcript_counts.tsv").values()) > 2000
+    assert (folder / "results/report.html").exists()
+
+
 def assert_finished(folder):
     counts = read_tsv(folder / "results/matrices/gene_counts.tsv")
     assert sum(row["sample3"] for row in counts.values()) > 40_000
 
 
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_package_finishes_the_example(clone, tmp_path, origin):
-    requirement, env = f"git+{clone.as_uri()}", only()
-    if origin == "wheel":
-        run("make", "wheel", f"PYTHON={sys.executable}", cwd=clone)
-        (requirement,) = clone.glob("dist/grayling-*-cp311-abi3-manylinux*.whl")
-        (tmp_path / "shell").mkdir()
-        (tmp_path / "shell/bash").symlink_to(shutil.which("bash"))
-        env = {"PATH": str(tmp_path / "shell"), "PYTHONPATH": ""}  # with no compiler
-        kernels = {path.relative_to(clone / "src").as_posix() for path in clone.glob("src/grayling/kernels/**/*.h")}
-        assert kernels <= set(zipfile.ZipFile(requirement).namelist())
-    unoptimized = {"SKBUILD_CMAKE_BUILD_TYPE": "None"}  # since the wheel has the same code, optimized
-    programs = install(tmp_path / "venv", requirement, env=env if origin == "wheel" else unoptimized)
+def test_the_wheel_finishes_the_example_with_no_compiler(clone, tmp_path):
+    run("make", "wheel", f"PYTHON={sys.executable}", cwd=clone)
+    (wheel,) = clone.glob("dist/grayling-*-cp311-abi3-manylinux*.whl")
+    kernels = {path.relative_to(clone / "src").as_posix() for path in clone.glob("src/grayling/kernels/**/*.h")}
+    assert kernels <= set(zipfile.ZipFile(wheel).namelist())
+    (tmp_path / "shell").mkdir()
+    (tmp_path / "shell/bash").symlink_to(shutil.which("bash"))
+    env = {"PATH": str(tmp_path / "shell"), "PYTHONPATH": ""}
+    grayling, work = install(tmp_path / "venv", wheel, env=env) / "grayling", tmp_path / "work"
     shutil.rmtree(clone)
-    (tmp_path / "work").mkdir()
-    run(programs / "grayling", "run", cwd=tmp_path / "work", env=env)
-    assert_finished(tmp_path / "work")
-    run(
-        programs / "grayling",
-        "export",
-        "results/quant/sample1",
-        "--format=kallisto",
-        "-o",
-        "k",
-        cwd=tmp_path / "work",
-        env=env,
-    )
-    assert (tmp_path / "work/k/abundance.h5").exists()
+    work.mkdir()
+    run(grayling, "run", cwd=work, env=env)
+    assert_finished(work)
+    run(grayling, "export", "results/quant/sample1", "--format=kallisto", "-o", "k", cwd=work, env=env)
+    assert (work / "k/abundance.h5").exists()
     # Here, and not only with the other runs, because pytest brings packages that hide a missing dependency.
-    run(programs / "grayling", "run", "--report", "report.zip", cwd=tmp_path / "work", env=only())
-    assert zipfile.is_zipfile(tmp_path / "work/report.zip")
+    run(grayling, "run", "--report", "report.zip", cwd=work, env=only())
+    assert zipfile.is_zipfile(work / "report.zip")
+
+
+def test_an_install_from_git_carries_the_workflow(clone, tmp_path, small_data):
+    programs = install(tmp_path / "venv", f"git+{clone.as_uri()}", env=QUICK_BUILD)
+    shutil.rmtree(clone)
+    write_small_study(tmp_path / "work", small_data)
+    run(programs / "grayling", "run", "config.yaml", cwd=tmp_path / "work", env=only())
+    assert_small_study_finished(tmp_path / "work")
 
 
 def test_use_conda_from_a_clean_clone_with_only_snakemake_installed(clone, tmp_path):
     require("conda")
     programs = install(tmp_path / "venv", "snakemake")
-    env = only(programs, Path(shutil.which("conda")).parent)
+    env = only(programs, Path(shutil.which("conda")).parent) | QUICK_BUILD
     assert not shutil.which("grayling", path=env["PATH"]), f"conda must not lie in {sysconfig.get_path('scripts')}"
     command = [programs / "snakemake", "--use-conda", "--cores", 2]
     run(*command, cwd=clone, env=env)
