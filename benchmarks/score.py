@@ -8,11 +8,7 @@ from script import new_parser, run, show
 from grayling.compare.truth import read_known
 from grayling.errors import GraylingError
 from grayling.formats.table import read_table
-from grayling.paper.scores import accuracy, present, read_estimates
-
-_SURELY_PRESENT = 10  # true pairs of a transcript
-_WELL_MEASURED = 100  # true pairs of a gene
-_LEAST_RATIO = 1e-3  # so that a gene with no estimate has a finite error
+from grayling.paper.scores import accuracy, gene_tpm_error, read_estimates
 
 
 def score(truth: Path, table: Path) -> dict[str, float | None]:
@@ -21,15 +17,12 @@ def score(truth: Path, table: Path) -> dict[str, float | None]:
     true, genes = read_known(truth, "truth", names), np.unique(gene_names, return_inverse=True)[1]
     counts, tpm = read_estimates(table, names)
     scores = accuracy(counts, true, genes)
-    if (sure := true >= _SURELY_PRESENT).any():
-        scores["lost_percent"] = 100 * float(np.mean(present(counts)[sure] == 0))
-    if "tpm" in known.columns and (measured := np.bincount(genes, true) >= _WELL_MEASURED).any():
+    if "tpm" in known.columns:
         try:
-            true_tpm = [float(cells["tpm"]) for _, cells in known.rows]
+            true_tpm = np.array([float(cells["tpm"]) for _, cells in known.rows])
         except ValueError as error:
             raise GraylingError(f"{truth} has a TPM that is not a number ({error}).") from error
-        errors = np.log2(np.bincount(genes, tpm)[measured] / np.bincount(genes, true_tpm)[measured] + _LEAST_RATIO)
-        scores["gene_tpm"] = float(np.abs(errors - np.median(errors)).mean())
+        scores["gene_tpm"] = gene_tpm_error(tpm, true_tpm, true, genes)
     return scores
 
 

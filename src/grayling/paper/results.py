@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from grayling.compare.errors import relative_differences
 from grayling.formats.comparison import read_compared_transcripts, read_comparison
 from grayling.paper.mixtures import blend_errors, in_order, ratio_errors
-from grayling.paper.scores import Values, accuracy, interval, mard, present, spearman
+from grayling.paper.scores import Values, accuracy, gene_tpm_error, interval, mard, present, spearman
 from grayling.paper.tables import Row, grouped, read_columns, read_rows, where
 
 LEVELS = ["transcript", "gene"]
@@ -18,6 +18,7 @@ LEVELS = ["transcript", "gene"]
 ABUNDANCE = {"0": 0, "1-10": 0.5, "11-100": 10.5, "101-1k": 100.5, ">1k": 1000.5}
 AMBIGUITY = {"none": 0, "<10%": 1e-12, "10-50%": 0.1, ">50%": 0.5, "all": 1}
 STRATA = {"abundance": ABUNDANCE, "ambiguity": AMBIGUITY}
+_SCORES = ["mard", "rare_mard", "gene_mard", "spearman", "misplaced_percent", "lost_percent", "gene_tpm"]
 _FEWEST_IN_BLENDS = 20  # fragments, in the mean of all methods
 
 
@@ -32,9 +33,13 @@ class Results:
 
     def accuracy(self) -> Iterator[Row]:
         for run in where(self._runs, half=0):
-            scores = dict.fromkeys(["mard", "rare_mard", "gene_mard", "spearman", "misplaced_percent"])
+            scores = dict.fromkeys(_SCORES)
             if self._knows("truth", run):
-                scores = accuracy(self._counts(run), self._values(f"truth{run['replicate']}"), self._genes)
+                true = self._values(f"truth{run['replicate']}")
+                scores |= accuracy(self._counts(run), true, self._genes)
+                if self._knows("profile", run):
+                    tpm, true_tpm = self._values(f"{run['key']}_tpm"), self._values(f"profile{run['replicate']}")
+                    scores["gene_tpm"] = gene_tpm_error(tpm, true_tpm, true, self._genes)
             yield {key: value for key, value in run.items() if key not in ("key", "half", "mix")} | scores
 
     def errors(self) -> Iterator[Row]:

@@ -14,6 +14,9 @@ Values = NDArray[np.float64]
 
 _ABSENT_BELOW = 0.5
 _RARE = 1, 50
+_SURELY_PRESENT = 10  # true fragments of a transcript
+_WELL_MEASURED = 100  # true fragments of a gene
+_LEAST_RATIO = 1e-3  # so that a gene with no estimate has a finite error
 _RESAMPLES = 400
 _COLUMNS = {"NumReads": "TPM", "est_counts": "tpm", "expected_count": "TPM"}  # salmon's, kallisto's and RSEM's
 
@@ -35,13 +38,24 @@ def read_estimates(table: Path, names: list[str]) -> tuple[Values, Values]:
 def accuracy(counts: Values, true: Values, genes: NDArray[np.intp]) -> dict[str, float | None]:
     """`genes` has the number of each transcript's gene."""
     rare = (_RARE[0] <= true) & (true <= _RARE[1]) & (np.bincount(genes)[genes] > 1)
+    sure = true >= _SURELY_PRESENT
     return {
         "mard": mard(counts, true),
         "rare_mard": mard(counts[rare], true[rare]),
         "gene_mard": mard(*(np.bincount(genes, each).astype(np.float64) for each in (counts, true))),
         "spearman": spearman(present(counts), true),
         "misplaced_percent": float(100 * np.abs(counts - true).sum() / true.sum()),
+        "lost_percent": 100 * float(np.mean(present(counts)[sure] == 0)) if sure.any() else None,
     }
+
+
+def gene_tpm_error(tpm: Values, true_tpm: Values, true: Values, genes: NDArray[np.intp]) -> float | None:
+    """The mean absolute log2 error about its median, over the genes that have enough `true` fragments."""
+    estimated, level, fragments = (np.bincount(genes, each) for each in (tpm, true_tpm, true))
+    if not (measured := (fragments >= _WELL_MEASURED) & (level > 0)).any():
+        return None
+    errors = np.log2(estimated[measured] / level[measured] + _LEAST_RATIO)
+    return float(np.abs(errors - np.median(errors)).mean())
 
 
 def present(counts: Values) -> Values:
