@@ -3,9 +3,6 @@
 import io
 import random
 import tarfile
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import prepare
 import pytest
@@ -20,6 +17,7 @@ from benchmarks.made_data import (
     sequence,
     write_gzip,
 )
+from local_server import serving
 from workflow_runs import CHECKOUT, require, run
 
 SOURCES = yaml.safe_load((CHECKOUT / "benchmarks/sources.yaml").read_text())
@@ -75,16 +73,13 @@ def fetch(tmp_path):
     """Runs the workflow into tmp_path/data, on the files of tmp_path/served."""
     served = tmp_path / "served"
     write_sources(served)
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        host = f"http://127.0.0.1:{server.server_port}"
-        config = {kind: {name: f"{host}/{name}" for name in names} for kind, names in SOURCES.items()}
+    with serving(served) as host:
+        config = {kind: {name: f"http://{host}/{name}" for name in names} for kind, names in SOURCES.items()}
         (tmp_path / "local.yaml").write_text(yaml.safe_dump({**config, "mouse_archive": str(served / "mouse.tar.gz")}))
         options = "--directory", tmp_path / "data", "--cores", 2, "--configfile", tmp_path / "local.yaml"
         yield lambda *targets, check=True: run(
             "snakemake", *targets, "-s", "benchmarks/Snakefile", *options, cwd=CHECKOUT, check=check
         )
-        server.shutdown()
 
 
 @pytest.mark.slow

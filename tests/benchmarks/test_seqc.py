@@ -2,15 +2,13 @@
 
 import gzip
 import hashlib
-import threading
 import zipfile
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
 import yaml
 from benchmarks.made_data import reverse_complement
+from local_server import serving
 from workflow_runs import CHECKOUT, require, run
 
 from grayling.paper.tables import column, read_rows, where
@@ -61,9 +59,8 @@ def fetch(tmp_path):
     """Runs the workflow into tmp_path/study, on the files of tmp_path/served."""
     served = tmp_path / "served"
     served.mkdir()
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=served)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        write_sources(served, host := f"127.0.0.1:{server.server_port}")
+    with serving(served) as host:
+        write_sources(served, host)
         paths = {"run_report": "/{run}.tsv", "gencode": "", "spike_in_sequences": "/ERCC92.zip"}
         config = {
             key: f"http://{host}{path}" for key, path in (paths | {"spike_in_concentrations": "/mixes.txt"}).items()
@@ -75,7 +72,6 @@ def fetch(tmp_path):
         yield lambda *targets, check=True: run(
             "snakemake", *targets, "-s", "benchmarks/seqc.smk", *options, cwd=CHECKOUT, check=check
         )
-        server.shutdown()
 
 
 def test_every_tool_is_scored_on_what_was_fetched(fetch, tmp_path):

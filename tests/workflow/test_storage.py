@@ -1,12 +1,10 @@
 """Reads and references by address, from servers on this machine."""
 
-import functools
-import http.server
 import shutil
 import ssl
-import threading
 
 import pytest
+from local_server import serving
 from workflow_runs import read_tsv, require, run, write_study
 
 pytestmark = pytest.mark.slow
@@ -48,12 +46,8 @@ def https(direct, tmp_path):
     )
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate, key)
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=direct)
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        server.socket = context.wrap_socket(server.socket, server_side=True)
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"https://127.0.0.1:{server.server_port}", {"REQUESTS_CA_BUNDLE": str(certificate), "no_proxy": "*"}
-        server.shutdown()
+    with serving(direct, context) as host:
+        yield f"https://{host}", {"REQUESTS_CA_BUNDLE": str(certificate), "no_proxy": "*"}
 
 
 @pytest.fixture
