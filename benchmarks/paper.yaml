@@ -40,7 +40,6 @@ paper:
           fastq_2: ../SETS/mouse2/reads_2.fq.gz
           truth: ../SETS/mouse2/truth.tsv
           profile: ../DATA/mouse/profile.tsv.gz
-          peers: [kallisto, salmon2, salmon2-sketch]
     total:
       reference:
         transcripts: ../SETS/total/transcripts.fa

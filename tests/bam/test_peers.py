@@ -38,7 +38,9 @@ def test_rsem_gets_our_counts_from_our_bam(study, shared_data, tmp_path, paired)
     peer("rsem-calculate-expression", *options, bam, tmp_path / "reference", tmp_path / "rsem")
     rows = [line.split("\t") for line in (tmp_path / "rsem.isoforms.results").read_text().splitlines()[1:]]
     theirs = {row[0]: float(row[4]) for row in rows}
-    assert mard(ours.abundance.counts, np.array([theirs[name] for name in airway.transcripts])) < 0.02
+    difference = mard(ours.abundance.counts, np.array([theirs[name] for name in airway.transcripts]))
+    print(f"MARD to RSEM {difference:.3f}")
+    assert difference < 0.02
 
 
 @pytest.mark.parametrize("mode", ["--end-to-end", "--local"])
