@@ -15,21 +15,24 @@ def install(tmp_path, monkeypatch):
 
 def test_the_nearest_list_of_peers_holds(install):
     install("kallisto", "salmon", "rsem-prepare-reference", "rsem-calculate-expression", "bowtie2", "bowtie2-build")
-    install("STAR")
+    plain, own = {"fastq_1": "reads.fq"}, {"fastq_1": "reads.fq", "peers": ["rsem"]}
+    library = {"reference": {"transcripts": "t.fa"}, "replicates": [plain, own]}
+    datasets = {"one": library, "other": library | {"peers": ["salmon"]}, "alone": library | {"peers": []}}
+    jobs = plan_jobs(Paper.model_validate({"peers": ["kallisto"], "datasets": datasets}))
+    assert [job.peers for job in jobs.values()] == [[["kallisto"], ["rsem"]], [["salmon"], ["rsem"]], [[], ["rsem"]]]
+
+
+def test_star_runs_only_with_a_genome(install):
+    install("STAR", "salmon")
+    references = {"without": {"transcripts": "t.fa"}, "with": {"genome": "g.fa", "gtf": "g.gtf"}}
+    datasets = {name: {"reference": each, "replicates": [{"fastq_1": "reads.fq"}]} for name, each in references.items()}
+    jobs = plan_jobs(Paper.model_validate({"peers": ["star"], "datasets": datasets}))
+    assert [job.peers for job in jobs.values()] == [[[]], [["star"]]]
+
+
+def test_the_manuals_study_halves_only_the_library_with_no_truth():
     paper = yaml.safe_load((CHECKOUT / "benchmarks/paper.yaml").read_text())["paper"]
-    quick, every = ["kallisto", "salmon"], ["kallisto", "salmon", "rsem"]
-    paper["datasets"]["mouse"]["replicates"][0]["peers"] = every  # against its dataset's own list
-    jobs = plan_jobs(Paper.model_validate(paper))
-    assert {name: job.peers for name, job in jobs.items()} == {
-        "clean": [every, quick],
-        "hard": [every, quick],
-        "mouse": [every, quick],
-        "total": [[*quick, "star"]] * 2,
-        "degraded": [quick] * 2,
-        "partial": [["star"]] * 2,
-        "airway": [every],
-    }
-    assert [name for name, job in jobs.items() if job.halves] == ["airway"]
+    assert [name for name, job in plan_jobs(Paper.model_validate(paper)).items() if job.halves] == ["airway"]
 
 
 def test_salmon_2_is_one_program_with_two_modes(install):
