@@ -34,16 +34,6 @@ def only(*folders):
     return {"PATH": ":".join([*map(str, folders), "/usr/bin", "/bin"]), "PYTHONPATH": ""}
 
 
-def write_small_study(folder, data):
-    rows = [["a", data / "sample1_1.fq.gz", data / "sample1_2.fq.gz", "auto", ""]]
-    write_study(folder, rows, reference={"transcripts": str(data / "transcripts.fa")}, compare={"samples": 0})
-
-
-def assert_small_study_finished(folder):
-    assert sum(row["a"] for row in read_tsv(folder / "results/matrices/transcript_counts.tsv").values()) > 2000
-    assert (folder / "results/report.html").exists()
-
-
 def assert_finished(folder):
     counts = read_tsv(folder / "results/matrices/gene_counts.tsv")
     assert sum(row["sample3"] for row in counts.values()) > 40_000
@@ -72,9 +62,11 @@ def test_the_wheel_finishes_the_example_with_no_compiler(clone, tmp_path):
 def test_an_install_from_git_carries_the_workflow(clone, tmp_path, small_data):
     programs = install(tmp_path / "venv", f"git+{clone.as_uri()}", env=QUICK_BUILD)
     shutil.rmtree(clone)
-    write_small_study(tmp_path / "work", small_data)
-    run(programs / "grayling", "run", "config.yaml", cwd=tmp_path / "work", env=only())
-    assert_small_study_finished(tmp_path / "work")
+    work, rows = tmp_path / "work", [["a", small_data / "sample1_1.fq.gz", small_data / "sample1_2.fq.gz", "auto", ""]]
+    write_study(work, rows, reference={"transcripts": str(small_data / "transcripts.fa")}, compare={"samples": 0})
+    run(programs / "grayling", "run", "config.yaml", cwd=work, env=only())
+    assert sum(row["a"] for row in read_tsv(work / "results/matrices/transcript_counts.tsv").values()) > 2000
+    assert (work / "results/report.html").exists()
 
 
 def test_use_conda_from_a_clean_clone_with_only_snakemake_installed(clone, tmp_path):
