@@ -5,8 +5,8 @@ from pathlib import Path
 
 from script import new_parser, run, show
 
-from grayling.paper.splicing import primaries
-from grayling.paper.tools import PEERS, WITH_BAM, Bench
+from grayling.evaluation.paper.splicing import primaries
+from grayling.evaluation.paper.tools import PEERS, WITH_BAM, Bench
 from grayling.workflow.config import ReferenceFiles
 
 

@@ -15,8 +15,8 @@ from real_reads import STUDIES
 from script import new_parser, run, seed, show
 
 from grayling import load_genes, load_transcripts
-from grayling.paper.measure import thin
-from grayling.paper.tools import FULL, Bench
+from grayling.evaluation.paper.measure import thin
+from grayling.evaluation.paper.tools import FULL, Bench
 from grayling.workflow.config import ReferenceFiles
 
 _FEWEST = 5

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from script import new_parser, run, show
 
-from grayling.paper.tools import Bench
+from grayling.evaluation.paper.tools import Bench
 from grayling.workflow.config import ReferenceFiles
 
 CHROMOSOME, TRANSCRIPT = 100_000_000, 1800

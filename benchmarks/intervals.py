@@ -11,9 +11,9 @@ import pyarrow as pa
 from script import new_parser, run, show
 
 from grayling import load_genes, load_transcripts
-from grayling.compare.intervals import expected_counts, judge_limits
-from grayling.compare.truth import read_known
-from grayling.paper.scores import Values
+from grayling.evaluation.compare.intervals import expected_counts, judge_limits
+from grayling.evaluation.compare.truth import read_known
+from grayling.evaluation.paper.scores import Values
 
 _FEWEST = 200
 

@@ -21,8 +21,8 @@ from sets.folder import write_sequences
 from sets.sequencer import read_qualities
 
 from grayling.errors import GraylingError
-from grayling.formats.atomic import replacing
-from grayling.formats.text import read_lines
+from grayling.io.atomic import replacing
+from grayling.io.text import read_lines
 
 PAIRS = dict.fromkeys(["clean", "hard", "total", "degraded"], 1_500_000) | dict.fromkeys(["mouse", "large"], 10_000_000)
 

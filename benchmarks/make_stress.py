@@ -14,10 +14,10 @@ from stress.isoforms import enrich_expressed, remade
 from stress.reads import Library, random_levels
 
 from grayling.errors import GraylingError
-from grayling.formats.annotation import Isoform, read_annotation
-from grayling.formats.atomic import replacing
-from grayling.reference import Transcript
+from grayling.io.atomic import replacing
+from grayling.reference.annotation import Isoform, read_annotation
 from grayling.reference.genome import place_isoforms, spliced_sequence
+from grayling.reference.records import Transcript
 
 
 def transcripts(arguments: argparse.Namespace, random: np.random.Generator) -> None:

@@ -15,10 +15,10 @@ from sets.data import read_human
 from sets.folder import create_reads, write_sequences, write_tsv
 
 from grayling.errors import GraylingError
-from grayling.formats.fasta import read_fasta
-from grayling.formats.table import read_table
-from grayling.formats.text import open_bytes, read_lines
-from grayling.paper.tools import PEERS, Bench
+from grayling.evaluation.paper.tools import PEERS, Bench
+from grayling.io.table import read_table
+from grayling.io.text import open_bytes, read_lines
+from grayling.reference.fasta import read_fasta
 from grayling.workflow.config import ReferenceFiles
 
 CHROMOSOMES = {"chr20": 63_025_520, "chrX": 69_999_930}  # the bases kept: all of 20, and 70 Mb of X

@@ -11,7 +11,7 @@ from script import new_parser, positive, run, seed, show
 from sets.folder import bench_of, reads_of
 from side_by_side import index_once
 
-from grayling.paper.tools import FULL, GRAYLING, PEERS, Method, timed
+from grayling.evaluation.paper.tools import FULL, GRAYLING, PEERS, Method, timed
 
 BIASED = "--read-length 150 --fragment-mean 280 --strandedness reverse --gc-bias 1"
 BIASED += " --three-prime-bias 0.5 --sequence-bias 0 --variants 0 --samples 1"

@@ -18,13 +18,13 @@ from numpy.typing import NDArray
 from script import new_parser, run, show
 from sets.folder import write_tsv
 
-from grayling.align.stage import annotation_of
+from grayling.align import annotation_of
 from grayling.errors import GraylingError
-from grayling.formats.abundance import VERSION, read_abundance
-from grayling.formats.explanation import read_explanation
-from grayling.formats.index import open_index
-from grayling.formats.parquet import read_table
-from grayling.paper.tools import WITH_BAM, Bench
+from grayling.evaluation.paper.tools import WITH_BAM, Bench
+from grayling.store.abundance import VERSION, read_abundance
+from grayling.store.explanation import read_explanation
+from grayling.store.index import open_index
+from grayling.store.parquet import read_table
 from grayling.workflow.config import ReferenceFiles
 
 _WELL_COVERED = 20

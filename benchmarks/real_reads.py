@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from script import new_parser, run, show
 
-from grayling.paper.scores import read_estimates
-from grayling.paper.tools import FULL, PEERS, Bench, Method
+from grayling.evaluation.paper.scores import read_estimates
+from grayling.evaluation.paper.tools import FULL, PEERS, Bench, Method
 from grayling.workflow.config import ReferenceFiles
 
 AIRWAY = ["SRR1039508", "SRR1039509", "SRR1039512", "SRR1039513"]

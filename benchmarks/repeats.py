@@ -7,14 +7,14 @@ from pathlib import Path
 import numpy as np
 from script import new_parser, run, show
 
-from grayling.align.aligner import CpuAligner
-from grayling.align.rules import RULES
-from grayling.align.spool import Spool
-from grayling.align.survey import Survey
-from grayling.indexing import make_index
+from grayling.io.spool import Spool
+from grayling.place.aligner import CpuAligner
+from grayling.place.rules import RULES
+from grayling.place.survey import Survey
 from grayling.reads import Lane
-from grayling.reference import Reference, Transcript
 from grayling.reference.genome import reverse_complement
+from grayling.reference.indexing import make_index
+from grayling.reference.records import Reference, Transcript
 
 PAIRS, LENGTH = 2000, 100
 random = np.random.default_rng(1)

@@ -11,8 +11,8 @@ import pysam
 from sets.folder import write_tsv
 
 from grayling.errors import GraylingError
-from grayling.paper import star
-from grayling.paper.tools import WITH_BAM, Bench, Cost, Method, timed
+from grayling.evaluation.paper import star
+from grayling.evaluation.paper.tools import WITH_BAM, Bench, Cost, Method, timed
 
 RIGEL = Method("rigel", "rigel")
 _COLLATE = "import pysam, sys; pysam.collate('-o', sys.argv[2], sys.argv[1])"

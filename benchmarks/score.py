@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 from script import new_parser, run, show
 
-from grayling.compare.truth import read_known
 from grayling.errors import GraylingError
-from grayling.formats.table import read_table
-from grayling.paper.scores import accuracy, gene_tpm_error, read_estimates
+from grayling.evaluation.compare.truth import read_known
+from grayling.evaluation.paper.scores import accuracy, gene_tpm_error, read_estimates
+from grayling.io.table import read_table
 
 
 def score(truth: Path, table: Path) -> dict[str, float | None]:

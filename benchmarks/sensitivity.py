@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 from script import new_parser, run, show
 from sets.folder import reads_of
 
-from grayling.align.aligner import CpuAligner
-from grayling.align.placed import Placed
-from grayling.align.rules import RULES
-from grayling.align.spool import Spool
-from grayling.align.survey import Survey
-from grayling.formats.index import open_index
+from grayling.io.spool import Spool
+from grayling.place.aligner import CpuAligner
+from grayling.place.placed import Placed
+from grayling.place.rules import RULES
+from grayling.place.survey import Survey
 from grayling.reads import Lane, ReadBatch
+from grayling.store.index import open_index
 
 
 def main() -> None:

@@ -11,9 +11,9 @@ from script import new_parser, run, show
 from sets.folder import bench_of, reads_of
 
 from grayling.errors import GraylingError
-from grayling.paper import tools
-from grayling.paper.jobs import installed
-from grayling.paper.tools import Bench, Cost, Method
+from grayling.evaluation.paper import tools
+from grayling.evaluation.paper.jobs import installed
+from grayling.evaluation.paper.tools import Bench, Cost, Method
 from grayling.workflow.config import Paper
 
 LEVELS = {

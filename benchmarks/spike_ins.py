@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pysam
 
-from grayling.formats.annotation import read_annotation, write_gtf
-from grayling.formats.table import read_table
+from grayling.io.table import read_table
+from grayling.reference.annotation import read_annotation, write_gtf
 
 # The table's columns that mark the isoforms of each annotation: those in the mixes, and Lexogen's insufficient set.
 ANNOTATIONS = {"right": ["c"], "under": ["c", "i"]}

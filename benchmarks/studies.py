@@ -15,15 +15,15 @@ from script import new_parser, positive, run, seed, show
 
 from grayling.align import align_reads
 from grayling.estimate import estimate
-from grayling.formats.quant_folder import write_quant_folder
-from grayling.formats.variants import write_variants
-from grayling.indexing import make_index
 from grayling.options import AlignOptions, EstimateOptions
+from grayling.qc.samples import load_sample
+from grayling.qc.verdict import Study, judge
 from grayling.reads import Lane
-from grayling.reference import Reference
-from grayling.report.samples import load_sample
-from grayling.report.verdict import Study, judge
+from grayling.reference.indexing import make_index
+from grayling.reference.records import Reference
 from grayling.simulate import Protocol, draw_expression, simulate_reference, write_library
+from grayling.store.quant_folder import write_quant_folder
+from grayling.store.variants import write_variants
 from grayling.threads import map_threads
 
 SAMPLES = 24

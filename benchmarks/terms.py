@@ -15,13 +15,16 @@ from script import new_parser, run, show
 from sets.folder import reads_of
 
 from grayling._align import GC
-from grayling.align import align_reads, bias, classes, fit, model
-from grayling.align.rules import RULES, GenomeUse
+from grayling.align import align_reads
 from grayling.estimate import estimate
-from grayling.formats.index import open_index
-from grayling.formats.quant_folder import write_quant_folder
+from grayling.model import classes, fit
+from grayling.model import tables as model
+from grayling.model.terms import bias
 from grayling.options import AlignOptions, EstimateOptions
+from grayling.place.rules import RULES, GenomeUse
 from grayling.reads import Lane
+from grayling.store.index import open_index
+from grayling.store.quant_folder import write_quant_folder
 
 Patches = list[AbstractContextManager[Any]]
 Table = NDArray[Any]

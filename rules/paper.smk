@@ -1,6 +1,6 @@
 from snakemake.settings.types import DeploymentMethod
 
-from grayling.paper import jobs as paper_jobs
+from grayling.evaluation.paper import jobs as paper_jobs
 
 paper_plan = paper_jobs.plan_jobs(plan.config.paper)
 deployed = set(workflow.deployment_settings.deployment_method)
@@ -28,7 +28,7 @@ rule _paper_measure:
         job=lambda wildcards: paper_plan[wildcards.dataset].model_dump_json(),
         folder=subpath(output.evidence, parent=True),
     shell:
-        "{params.python:q} -m grayling.paper measure {params.job:q} --threads {threads}"
+        "{params.python:q} -m grayling paper measure {params.job:q} --threads {threads}"
         " --output {params.folder:q} 2> {log:q}"
 
 
@@ -69,4 +69,4 @@ rule paper:
         datasets=lambda wildcards, input: [Path(path).parent for path in input.comparisons],
         folder=subpath(output[0], parent=True),
     shell:
-        "{params.python:q} -m grayling.paper draw {params.datasets:q} --output {params.folder:q} 2> {log:q}"
+        "{params.python:q} -m grayling paper draw {params.datasets:q} --output {params.folder:q} 2> {log:q}"

@@ -6,7 +6,7 @@ import re
 import pyarrow.parquet as pq
 from placing import flip
 
-from grayling.formats.variants import read_variants
+from grayling.store.variants import read_variants
 
 _FLANK, _RUN = 12, 4
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grayling.evidence import Classes, Evidence, Library, Targets
+from grayling.data.evidence import Classes, Evidence, Library, Targets
 
 
 def evidence_from(classes, targets=None, *, lengths=None, genes=None, kinds=None, categories=None, **library):

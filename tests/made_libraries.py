@@ -10,7 +10,7 @@ from placing import ADAPTER, flip
 from read_files import Read, fasta, fastq, written
 from whole_runs import succeed
 
-from grayling.formats.abundance import read_abundance
+from grayling.store.abundance import read_abundance
 
 
 @dataclass

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from grayling.abundance import Fit
-from grayling.evidence import BIN, SITE, Library, Sketch
-from grayling.report.samples import Summary
+from grayling.data.abundance import Fit
+from grayling.data.evidence import BIN, SITE, Library, Sketch
+from grayling.qc.samples import Summary
 
 _LEVELS = np.random.default_rng(0).lognormal(4, 1.5, (2, 300))
 _FREQUENCIES = np.random.default_rng(1).random(1500) ** 2

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from grayling import _align
-from grayling.align.placed import EDIT_VALUES, MATE_ALIGNMENT, OUTCOMES, Placed
-from grayling.align.rules import RULES
-from grayling.align.survey import new_base_counts
-from grayling.indexing import make_index
+from grayling.place.placed import EDIT_VALUES, MATE_ALIGNMENT, OUTCOMES, Placed
+from grayling.place.rules import RULES
+from grayling.place.survey import new_base_counts
 from grayling.reads import Reads
-from grayling.reference import Reference, Transcript
+from grayling.reference.indexing import make_index
+from grayling.reference.records import Reference, Transcript
 
 ADAPTER = "AGATCGGAAGAGCACACGTCTGAACTCCAGTCACATCACGATCTCGTATGCCGTCTTCTGCTTG"
 

@@ -10,21 +10,21 @@ from browser import offline_page
 from made_evidence import evidence_from, log_likelihood
 
 from grayling import _align
-from grayling.align.aligner import CpuAligner
-from grayling.align.classes import take_classes
-from grayling.align.model import LEVELS, STRANDS, Model, target_table
-from grayling.align.rules import RULES
-from grayling.align.spool import Spool
-from grayling.align.survey import Survey
 from grayling.estimate import estimate
 from grayling.estimate.estimators import Draws, converge, even_start, neural
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver, Method, Settings
-from grayling.formats.weights import read_weights
-from grayling.indexing import make_index
+from grayling.io.spool import Spool
+from grayling.model.classes import take_classes
+from grayling.model.tables import LEVELS, STRANDS, Model, target_table
 from grayling.options import EstimateOptions
+from grayling.place.aligner import CpuAligner
+from grayling.place.rules import RULES
+from grayling.place.survey import Survey
 from grayling.reads import Lane
-from grayling.reference import Reference, Transcript
+from grayling.reference.indexing import make_index
+from grayling.reference.records import Reference, Transcript
+from grayling.store.weights import read_weights
 
 GUIDE = Path(__file__).resolve().parents[1] / "docs" / "guide"
 REFRESH = runpy.run_path(str(GUIDE / "refresh.py"))

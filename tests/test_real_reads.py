@@ -7,7 +7,7 @@ from real_reads import agreement
 from whole_runs import succeed
 from workflow_runs import require
 
-from grayling.formats.abundance import read_abundance
+from grayling.store.abundance import read_abundance
 
 
 @pytest.mark.slow

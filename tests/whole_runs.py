@@ -12,10 +12,10 @@ import pysam
 import pytest
 from read_files import Read, fasta, fastq, written
 
-from grayling.abundance import Abundance
 from grayling.cli import main
-from grayling.formats.abundance import read_abundance
+from grayling.data.abundance import Abundance
 from grayling.simulate import Protocol, write_simulation
+from grayling.store.abundance import read_abundance
 
 COMMAND = [sys.executable, "-m", "grayling"]
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grayling.errors import GraylingError
-from grayling.formats.annotation import Isoform, read_annotation
-from grayling.formats.fasta import read_fasta
-from grayling.formats.table import read_table
-from grayling.reference import Transcript
+from grayling.io.table import read_table
+from grayling.reference.annotation import Isoform, read_annotation
+from grayling.reference.fasta import read_fasta
 from grayling.reference.genome import place_isoforms, spliced_sequence
+from grayling.reference.records import Transcript
 
 # Ensembl 82's transcripts, as RSEM's authors named them. Debian's `rsem` installs it.
 MOUSE_ARCHIVE = Path("/usr/share/doc/rsem/examples/mouse_ref_building_from_transcripts.tar.gz")

@@ -7,10 +7,10 @@ from typing import BinaryIO
 from xopen import xopen
 
 from grayling.errors import GraylingError
-from grayling.formats.annotation import Isoform
-from grayling.formats.fasta import MAX_SEQUENCE_LENGTH, write_fasta
-from grayling.paper.tools import Bench
-from grayling.reference import Transcript
+from grayling.evaluation.paper.tools import Bench
+from grayling.reference.annotation import Isoform
+from grayling.reference.fasta import MAX_SEQUENCE_LENGTH, write_fasta
+from grayling.reference.records import Transcript
 from grayling.workflow.config import ReferenceFiles
 
 _GZIP_LEVEL = 4  # it bears on the time that a tool takes to inflate the reads

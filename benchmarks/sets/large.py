@@ -15,8 +15,8 @@ from stress.genome import LETTERS, Codes, Genome, by_gene, encode
 from stress.isoforms import with_long_tail
 from stress.reads import Library, random_levels, records
 
-from grayling.formats.annotation import Isoform
-from grayling.reference import Transcript
+from grayling.reference.annotation import Isoform
+from grayling.reference.records import Transcript
 from sets.data import Human
 from sets.folder import create_reads, reads_of, write_exons, write_sequences, write_transcripts, write_truth
 

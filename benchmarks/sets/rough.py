@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grayling.errors import GraylingError
-from grayling.formats.annotation import Isoform
+from grayling.reference.annotation import Isoform
 from sets.data import Human
 from sets.donor import VARIANT_RATE, substituted
 from sets.folder import write_exons, write_sequences, write_transcripts, write_truth

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from grayling.errors import GraylingError
-from grayling.formats.annotation import Isoform
-from grayling.formats.table import read_table
-from grayling.paper.tools import timed
-from grayling.reference import Transcript
+from grayling.evaluation.paper.tools import timed
+from grayling.io.table import read_table
+from grayling.reference.annotation import Isoform
+from grayling.reference.records import Transcript
 from sets.data import Human
 from sets.donor import Donor
 from sets.folder import create_reads, reads_of, write_sequences, write_transcripts, write_truth, write_tsv

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from grayling.errors import GraylingError
-from grayling.formats.text import read_lines
+from grayling.io.text import read_lines
 from grayling.reference.genome import reverse_complement
 from sets.donor import substituted
 from sets.folder import create_reads, reads_of

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.formats.annotation import Isoform
-from grayling.formats.fasta import read_fasta
+from grayling.reference.annotation import Isoform
+from grayling.reference.fasta import read_fasta
 
 Codes = NDArray[np.uint8]
 

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from grayling.errors import GraylingError
-from grayling.formats.annotation import Isoform
+from grayling.reference.annotation import Isoform
 
 Exons = tuple[tuple[int, int], ...]
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling.errors import GraylingError
-from grayling.formats.annotation import Isoform
+from grayling.reference.annotation import Isoform
 from stress.genome import COMPLEMENT, LETTERS, LONGEST_FRAGMENT, UNKNOWN, Codes, Genome, mutate
 
 Integers = NDArray[np.int64]

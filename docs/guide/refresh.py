@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from grayling.align.edits import VARIANT_RATE, edit_terms
-from grayling.align.model import LOSSES, fixed
-from grayling.align.placed import CLIP, DELETION, EDIT_VALUES, INSERTION, MISMATCH, QUALITIES
-from grayling.align.rules import RULES
 from grayling.estimate.estimators import EM
-from grayling.formats.weights import LAYERS, MEMORY, read_weights
-from grayling.indexing import make_index
-from grayling.reference import Reference, Transcript
+from grayling.model.tables import LOSSES, fixed
+from grayling.model.terms.edits import VARIANT_RATE, edit_terms
+from grayling.place.placed import CLIP, DELETION, EDIT_VALUES, INSERTION, MISMATCH, QUALITIES
+from grayling.place.rules import RULES
+from grayling.reference.indexing import make_index
+from grayling.reference.records import Reference, Transcript
+from grayling.store.weights import LAYERS, MEMORY, read_weights
 
 LONGEST_READ = 180
 READ_QUALITIES = {"high": 35, "low": 5}

@@ -4,14 +4,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.align.classes import SiteCounts
-from grayling.align.loci import Loci
-from grayling.align.model import Model
-from grayling.align.placed import Placed
-from grayling.align.rules import Rules
-from grayling.align.subset import Tallies
-from grayling.evidence import Classes
-from grayling.index import SeedTables
+from grayling.data.evidence import Classes
+from grayling.data.index import SeedTables
+from grayling.model.classes import SiteCounts
+from grayling.model.subset import Tallies
+from grayling.model.tables import Model
+from grayling.place.loci import Loci
+from grayling.place.placed import Placed
+from grayling.place.rules import Rules
 from grayling.reads import Reads
 from grayling.reads.batch import Hits
 

@@ -4,10 +4,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.align.loci import Loci
-from grayling.align.placed import Placed
 from grayling.bam.levels import Levels
-from grayling.index import Index
+from grayling.data.index import Index
+from grayling.place.loci import Loci
+from grayling.place.placed import Placed
 from grayling.reads import Reads
 
 _Bytes = NDArray[np.uint8]

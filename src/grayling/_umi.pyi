@@ -4,7 +4,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.align.placed import Placed
+from grayling.place.placed import Placed
 from grayling.reads.batch import Reads, Umis
 
 # Results come back as bytes, to be viewed with their dtype.

@@ -12,11 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from grayling import pipeline
+from grayling.data.matrices import Feature, Measure
 from grayling.errors import GraylingError
-from grayling.formats import abundance
-from grayling.formats.matrices import read_matrix
-from grayling.formats.parquet import read_table
-from grayling.matrices import Feature, Measure
 from grayling.options import (
     AlignOptions,
     AnyPath,
@@ -32,6 +29,9 @@ from grayling.options import (
     paths_in,
 )
 from grayling.reads import lanes_of
+from grayling.store import abundance
+from grayling.store.matrices import read_matrix
+from grayling.store.parquet import read_table
 from grayling.threads import available_cores
 
 Parameters = ParamSpec("Parameters")

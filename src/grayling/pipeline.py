@@ -7,26 +7,26 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from grayling.abundance import Abundance
 from grayling.align import align_reads
-from grayling.align.aligner import CpuAligner, Progress, no_progress
-from grayling.align.spool import Spool
 from grayling.clock import Clock
+from grayling.data.abundance import Abundance
+from grayling.data.evidence import Evidence
+from grayling.data.index import Index
 from grayling.devices import aligning_device, open_aligner, open_solver, require_gpu, starting_card
 from grayling.errors import GraylingError
 from grayling.estimate import estimate as estimate_with
 from grayling.estimate.problem import arrange
-from grayling.evidence import Evidence
-from grayling.formats.atomic import claiming
-from grayling.formats.index import FILE_NAME, open_index, write_index
-from grayling.formats.interval_weights import read_interval_weights
-from grayling.formats.quant_folder import claiming_quant_folder, write_quant_run
-from grayling.formats.variants import write_variants
-from grayling.formats.weights import read_weights
-from grayling.formats.whole import guarding
-from grayling.index import Index
+from grayling.io.atomic import claiming
+from grayling.io.spool import Spool
+from grayling.io.whole import guarding
 from grayling.options import AlignOptions, EstimateOptions, GenomeOptions, IndexOptions, ReferenceOptions
+from grayling.place.aligner import CpuAligner, Progress, no_progress
 from grayling.reads import Lane
+from grayling.store.index import FILE_NAME, open_index, write_index
+from grayling.store.interval_weights import read_interval_weights
+from grayling.store.quant_folder import claiming_quant_folder, write_quant_run
+from grayling.store.variants import write_variants
+from grayling.store.weights import read_weights
 
 
 @dataclass(frozen=True)
@@ -62,10 +62,10 @@ class Alignment:
 
 def index(transcripts: Sequence[Path], files: ReferenceOptions, options: IndexOptions, output: Path, run: Run) -> Index:
     # Imported here, so that `quant` does not wait for them.
-    from grayling.formats.bounded import reporting_blocks
-    from grayling.index_cost import IndexCost
-    from grayling.indexing import make_index
-    from grayling.reference import read_reference
+    from grayling.io.bounded import reporting_blocks
+    from grayling.reference.index_cost import IndexCost
+    from grayling.reference.indexing import make_index
+    from grayling.reference.read import read_reference
 
     with claiming(output / FILE_NAME):
         cost = IndexCost(transcripts, files.genome, files.gtf, run.threads)
@@ -127,10 +127,10 @@ def _check_genome_outputs(asked: Alignment) -> None:
 
 
 def _align_and_write(asked: Alignment, index: Index, run: Run, confirm_index: Callable[[], None]) -> Evidence:
-    from grayling.align.unassigned import writing_unassigned
     from grayling.bam.genome import index_kind, write_genome_outputs
     from grayling.bam.relocate import Relocator
     from grayling.bam.writer import writing_bam
+    from grayling.place.geneless_fastq import writing_unassigned
 
     if asked.on_genome.files and not index.chromosomes:
         raise GraylingError(

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from read_files import fasta, written
 
-from grayling.reference import read_reference
+from grayling.reference.read import read_reference
 
 pytestmark = pytest.mark.slow
 

@@ -9,11 +9,11 @@ from read_files import Read, fasta, written
 from whole_runs import flipped, grayling
 
 from grayling.align import align_reads
-from grayling.align.aligner import CpuAligner
 from grayling.bam.writer import writing_bam
-from grayling.formats.index import open_index
 from grayling.options import AlignOptions
+from grayling.place.aligner import CpuAligner
 from grayling.reads import Lane
+from grayling.store.index import open_index
 
 TRANSCRIPT = "".join(random.Random(5).choices("ACGT", k=600))
 

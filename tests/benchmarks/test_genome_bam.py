@@ -8,8 +8,8 @@ from genome_bam import agreement
 from read_files import written
 from workflow_runs import require, run
 
-from grayling.paper.splicing import Place, score_bam
-from grayling.paper.tables import column, read_rows, where
+from grayling.evaluation.paper.splicing import Place, score_bam
+from grayling.evaluation.paper.tables import column, read_rows, where
 
 
 def bam_of(path, rows):

@@ -11,7 +11,7 @@ from benchmarks.made_data import reverse_complement
 from local_server import serving
 from workflow_runs import CHECKOUT, require, run
 
-from grayling.paper.tables import column, read_rows, where
+from grayling.evaluation.paper.tables import column, read_rows, where
 
 pytestmark = pytest.mark.slow
 

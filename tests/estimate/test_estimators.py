@@ -17,8 +17,8 @@ from grayling.estimate import estimate
 from grayling.estimate.estimators import EM, VB, Draws, converge, even_start, measure
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver, Method, Settings
-from grayling.formats.evidence import write_evidence
 from grayling.options import EstimateOptions
+from grayling.store.evidence import write_evidence
 
 ESTIMATORS = ["em", "vb", "neural"]
 SEEDS = st.integers(0, 2**32)

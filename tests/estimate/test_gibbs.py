@@ -15,8 +15,8 @@ from grayling.estimate.posterior.gibbs import sample
 from grayling.estimate.posterior.laplace import approximate
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver
-from grayling.formats.evidence import write_evidence
 from grayling.options import EstimateOptions
+from grayling.store.evidence import write_evidence
 
 DRAWS = 1500
 FAR = 0.06  # between two distribution functions; independent draws would pass 0.05 once in a thousand times

@@ -3,13 +3,13 @@ import pytest
 from made_evidence import evidence_from, random_evidence
 
 import grayling
-from grayling.compare.intervals import judge_limits
 from grayling.errors import GraylingError
 from grayling.estimate import estimate
-from grayling.formats import weights
-from grayling.formats.quant_folder import write_quant_folder
-from grayling.neural.intervals.libraries import simulate_labeled
+from grayling.evaluation.compare.intervals import judge_limits
+from grayling.evaluation.training.intervals.libraries import simulate_labeled
 from grayling.options import EstimateOptions
+from grayling.store import weights
+from grayling.store.quant_folder import write_quant_folder
 
 
 def intervals(classes, targets=None, **options):

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from made_evidence import evidence_from
 
+from grayling.data.evidence import Kind
 from grayling.estimate import estimate
-from grayling.evidence import Kind
 from grayling.options import EstimateOptions
 
 

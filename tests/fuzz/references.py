@@ -16,9 +16,10 @@ from unittest.mock import patch
 from layouts import LAYOUTS
 
 from grayling.errors import GraylingError
-from grayling.formats import bounded, fasta
-from grayling.formats.table import read_table
-from grayling.reference import read_reference
+from grayling.io import bounded
+from grayling.io.table import read_table
+from grayling.reference import fasta
+from grayling.reference.read import read_reference
 
 BASES = "".join(random.Random(1).choices("ACGT", k=9000))
 COPIES = "chrY", "chrX", "c_alt"
@@ -116,7 +117,7 @@ def main(target, *options):
     import atheris
 
     for name, module in list(sys.modules.items()):
-        if name.startswith(("grayling.formats.", "grayling.reference.")):
+        if name.startswith(("grayling.io.", "grayling.reference.")):
             owners = [module, *(each for each in vars(module).values() if isinstance(each, type))]
             for function in (each for owner in owners for each in vars(owner).values() if hasattr(each, "__code__")):
                 if function.__module__ == name:

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from grayling.align import placed, rules
-from grayling.estimate import kernels
+from grayling.estimate import kernel_launcher as kernels
 from grayling.estimate.posterior.laplace import SPREAD
 from grayling.estimate.solver import Method
-from grayling.formats import interval_weights
 from grayling.gpu import layouts
 from grayling.gpu.sources import solve_module, source_of
+from grayling.place import placed, rules
+from grayling.store import interval_weights
 
 SCALARS = {"i8": "i64", "i4": "i32", "u4": "u32", "u2": "u16", "u1": "u8", "f8": "double"}
 TRAITS = "template <class T> constexpr bool pointer = false; template <class T> constexpr bool pointer<T*> = true;\n"

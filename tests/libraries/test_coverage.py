@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from made_libraries import sequenced
 
-from grayling.align import lumps
+from grayling.model.terms import lumps
 
 LENGTHS = [900, 1800, 3600] * 20
 

@@ -9,9 +9,9 @@ from placing import bases, flip
 from whole_runs import succeed
 
 import grayling
-from grayling.formats.index import open_index
-from grayling.reference import read_reference
 from grayling.reference.names import Kind, kind_of
+from grayling.reference.read import read_reference
+from grayling.store.index import open_index
 
 PAIRS = 200
 HOME, OTHER = bases(5000, 1), bases(2000, 2)

@@ -11,10 +11,11 @@ import pytest
 from whole_runs import COMMAND
 
 from grayling.errors import GraylingError
-from grayling.formats import bounded, fasta
-from grayling.formats.annotation import read_annotation
-from grayling.paper import stopwatch
-from grayling.reference import read_reference, sequences
+from grayling.evaluation.paper import stopwatch
+from grayling.io import bounded
+from grayling.reference import fasta, sequences
+from grayling.reference.annotation import read_annotation
+from grayling.reference.read import read_reference
 
 EXON = 'c\t.\texon\t1\t9\t.\t+\t.\tgene_id "g"; transcript_id "t{}";\n'
 

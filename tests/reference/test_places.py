@@ -5,7 +5,7 @@ from layouts import LAYOUTS, annotation
 from placing import bases, flip
 
 from grayling.errors import GraylingError
-from grayling.reference import read_reference
+from grayling.reference.read import read_reference
 
 GENOME = bases(9000, 1)
 RING = "region 1 9000 + ID=ring;Is_circular=true\n"

@@ -3,8 +3,10 @@ import random
 import pytest
 
 from grayling.errors import GraylingError
-from grayling.reference import GeneSpan, read_reference, sequences
+from grayling.reference import sequences
 from grayling.reference.names import match_names
+from grayling.reference.read import read_reference
+from grayling.reference.records import GeneSpan
 
 CHROMOSOME = "".join(random.Random(1).choices("ACGT", k=400))
 GENOME = f">chr1 assembled\n{CHROMOSOME}\n>chrM\n{CHROMOSOME[::-1]}\n"

@@ -11,8 +11,8 @@ from whole_runs import grayling, refusal, succeed
 
 import grayling as api
 from grayling.cli import cli
-from grayling.formats.index import open_index
-from grayling.reference import read_reference
+from grayling.reference.read import read_reference
+from grayling.store.index import open_index
 
 HOST, BUG = bases(3000, 1), bases(2000, 2)
 SPLICED = HOST[100:600] + HOST[1500:2000]

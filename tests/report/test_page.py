@@ -13,12 +13,12 @@ from whole_runs import refusal, succeed
 from workflow_runs import require
 
 from grayling.estimate import estimate
-from grayling.formats.quant_folder import write_quant_folder
 from grayling.options import EstimateOptions
+from grayling.qc.verdict import judge
 from grayling.report.comparison import conclusion, race
 from grayling.report.page import Context, render_report
 from grayling.report.plot import Plot, Series
-from grayling.report.verdict import judge
+from grayling.store.quant_folder import write_quant_folder
 
 MARKUP = ["</script><script>alert(1)</script>", '"><img src=x onerror=alert(1)>', "<b>_$x^$</b> &amp; 肝"]
 NAMES = [(f"ENSG{number:05}.3", f"SYM{number}") for number in range(300)]

@@ -10,8 +10,8 @@ from read_files import Read
 from whole_runs import contents, refusal, succeed
 
 import grayling
-from grayling.formats import evidence, parquet
-from grayling.formats.variants import read_variants
+from grayling.store import evidence, parquet
+from grayling.store.variants import read_variants
 
 
 @pytest.fixture(scope="module")

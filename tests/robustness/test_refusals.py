@@ -11,7 +11,7 @@ from read_files import fastq, written
 from whole_runs import COMMAND, grayling, refusal
 
 from grayling.errors import GraylingError
-from grayling.formats.abundance import read_abundance
+from grayling.store.abundance import read_abundance
 
 
 @pytest.mark.parametrize(

@@ -17,18 +17,18 @@ from whole_runs import COMMAND, contents, grayling, refusal, succeed
 
 import grayling as api
 from grayling.align import align_reads
-from grayling.align.aligner import CpuAligner
 from grayling.bam.writer import writing_bam
 from grayling.errors import GraylingError
-from grayling.formats.atomic import claiming_folder
-from grayling.formats.index import open_index
+from grayling.io.atomic import claiming_folder
 from grayling.options import AlignOptions
+from grayling.place.aligner import CpuAligner
 from grayling.reads import Lane
+from grayling.store.index import open_index
 
 KINDS = ["quant", "write-bam", "on-genome", "align", "index", "collect"]
 REMAINS = "is still in place, unchanged"
 # Takes every index for a large one.
-MAPPING = [sys.executable, "-c", "import grayling.formats.whole as w, grayling.cli as c; w.LARGEST_COPY = 0; c.main()"]
+MAPPING = [sys.executable, "-c", "import grayling.io.whole as w, grayling.cli as c; w.LARGEST_COPY = 0; c.main()"]
 
 
 @pytest.fixture

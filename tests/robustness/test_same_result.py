@@ -12,11 +12,11 @@ from read_files import fasta, fastq, interleave, written
 from whole_runs import COMMAND, flipped
 
 from grayling.align import align_reads
-from grayling.align.aligner import CpuAligner
-from grayling.formats.evidence import write_evidence
-from grayling.formats.index import open_index
 from grayling.options import AlignOptions
+from grayling.place.aligner import CpuAligner
 from grayling.reads import Lane
+from grayling.store.evidence import write_evidence
+from grayling.store.index import open_index
 
 FEW = settings(max_examples=6)
 SEEDS = st.integers(0, 2**32)

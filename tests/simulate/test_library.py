@@ -6,7 +6,7 @@ import parasail
 import pytest
 
 from grayling.errors import GraylingError
-from grayling.reference import Reference, Transcript
+from grayling.reference.records import Reference, Transcript
 from grayling.simulate import Protocol, draw_expression, parse_origin, simulate_library, simulate_reference
 from grayling.simulate.sequencer import ADAPTERS
 

@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 from grayling.cli import cli
-from grayling.formats.table import read_table
-from grayling.reference import read_reference
+from grayling.io.table import read_table
+from grayling.reference.read import read_reference
 from grayling.simulate import Protocol, parse_origin, simulate_reference, write_simulation
 
 

@@ -14,9 +14,9 @@ import tempfile
 from pathlib import Path
 
 from grayling import __version__
-from grayling.formats import interval_weights
-from grayling.formats.weights import SHIPPED
-from grayling.paper.tables import write_rows
+from grayling.evaluation.paper.tables import write_rows
+from grayling.store import interval_weights
+from grayling.store.weights import SHIPPED
 
 KEPT = ["index/index.bin", "reads.fa", "evidence.parquet", "comparison.parquet", "compared.parquet"]
 KEPT += ["sample/abundance.parquet", "sample/genes.parquet", "sample/quant.sf"]

@@ -10,8 +10,8 @@ from stored.make import write_inputs
 from whole_runs import succeed
 
 import grayling
-from grayling import provenance
-from grayling.formats import (
+from grayling.evaluation.paper import tables
+from grayling.store import (
     abundance,
     comparison,
     evidence,
@@ -22,7 +22,7 @@ from grayling.formats import (
     variants,
     weights,
 )
-from grayling.paper import tables
+from grayling.study import provenance
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 COUNTS = [200 * 100 / 110, 200 * 10 / 110]

@@ -10,7 +10,7 @@ import pytest
 from workflow_runs import planned_jobs, read_tsv, run, write_study
 
 from grayling import __version__, build_index
-from grayling.provenance import index_record
+from grayling.study.provenance import index_record
 
 CONFIG = "config/config.yaml"
 

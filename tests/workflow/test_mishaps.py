@@ -14,7 +14,7 @@ from leaks import files_with_variants
 from whole_runs import succeed
 from workflow_runs import planned_jobs, run, write_study
 
-from grayling.formats.fasta import read_fasta
+from grayling.reference.fasta import read_fasta
 from grayling.workflow import freshness
 from grayling.workflow.review import review_study
 from grayling.workflow.study import load_study

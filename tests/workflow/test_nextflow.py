@@ -13,9 +13,9 @@ from leaks import files_with_variants
 from workflow_runs import CHECKOUT, require, run, write_study
 
 from grayling import __version__
-from grayling.formats.fasta import read_fasta
-from grayling.formats.index import open_index
-from grayling.formats.variants import holds_sketch
+from grayling.reference.fasta import read_fasta
+from grayling.store.index import open_index
+from grayling.store.variants import holds_sketch
 
 NEXTFLOW = CHECKOUT / "workflow" / "nextflow"
 MODULES = ["index", "quant", "collect", "report"]

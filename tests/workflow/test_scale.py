@@ -12,8 +12,8 @@ from made_evidence import evidence_from
 from workflow_runs import planned_jobs, write_study
 
 from grayling.estimate import estimate
-from grayling.formats.quant_folder import write_quant_folder
 from grayling.options import EstimateOptions
+from grayling.store.quant_folder import write_quant_folder
 
 pytestmark = pytest.mark.slow
 

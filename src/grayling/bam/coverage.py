@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _bam
-from grayling.align.spool import Spool
 from grayling.bam.child import write_in_child
+from grayling.data.index import Index
 from grayling.errors import GraylingError
-from grayling.index import Index
+from grayling.io.spool import Spool
 from grayling.options import Strandedness
 
 MOST_CHROMOSOMES = 65_535  # the time that the library takes grows with the square of their number

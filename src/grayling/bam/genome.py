@@ -10,19 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _bam
-from grayling.abundance import Abundance
-from grayling.align.loci import Loci
-from grayling.align.spool import Spool
 from grayling.bam import bgzf
 from grayling.bam.child import write_in_child
 from grayling.bam.coverage import Tracks
 from grayling.bam.junctions import CROSSING, JunctionTable
 from grayling.bam.levels import levels_of
 from grayling.bam.relocate import Relocator
+from grayling.data.abundance import Abundance
+from grayling.data.index import Index
 from grayling.errors import GraylingError
-from grayling.formats.atomic import replacing
-from grayling.index import Index
+from grayling.io.atomic import replacing
+from grayling.io.spool import Spool
 from grayling.options import GenomeOptions
+from grayling.place.loci import Loci
 from grayling.reads import ReadBatch
 
 _MERGE_BYTES = 1 << 27  # for all runs together

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pysam
 
+from grayling.data.index import Index
 from grayling.errors import GraylingError
-from grayling.index import Index
 from grayling.reference.names import match_names, short_name, some
 
 REGROUP = "Use the aligner's own output, or bring each read's records together with `samtools collate`."

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.formats.cells import as_text
-from grayling.index import Index, junction_fields
+from grayling.data.index import Index, junction_fields
+from grayling.io.cells import as_text
 
 CROSSING = np.dtype([("junction", "u8"), ("overhang", "u2"), ("motif", "u1"), ("unique", "u1")], align=True)
 

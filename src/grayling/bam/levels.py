@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.abundance import Abundance
-from grayling.index import SeedTables
+from grayling.data.abundance import Abundance
+from grayling.data.index import SeedTables
 
 _STRAND_SHIFT = 40
 _FLOOR = 0.1  # fragments in a megabase that has no RNA

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _align
-from grayling.align.held import HeldReads, rows_of
-from grayling.align.loci import ALL_LOCI, Loci
-from grayling.align.placed import TIERS
-from grayling.align.rules import RULES, GenomeUse
-from grayling.align.spool import Spool
-from grayling.align.survey import new_base_counts
-from grayling.index import SeedTables
+from grayling.data.index import SeedTables
+from grayling.io.spool import Spool
+from grayling.place.loci import ALL_LOCI, Loci
+from grayling.place.placed import TIERS
+from grayling.place.rules import RULES, GenomeUse
+from grayling.place.survey import new_base_counts
+from grayling.place.waiting_reads import HeldReads, rows_of
 from grayling.reads import ReadBatch
 from grayling.threads import map_threads
 

@@ -17,8 +17,8 @@ import pysam
 
 from grayling.bam.file import BamFile
 from grayling.bam.header import REGROUP, match_header
+from grayling.data.index import Index
 from grayling.errors import GraylingError
-from grayling.index import Index
 from grayling.reads import FASTA_QUALITY, MAX_READ_LENGTH, ReadBatch, Reads
 from grayling.reads.batch import LENGTH, QUALITY, SEQUENCE, TEXT_PADDING, Hits
 

@@ -6,18 +6,18 @@ from pathlib import Path
 import numpy as np
 
 from grayling import _align
-from grayling.align.aligner import CpuAligner, Progress, no_progress
-from grayling.align.placed import OVERHANG, TIERS, Placed
-from grayling.align.rules import RULES, Rules
-from grayling.align.spool import Spool
-from grayling.align.stage import evidence_from
-from grayling.align.survey import Survey, new_base_counts
-from grayling.align.traits import with_traits
+from grayling.align import evidence_from
 from grayling.bam.source import BamSource
 from grayling.clock import Clock
-from grayling.evidence import Evidence, Kind
-from grayling.index import Index
+from grayling.data.evidence import Evidence, Kind
+from grayling.data.index import Index
+from grayling.io.spool import Spool
 from grayling.options import AlignOptions
+from grayling.place.aligner import CpuAligner, Progress, no_progress
+from grayling.place.placed import OVERHANG, TIERS, Placed
+from grayling.place.rules import RULES, Rules
+from grayling.place.survey import Survey, new_base_counts
+from grayling.place.traits import with_traits
 
 BATCH_SIZE = 1024  # small, since Ctrl-C waits for a batch to be decoded
 FEWEST_SHARED = 10  # fragments that fit several transcripts; with fewer, a file need not list any as such

@@ -9,11 +9,11 @@ from typing import Any
 from numpy.typing import NDArray
 
 from grayling import _bam
-from grayling.align.aligner import AlignmentSink
-from grayling.align.placed import Placed
 from grayling.bam import bgzf
-from grayling.formats.atomic import replacing
-from grayling.index import Index
+from grayling.data.index import Index
+from grayling.io.atomic import replacing
+from grayling.place.aligner import AlignmentSink
+from grayling.place.placed import Placed
 from grayling.reads import ReadBatch
 
 

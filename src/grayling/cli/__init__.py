@@ -20,7 +20,7 @@ from grayling.cli.endings import (
     stopping_on_signals,
     watch_memory,
 )
-from grayling.cli.repeats import refuse_repeats
+from grayling.cli.repeated_options import refuse_repeats
 from grayling.errors import GraylingError
 
 _SIGNALED = 128  # the shell's status after a signal is this plus its number
@@ -47,7 +47,7 @@ class _LazyGroup(click.Group):
         return _COMMANDS
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in [*_COMMANDS, "sheet"]:
+        if cmd_name not in [*_COMMANDS, "sheet", "paper"]:
             return None
         command: click.Command = importlib.import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
         return command

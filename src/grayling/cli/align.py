@@ -9,16 +9,16 @@ from typing import Any
 import click
 
 from grayling import pipeline
-from grayling.align.unusual import unusual
 from grayling.cli.progress import progress_bar
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE, device_option, flags, threads_option, warn
+from grayling.data.evidence import Library
 from grayling.devices import device_note
-from grayling.evidence import Library
-from grayling.formats.atomic import claiming
-from grayling.formats.evidence import write_evidence
+from grayling.io.atomic import claiming
 from grayling.options import AlignOptions, GenomeOptions, ReadOptions, SketchOptions
-from grayling.provenance import index_record, recording
+from grayling.qc.library_notes import unusual
 from grayling.reads import lanes_of
+from grayling.store.evidence import write_evidence
+from grayling.study.provenance import index_record, recording
 
 _FLAGS = [
     click.option("--index", "-i", type=click.Path(path_type=Path), required=True, help="From grayling index."),

@@ -8,13 +8,13 @@ from pathlib import Path
 import click
 
 from grayling.cli.shared import INPUT_FILE, INPUT_FOLDER, OUTPUT_FILE, OUTPUT_FOLDER, warn
-from grayling.collect import collect
 from grayling.errors import GraylingError
-from grayling.formats.atomic import claiming, claiming_folder, replacing
-from grayling.formats.matrices import write_matrices
-from grayling.formats.quant_columns import QuantColumns
-from grayling.formats.sample_sheet import composed, name_problem, read_sample_sheet
-from grayling.provenance import provenance_of
+from grayling.io.atomic import claiming, claiming_folder, replacing
+from grayling.store.matrices import write_matrices
+from grayling.store.quant_columns import QuantColumns
+from grayling.study.collect import collect
+from grayling.study.provenance import provenance_of
+from grayling.study.sample_sheet import composed, name_problem, read_sample_sheet
 
 
 @click.command()

@@ -6,18 +6,18 @@ from typing import Any
 import click
 
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE, device_option, flags, threads_option, warn
-from grayling.compare import compare
-from grayling.compare.intervals import compare_intervals
-from grayling.compare.truth import read_known
 from grayling.devices import open_solver
 from grayling.estimate.problem import arrange
-from grayling.formats.atomic import claiming
-from grayling.formats.comparison import write_compared_transcripts, write_comparison
-from grayling.formats.evidence import read_evidence
-from grayling.formats.interval_weights import read_interval_weights
-from grayling.formats.table import read_table
-from grayling.formats.weights import SHIPPED, read_weights
+from grayling.evaluation.compare import compare
+from grayling.evaluation.compare.intervals import compare_intervals
+from grayling.evaluation.compare.truth import read_known
+from grayling.io.atomic import claiming
+from grayling.io.table import read_table
 from grayling.options import EstimateOptions
+from grayling.store.comparison import write_compared_transcripts, write_comparison
+from grayling.store.evidence import read_evidence
+from grayling.store.interval_weights import read_interval_weights
+from grayling.store.weights import SHIPPED, read_weights
 
 _INTERVAL_COLUMNS = {
     "seconds": "seconds",

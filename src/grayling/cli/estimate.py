@@ -6,12 +6,12 @@ from typing import Any
 import click
 
 from grayling import pipeline
-from grayling.abundance import Abundance
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FOLDER, device_option, flags, threads_option, warn
+from grayling.data.abundance import Abundance
 from grayling.devices import device_note
-from grayling.formats.evidence import read_evidence
-from grayling.formats.quant_folder import claiming_quant_folder, write_quant_folder, write_quant_run
 from grayling.options import EstimateOptions
+from grayling.store.evidence import read_evidence
+from grayling.store.quant_folder import claiming_quant_folder, write_quant_folder, write_quant_run
 
 
 def summary(abundance: Abundance) -> list[str]:

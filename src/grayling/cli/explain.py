@@ -8,7 +8,7 @@ from grayling.cli.collect import describe_folders
 from grayling.cli.shared import INPUT_FOLDER, OUTPUT_FILE
 from grayling.explain.account import Results
 from grayling.explain.text import explain
-from grayling.formats.atomic import claiming, replacing
+from grayling.io.atomic import claiming, replacing
 
 _FIGURES = (".png", ".pdf", ".svg")
 

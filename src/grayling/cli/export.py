@@ -7,8 +7,8 @@ import click
 
 from grayling.cli.collect import describe_folders
 from grayling.cli.shared import INPUT_FOLDER, OUTPUT_FOLDER, warn
-from grayling.formats.atomic import replacing
-from grayling.formats.export import read_result, write_kallisto, write_rsem
+from grayling.io.atomic import replacing
+from grayling.store.export import read_result, write_kallisto, write_rsem
 
 
 @click.command()

@@ -8,9 +8,9 @@ import click
 from grayling import pipeline
 from grayling.cli.progress import progress_bar
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FOLDER, flags, threads_option, warn
-from grayling.formats.inputs import FILE_NAME
 from grayling.options import IndexOptions, ReferenceOptions
-from grayling.provenance import fingerprint, recording
+from grayling.store.inputs import FILE_NAME
+from grayling.study.provenance import fingerprint, recording
 
 _KINDS_SHOWN = 100
 

@@ -11,8 +11,8 @@ import click
 
 from grayling.cli.shared import INPUT_FOLDER, OUTPUT_FOLDER, warn
 from grayling.errors import GraylingError
-from grayling.formats.atomic import replacing
-from grayling.formats.index_header import read_header
+from grayling.io.atomic import replacing
+from grayling.store.index_header import read_header
 from grayling.workflow.discover import discover
 from grayling.workflow.paths import BUNDLE, EXAMPLE
 

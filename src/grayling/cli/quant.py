@@ -8,9 +8,9 @@ from grayling import pipeline
 from grayling.cli import align, estimate
 from grayling.cli.shared import OUTPUT_FILE, OUTPUT_FOLDER, flags
 from grayling.devices import device_note
-from grayling.formats.atomic import claiming, replacing
-from grayling.formats.quant_folder import claiming_quant_folder
+from grayling.io.atomic import claiming, replacing
 from grayling.options import EstimateOptions
+from grayling.store.quant_folder import claiming_quant_folder
 
 
 @click.command()

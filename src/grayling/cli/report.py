@@ -7,13 +7,13 @@ import click
 
 from grayling.cli.collect import describe_folders
 from grayling.cli.shared import INPUT_FILE, INPUT_FOLDER, OUTPUT_FILE
-from grayling.formats.atomic import claiming, replacing
-from grayling.formats.comparison import read_comparison
+from grayling.io.atomic import claiming, replacing
+from grayling.qc.samples import load_names, load_sample, without_result
+from grayling.qc.verdict import judge
 from grayling.report.comparison import Runs
 from grayling.report.files import counts_file, result_files
 from grayling.report.page import Context, render_report
-from grayling.report.samples import load_names, load_sample, without_result
-from grayling.report.verdict import judge
+from grayling.store.comparison import read_comparison
 
 
 @click.command()

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from grayling.cli.shared import INPUT_FILE
-from grayling.formats.sample_sheet import read_sample_sheet
+from grayling.study.sample_sheet import read_sample_sheet
 
 
 @click.command(hidden=True)

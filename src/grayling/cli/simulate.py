@@ -4,7 +4,7 @@ from typing import Any, get_args
 import click
 
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FOLDER, flags, warn
-from grayling.reference import read_reference
+from grayling.reference.read import read_reference
 from grayling.simulate import Protocol, write_simulation
 from grayling.simulate.expression import Expression
 

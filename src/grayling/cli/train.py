@@ -8,12 +8,12 @@ from tqdm import tqdm
 
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE, flags, threads_option
 from grayling.errors import GraylingError
-from grayling.formats.atomic import claiming
-from grayling.formats.evidence import read_evidence
-from grayling.formats.interval_weights import write_interval_weights
-from grayling.formats.weights import write_weights
-from grayling.neural.examples import simulate_evidence
+from grayling.evaluation.training.examples import simulate_evidence
+from grayling.io.atomic import claiming
 from grayling.options import TrainOptions
+from grayling.store.evidence import read_evidence
+from grayling.store.interval_weights import write_interval_weights
+from grayling.store.weights import write_weights
 
 
 @click.command()
@@ -31,8 +31,8 @@ def command(evidence: tuple[Path, ...], output: Path, seed: int, steps: int, int
         raise GraylingError("--intervals learns from simulations with known truth, so it takes no EVIDENCE files.")
     if not find_spec("torch"):
         raise GraylingError("Training needs PyTorch. Install Grayling's extra `train`, or: pip install torch")
-    from grayling.neural.intervals.train import train_intervals
-    from grayling.neural.train import train
+    from grayling.evaluation.training.intervals.train import train_intervals
+    from grayling.evaluation.training.train import train
 
     recipe = {"data": "evidence" if evidence else "simulation", "seed": seed, "steps": steps}
     with claiming(output):

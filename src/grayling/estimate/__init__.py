@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from grayling.abundance import Abundance, Fit
+from grayling.data.abundance import Abundance, Fit
+from grayling.data.evidence import Evidence
 from grayling.estimate.bootstrap import bootstrap
 from grayling.estimate.estimators import EM, Draws, maximum_likelihood, neural, rsem_em, variational
 from grayling.estimate.posterior.figures import figures_of
@@ -19,10 +20,9 @@ from grayling.estimate.posterior.laplace import approximate
 from grayling.estimate.problem import Problem, arrange
 from grayling.estimate.sharing import sharing_of, taken_by_background
 from grayling.estimate.solver import CpuSolver, Floats, Solution, Solver
-from grayling.evidence import Evidence
-from grayling.formats import interval_weights
-from grayling.formats.weights import SHIPPED, read_weights
 from grayling.options import EstimateOptions, Level
+from grayling.store import interval_weights
+from grayling.store.weights import SHIPPED, read_weights
 
 __all__ = ["estimate"]
 

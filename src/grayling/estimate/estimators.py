@@ -7,7 +7,7 @@ import numpy as np
 from grayling.estimate.faint import with_genes_judged
 from grayling.estimate.presence import ONE_ROUND, REFIT, with_undecided
 from grayling.estimate.solver import Floats, Method, Settings, Solution, Solver
-from grayling.formats.weights import LAYERS, Weights, flatten
+from grayling.store.weights import LAYERS, Weights, flatten
 
 EM = Settings(Method.QUASI_NEWTON, max_passes=10_000, tolerance=1e-7)
 VB = Settings(Method.VARIATIONAL, max_passes=10_000, tolerance=1e-2, prior=0.01)

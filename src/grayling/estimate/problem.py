@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _solve
-from grayling.evidence import Evidence, Kind, Targets
+from grayling.data.evidence import Evidence, Kind, Targets
 
 TILE_WIDTH = _solve.TILE_WIDTH
 

@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _align
-from grayling.abundance import SHARING, Sharing
+from grayling.data.abundance import SHARING, Sharing
+from grayling.data.evidence import Classes, Evidence
 from grayling.estimate.posterior.laplace import Laplace
 from grayling.estimate.problem import Problem
 from grayling.estimate.solver import Floats
-from grayling.evidence import Classes, Evidence
 
 _MOST_PARTNERS = 5
 

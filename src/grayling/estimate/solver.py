@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _solve
-from grayling.estimate.kernels import CpuKernels, Kernels
+from grayling.estimate.kernel_launcher import CpuKernels, Kernels
 from grayling.estimate.problem import Problem
 
 Floats = NDArray[np.float64]

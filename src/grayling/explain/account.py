@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.abundance import Sharing
+from grayling.data.abundance import Sharing
+from grayling.data.evidence import Annotation
 from grayling.errors import GraylingError
-from grayling.evidence import Annotation
-from grayling.formats.abundance import VERSION, read_abundance
-from grayling.formats.explanation import read_explanation
-from grayling.formats.parquet import read_table
+from grayling.store.abundance import VERSION, read_abundance
+from grayling.store.explanation import read_explanation
+from grayling.store.parquet import read_table
 
 _ENTANGLED = -0.5  # a correlation
 _WIDE = 4  # the ratio of an interval's limits

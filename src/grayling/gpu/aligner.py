@@ -8,16 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _align
-from grayling.align.aligner import CpuAligner, Progress, Weighed
-from grayling.align.held import HeldReads, rows_of
-from grayling.align.lost import LostReads
-from grayling.align.model import Model
-from grayling.align.placed import HANDED, HELD, Placed
-from grayling.align.probe import Probe
-from grayling.align.rules import Rules
-from grayling.align.spool import Spool
-from grayling.align.survey import Intake, new_base_counts, spooled
-from grayling.align.traits import Traits, learn_traits
+from grayling.data.index import SeedTables
 from grayling.errors import GraylingError
 from grayling.gpu import device
 from grayling.gpu.layouts import MODEL, PATCHES, REFERENCE, Struct, fields_of
@@ -25,7 +16,16 @@ from grayling.gpu.place import COUNTER_COPIES, BatchPlacer, DevicePlaced
 from grayling.gpu.source import READ_AHEAD, RECORD_BYTES, DeviceReads, DeviceSource, ReadFault
 from grayling.gpu.store import HeldStore, PlacedStore, Room
 from grayling.gpu.weigh import Weigher
-from grayling.index import SeedTables
+from grayling.io.spool import Spool
+from grayling.model.tables import Model
+from grayling.place.aligner import CpuAligner, Progress, Weighed
+from grayling.place.placed import HANDED, HELD, Placed
+from grayling.place.probe import Probe
+from grayling.place.rules import Rules
+from grayling.place.survey import Intake, new_base_counts, spooled
+from grayling.place.traits import Traits, learn_traits
+from grayling.place.unplaced_origins import LostReads
+from grayling.place.waiting_reads import HeldReads, rows_of
 from grayling.reads import Lane, ReadBatch, ReadSource
 from grayling.threads import map_threads, repeat_on_threads
 

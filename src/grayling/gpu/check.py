@@ -5,12 +5,12 @@ from typing import get_args
 
 from grayling.errors import GraylingError
 from grayling.estimate.solver import Method, Settings
-from grayling.formats.weights import SHIPPED, flatten, read_weights
 from grayling.gpu import device
 from grayling.gpu.selftest import align_trial, convergence_difference, evidence_difference, solver_difference
 from grayling.gpu.sources import MODULES
 from grayling.gpu.trial import make_trial
 from grayling.options import AlignOptions, Level
+from grayling.store.weights import SHIPPED, flatten, read_weights
 
 
 def compare_devices(fragments: int = 20_000) -> Iterator[str]:

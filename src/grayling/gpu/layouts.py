@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from grayling.align.rules import MAX_ADAPTERS
+from grayling.place.rules import MAX_ADAPTERS
 
 QUICK, THOROUGH, DEEP = range(3)
 QUICK_SEEDS = 4

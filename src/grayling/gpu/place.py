@@ -7,8 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.align.placed import EDIT, FRAGMENT, PLACEMENT, Placed
-from grayling.align.rules import Rules
 from grayling.gpu import device
 from grayling.gpu.device import Array
 from grayling.gpu.layouts import (
@@ -26,6 +24,8 @@ from grayling.gpu.layouts import (
     fields_of,
 )
 from grayling.gpu.source import DeviceReads
+from grayling.place.placed import EDIT, FRAGMENT, PLACEMENT, Placed
+from grayling.place.rules import Rules
 from grayling.reads.batch import LENGTH
 
 COUNTER_COPIES = 32

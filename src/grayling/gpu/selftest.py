@@ -14,19 +14,19 @@ import numpy as np
 
 from grayling import __version__
 from grayling.align import align_reads
+from grayling.data.evidence import Evidence
 from grayling.errors import GraylingError
 from grayling.estimate.estimators import EM, ONE_PASS, VB, Draws, even_start, variational
-from grayling.estimate.kernels import Kernels
+from grayling.estimate.kernel_launcher import Kernels
 from grayling.estimate.posterior.figures import figures_of
 from grayling.estimate.posterior.gibbs import sample
 from grayling.estimate.posterior.intervals import intervals_of
 from grayling.estimate.posterior.laplace import approximate
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver, Settings
-from grayling.evidence import Evidence
-from grayling.formats.interval_weights import read_interval_weights
 from grayling.gpu.trial import Trial, make_trial
 from grayling.options import AlignOptions
+from grayling.store.interval_weights import read_interval_weights
 
 Stage = Literal["alignment", "estimation"]
 
@@ -133,7 +133,7 @@ def solver_difference(evidence: Evidence, methods: Sequence[Settings] = _METHODS
 
 def posterior_difference(evidence: Evidence) -> str | None:
     """The CPU solves for both, so that the kernels start from the same numbers, and have to end with the same."""
-    from grayling.gpu.kernels import GpuKernels
+    from grayling.gpu.kernel_launcher import GpuKernels
 
     problem = arrange(evidence, threads=1)
     cpu, genes = CpuSolver(problem, threads=1), evidence.targets.gene_numbers[1][: problem.transcripts]

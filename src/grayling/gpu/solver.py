@@ -11,7 +11,7 @@ from grayling.estimate.problem import Problem
 from grayling.estimate.solver import Floats, Method, Settings, Solution
 from grayling.gpu import device
 from grayling.gpu.device import Array
-from grayling.gpu.kernels import GpuKernels
+from grayling.gpu.kernel_launcher import GpuKernels
 from grayling.gpu.layouts import PROBLEM, PROGRESS, RATIO_BYTES, SETTINGS, SOLVE, Struct, fields_of
 from grayling.gpu.sources import solve_module
 

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.align.held import HeldReads
-from grayling.align.placed import FRAGMENT, OUTCOMES, Placed
-from grayling.align.survey import Intake, Survey, new_base_counts
 from grayling.gpu import device
 from grayling.gpu.device import Array
 from grayling.gpu.layouts import REFERENCE, TABLES, Struct
 from grayling.gpu.place import DevicePlaced, Part
 from grayling.gpu.source import COLUMNS, DeviceReads
+from grayling.place.placed import FRAGMENT, OUTCOMES, Placed
+from grayling.place.survey import Intake, Survey, new_base_counts
+from grayling.place.waiting_reads import HeldReads
 from grayling.reads import ReadBatch
 from grayling.reads.batch import TEXT_PADDING
 

@@ -15,19 +15,19 @@ from isal import isal_zlib
 
 from grayling import __version__
 from grayling.align import align_reads
+from grayling.data.index import Index
 from grayling.errors import GraylingError
-from grayling.formats.evidence import read_evidence
-from grayling.formats.index import write_index
 from grayling.gpu import device
 from grayling.gpu.aligner import GpuAligner
 from grayling.gpu.check import require_same
 from grayling.gpu.selftest import convergence_difference, evidence_difference
-from grayling.index import Index
-from grayling.indexing import make_index
 from grayling.options import AlignOptions
 from grayling.reads import Lane
-from grayling.reference import Reference
+from grayling.reference.indexing import make_index
+from grayling.reference.records import Reference
 from grayling.simulate import Protocol, draw_expression, simulate_library, simulate_reference
+from grayling.store.evidence import read_evidence
+from grayling.store.index import write_index
 from grayling.threads import map_threads
 
 _SIMULATED = 1_000_000  # pairs, which are then repeated

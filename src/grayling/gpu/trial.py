@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from grayling.index import Index
-from grayling.indexing import make_index
+from grayling.data.index import Index
 from grayling.reads import MAX_READ_LENGTH, Lane
-from grayling.reference import Reference, Transcript
 from grayling.reference.genome import reverse_complement
+from grayling.reference.indexing import make_index
+from grayling.reference.records import Reference, Transcript
 from grayling.simulate import Protocol, draw_expression, simulate_library, simulate_reference
 
 _GENES = 12

@@ -6,7 +6,7 @@
 
 namespace grayling {
 
-// The tables of align/survey.py, and their keys.
+// The tables of place/survey.py, and their keys.
 enum Tally : u8 {
     BY_OUTCOME,   // the outcome; and OUTCOMES for a lone read on the genome
     BY_STRAND,    // for one orientation alone: 4 * the first transcript + 2 * whether it is partial + ANTISENSE

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from grayling.errors import GraylingError
-from grayling.formats.compressed import GZIP_MAGIC, check_bgzf_end, decompressing, ends_in_gzip_header
-from grayling.formats.text import DAMAGE_SEARCH_BYTES
+from grayling.io.compressed import GZIP_MAGIC, check_bgzf_end, decompressing, ends_in_gzip_header
+from grayling.io.text import DAMAGE_SEARCH_BYTES
 from grayling.reads.pipe import PipeReader
 from grayling.threads import memory_limits
 

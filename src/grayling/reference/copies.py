@@ -6,10 +6,10 @@ As genome, a copy takes the reads of a donor who has its variants. As a transcri
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from grayling.formats.annotation import Isoform
+from grayling.reference.annotation import Isoform
 from grayling.reference.genome import shared_words
-from grayling.reference.likeness import Region, find_likenesses
 from grayling.reference.names import SECOND, Kind, some
+from grayling.reference.near_copies import Region, find_likenesses
 from grayling.reference.records import Transcript
 
 _LEAST_SHARED = 0.75  # of a Y transcript's words, which is 99% identity. Less alike, it is a gene of its own.

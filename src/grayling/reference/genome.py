@@ -7,7 +7,7 @@ from itertools import chain, pairwise
 from pathlib import Path
 
 from grayling.errors import GraylingError
-from grayling.formats.annotation import Isoform
+from grayling.reference.annotation import Isoform
 from grayling.reference.names import SECOND, Kind, category, plain_chromosome, some
 from grayling.reference.records import GeneSpan, Transcript
 

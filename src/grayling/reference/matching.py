@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from grayling.errors import GraylingError
-from grayling.formats.annotation import Annotation, Isoform
+from grayling.reference.annotation import Annotation, Isoform
 from grayling.reference.genome import first_loci
 from grayling.reference.names import Kind, match_names
 from grayling.reference.sequences import GENOME_ADVICE

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 
-from grayling.formats.headers import GENCODE
+from grayling.reference.headers import GENCODE
 
 _VERSION = re.compile(r"\.\d+(?=(?:_PAR_Y)?$)")
 _ENSEMBL_PLACE = re.compile(r"\b(?:chromosome|primary_assembly|scaffold):[^:\s]*:([^:\s]+):")

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from grayling.errors import GraylingError
-from grayling.formats.annotation import Annotation, Isoform, read_annotation
 from grayling.options import AnyPaths, paths_in
+from grayling.reference.annotation import Annotation, Isoform, read_annotation
 from grayling.reference.copies import Copies, copied_transcripts, copy_warnings, exon_regions, find_copies, mask
 from grayling.reference.genome import cut_transcript, differs_from_genome, gene_spans, place_isoforms, tell_apart
 from grayling.reference.matching import match_annotations

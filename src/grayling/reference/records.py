@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from grayling.formats.annotation import Isoform
+from grayling.reference.annotation import Isoform
 
 
 class Transcript(NamedTuple):

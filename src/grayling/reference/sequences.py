@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from grayling.errors import GraylingError
-from grayling.formats.annotation import Isoform
-from grayling.formats.cells import as_text
-from grayling.formats.fasta import MAX_SEQUENCE_LENGTH, Record, SequenceTooLongError, read_fasta
-from grayling.formats.headers import header_gene
+from grayling.io.cells import as_text
+from grayling.reference.annotation import Isoform
+from grayling.reference.fasta import MAX_SEQUENCE_LENGTH, Record, SequenceTooLongError, read_fasta
+from grayling.reference.headers import header_gene
 from grayling.reference.names import (
     Kind,
     header_category,

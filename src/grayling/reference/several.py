@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from grayling.errors import GraylingError
-from grayling.formats.annotation import Annotation
+from grayling.reference.annotation import Annotation
 from grayling.reference.names import some
 
 Value = TypeVar("Value")

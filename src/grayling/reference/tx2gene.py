@@ -7,8 +7,8 @@ from itertools import chain
 from pathlib import Path
 
 from grayling.errors import GraylingError
-from grayling.formats.bounded import bounded_lines
-from grayling.formats.table import plain_name, read_rows
+from grayling.io.bounded import bounded_lines
+from grayling.io.table import plain_name, read_rows
 from grayling.reference.names import match_names, short_name, without_version
 
 # Headers of the gene column, best first.

@@ -1,1 +1,1 @@
-"""The run report: one page that needs no network and runs no script."""
+"""The report as one HTML page that needs no network. What it says is decided in qc/."""

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from grayling import _align
 from grayling._align import GC_BINS, POSITION_BINS
-from grayling.align.model import DECAY_BINS, DISTANCE_BINS, LENGTH_CLASS_EDGES, LENGTH_CLASSES
-from grayling.align.placed import QUALITIES
-from grayling.evidence import Library
+from grayling.data.evidence import Library
+from grayling.model.tables import DECAY_BINS, DISTANCE_BINS, LENGTH_CLASS_EDGES, LENGTH_CLASSES
+from grayling.place.placed import QUALITIES
 
 Floats = NDArray[np.float64]
 

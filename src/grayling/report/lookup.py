@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from grayling.report.samples import Summary
+from grayling.qc.samples import Summary
 
 MOST_BYTES = 3_000_000  # in the page
 _LEAST_BYTES_A_COUNT = 0.5

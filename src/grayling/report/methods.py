@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from grayling.report.samples import Summary, listed
+from grayling.qc.samples import Summary, listed
 
 _PAPERS = {
     "Bray et al. 2016": (

@@ -12,13 +12,14 @@ import jinja2
 from plotly.offline import get_plotlyjs
 
 from grayling import __version__
-from grayling.report import comparison, lookup, plots, similarity
-from grayling.report.findings import LOST_KINDS
+from grayling.qc import similarity
+from grayling.qc.findings import LOST_KINDS
+from grayling.qc.outliers import detected
+from grayling.qc.samples import Summary, listed, sheet_columns
+from grayling.qc.verdict import Study
+from grayling.report import comparison, lookup, plots
 from grayling.report.methods import methods, settings
-from grayling.report.outliers import detected
-from grayling.report.samples import Summary, listed, sheet_columns
 from grayling.report.style import INTERVALS, SOLVERS
-from grayling.report.verdict import Study
 
 _MOST_COMPARISONS = 8
 _MOST_SOURCES = 12

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from grayling.formats.sample_sheet import natural
+from grayling.qc.donors import LEAST_MIXTURE, MOST_DISCORDANT
+from grayling.qc.findings import LOST_KINDS, MOST_SHARES
+from grayling.qc.outliers import detected
+from grayling.qc.samples import Summary, groups_in, sheet_columns
+from grayling.qc.similarity import Similarity
+from grayling.qc.verdict import Study
 from grayling.report.curves import CURVES, Curve
-from grayling.report.findings import LOST_KINDS, MOST_SHARES
-from grayling.report.identity import LEAST_MIXTURE, MOST_DISCORDANT
-from grayling.report.outliers import detected
 from grayling.report.plot import Plot, Series
-from grayling.report.samples import Summary, groups_in, sheet_columns
-from grayling.report.similarity import Similarity
 from grayling.report.style import BLUE, COLORS, GRAY, GREEN, ORANGE, PURPLE, SKY, VERMILION, YELLOW
-from grayling.report.verdict import Study
+from grayling.study.sample_sheet import natural
 
 OUTCOMES = {
     "assigned": (BLUE, "aligned to a transcript or to a gene's unspliced RNA"),

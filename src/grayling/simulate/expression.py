@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.reference import Reference
+from grayling.reference.records import Reference
 from grayling.simulate.options import generator
 
 Expression = Literal["sparse", "dense"]

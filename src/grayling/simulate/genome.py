@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from grayling.formats.annotation import Isoform
-from grayling.reference import Reference
+from grayling.reference.annotation import Isoform
 from grayling.reference.genome import cut_transcript, gene_spans
+from grayling.reference.records import Reference
 from grayling.simulate.bases import Codes, decode, reverse_complement
 from grayling.simulate.options import generator
 

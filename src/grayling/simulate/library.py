@@ -8,8 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from grayling.reference import GeneSpan, Reference
 from grayling.reference.genome import reverse_complement as reverse_complement_text
+from grayling.reference.records import GeneSpan, Reference
 from grayling.simulate.bases import Codes, reverse_complement
 from grayling.simulate.donor import make_haplotypes
 from grayling.simulate.fragments import Fragmenter, draw_lengths

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 from xopen import xopen
 
-from grayling.formats.annotation import write_gtf
-from grayling.formats.atomic import claiming_folder, replacing
-from grayling.formats.fasta import write_fasta
-from grayling.reference import Reference
+from grayling.io.atomic import claiming_folder, replacing
+from grayling.reference.annotation import write_gtf
+from grayling.reference.fasta import write_fasta
+from grayling.reference.records import Reference
 from grayling.simulate.expression import Expression, draw_expression
 from grayling.simulate.genome import simulate_reference
 from grayling.simulate.library import simulate_library

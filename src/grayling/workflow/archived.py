@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from grayling.formats.inputs import FILE_NAME, read_inputs
-from grayling.formats.sample_sheet import Sample
+from grayling.store.inputs import FILE_NAME, read_inputs
+from grayling.study.sample_sheet import Sample
 from grayling.workflow.paths import file_problem
 
 _ALIGNED = Path("results/align")

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from grayling.formats.sample_sheet import Sample
 from grayling.options import AlignOptions, Options, ReadOptions, ReferenceOptions
+from grayling.study.sample_sheet import Sample
 from grayling.workflow.config import Config
 
 

@@ -19,8 +19,6 @@ from pydantic import (
 )
 
 from grayling import __version__
-from grayling.formats.index_header import FILE_NAME
-from grayling.formats.sample_sheet import typed_path
 from grayling.options import (
     AlignOptions,
     EstimateOptions,
@@ -31,6 +29,8 @@ from grayling.options import (
     TrainOptions,
     unmet_by_umi,
 )
+from grayling.store.index_header import FILE_NAME
+from grayling.study.sample_sheet import typed_path
 from grayling.workflow.paths import file_problem
 
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from grayling.errors import GraylingError
-from grayling.formats.sample_sheet import name_problem, natural
-from grayling.formats.text import read_lines
+from grayling.io.text import read_lines
+from grayling.study.sample_sheet import name_problem, natural
 
 Item = TypeVar("Item")
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import yaml
 
 from grayling import __version__
-from grayling.formats.atomic import replacing
+from grayling.io.atomic import replacing
 from grayling.workflow.paths import PACKAGE
 
 _BUILD_FILES = ["pyproject.toml", "CMakeLists.txt"]

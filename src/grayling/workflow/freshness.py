@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from grayling.formats.inputs import described, read_inputs, stamp_of
+from grayling.store.inputs import described, read_inputs, stamp_of
 from grayling.workflow.paths import STATE
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
-from grayling.formats.sample_sheet import is_remote
+from grayling.study.sample_sheet import is_remote
 
 PACKAGE = Path(__file__).resolve().parents[1]
 # The folder with Snakefile, rules/, envs/, config/ and workflow/. A wheel carries them inside the package.

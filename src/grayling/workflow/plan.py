@@ -12,9 +12,9 @@ from snakemake.logging import logger
 from snakemake.settings.types import DeploymentMethod
 
 from grayling.errors import GraylingError
-from grayling.formats import index_header
-from grayling.formats.sample_sheet import is_remote
 from grayling.options import Options
+from grayling.store import index_header
+from grayling.study.sample_sheet import is_remote
 from grayling.workflow import environment
 from grayling.workflow.alive import show_life
 from grayling.workflow.archived import is_recorded

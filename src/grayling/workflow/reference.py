@@ -6,9 +6,9 @@ from fileinput import hook_compressed
 from pathlib import Path
 
 from grayling.errors import GraylingError
-from grayling.formats.headers import header_gene
-from grayling.formats.index_header import FILE_NAME, fingerprint_of, read_header
-from grayling.formats.sample_sheet import is_remote
+from grayling.reference.headers import header_gene
+from grayling.store.index_header import FILE_NAME, fingerprint_of, read_header
+from grayling.study.sample_sheet import is_remote
 from grayling.workflow.config import StudyReference
 
 _LONGEST_HEADER = 10_000

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from grayling.formats.sample_sheet import is_remote
+from grayling.study.sample_sheet import is_remote
 from grayling.workflow.archived import recorded_sizes
 from grayling.workflow.study import Study
 

@@ -4,8 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from grayling.errors import GraylingError
-from grayling.formats.index_header import fingerprint_of, read_header
-from grayling.formats.inputs import described, read_inputs
+from grayling.store.index_header import fingerprint_of, read_header
+from grayling.store.inputs import described, read_inputs
 from grayling.workflow.archived import missing_reads
 from grayling.workflow.freshness import review
 from grayling.workflow.study import Study

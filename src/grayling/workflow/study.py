@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from grayling.errors import GraylingError
-from grayling.formats.sample_sheet import Sample, is_remote, read_sample_sheet, typed_path
+from grayling.study.sample_sheet import Sample, is_remote, read_sample_sheet, typed_path
 from grayling.workflow.archived import is_aligned, is_outdated, missing_reads
 from grayling.workflow.arguments import request
 from grayling.workflow.config import Config, Estimate, Index

@@ -5,21 +5,21 @@ import pytest
 from read_files import fastq, random_reads, unpack, written
 
 from grayling.align import align_reads
-from grayling.align.aligner import CpuAligner, no_progress
-from grayling.align.placed import DELETION, EDIT_VALUES, INSERTION, LONE, NOVEL
-from grayling.align.rules import RULES
-from grayling.align.spool import Spool
-from grayling.align.survey import Survey, spooled
-from grayling.evidence import Kind
+from grayling.data.evidence import Kind
 from grayling.gpu.aligner import HANDED_SHARE, GpuAligner
 from grayling.gpu.layouts import RANKS
 from grayling.gpu.place import BatchPlacer
 from grayling.gpu.selftest import evidence_difference
 from grayling.gpu.source import DeviceReads
-from grayling.indexing import make_index
+from grayling.io.spool import Spool
 from grayling.options import AlignOptions
+from grayling.place.aligner import CpuAligner, no_progress
+from grayling.place.placed import DELETION, EDIT_VALUES, INSERTION, LONE, NOVEL
+from grayling.place.rules import RULES
+from grayling.place.survey import Survey, spooled
 from grayling.reads import Lane, Reads, ReadSource
-from grayling.reference import read_reference
+from grayling.reference.indexing import make_index
+from grayling.reference.read import read_reference
 
 
 def gpu_aligner(index, **settings):
@@ -77,7 +77,7 @@ def test_the_card_places_repeats_as_the_host_does(trial, tmp_path, monkeypatch):
 def test_what_has_no_room_on_the_card_is_spooled_and_gives_the_same_classes(
     trial, tmp_path, monkeypatch, launches, room
 ):
-    monkeypatch.setattr("grayling.align.survey.SUBSET_LIMIT", 200)  # so that only a sample comes to the host
+    monkeypatch.setattr("grayling.place.survey.SUBSET_LIMIT", 200)  # so that only a sample comes to the host
     monkeypatch.setattr("grayling.gpu.aligner._HANDED_AT_ONCE", 3)
     monkeypatch.setattr("grayling.gpu.aligner._FEWEST_TO_WEIGH", 4)
     lanes = trial.lanes(tmp_path)

@@ -13,12 +13,12 @@ from grayling.align import align_reads
 from grayling.cli import cli
 from grayling.devices import open_aligner
 from grayling.errors import GraylingError
-from grayling.formats.abundance import read_abundance
-from grayling.formats.evidence import read_evidence
-from grayling.formats.index import write_index
 from grayling.gpu import check, device, selftest, timing
 from grayling.options import AlignOptions, EstimateOptions
 from grayling.pipeline import Run, estimate
+from grayling.store.abundance import read_abundance
+from grayling.store.evidence import read_evidence
+from grayling.store.index import write_index
 
 EVIDENCE = evidence_from({(0,): 100, (0, 1): 90})
 

@@ -7,12 +7,12 @@ from made_evidence import evidence_from, log_likelihood, random_evidence
 from grayling.estimate.estimators import EM, Draws, even_start
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver, Method, Settings
-from grayling.formats.weights import SHIPPED, flatten, read_weights
 from grayling.gpu import solver as gpu_solver
 from grayling.gpu.selftest import convergence_difference
 from grayling.gpu.solver import GpuSolver
 from grayling.options import EstimateOptions
 from grayling.pipeline import Run, estimate
+from grayling.store.weights import SHIPPED, flatten, read_weights
 
 WEIGHTS = flatten(read_weights(SHIPPED))
 FAMILIES = random_evidence(1, targets=60, classes=400, noise=True, unaligned=50)

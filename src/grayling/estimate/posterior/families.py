@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _solve
-from grayling.estimate.kernels import Array
+from grayling.estimate.kernel_launcher import Array
 from grayling.estimate.solver import Floats, Solver
 
 

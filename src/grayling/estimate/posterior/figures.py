@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling.data.evidence import Evidence, Library
 from grayling.estimate.posterior.laplace import Laplace
 from grayling.estimate.presence import ADDED
 from grayling.estimate.problem import Problem
 from grayling.estimate.solver import Floats
-from grayling.evidence import Evidence, Library
 
 _LUMP_BASES = 300
 

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.abundance import Intervals
+from grayling.data.abundance import Intervals
 from grayling.estimate.posterior.figures import Figures
 from grayling.estimate.presence import ADDED
 from grayling.estimate.solver import Floats
-from grayling.formats.interval_weights import INPUTS
+from grayling.store.interval_weights import INPUTS
 
 Singles = NDArray[np.float32]
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from grayling.abundance import Intervals
-from grayling.estimate.kernels import Kernels
+from grayling.data.abundance import Intervals
+from grayling.estimate.kernel_launcher import Kernels
 from grayling.estimate.posterior.figures import Figures
 from grayling.estimate.posterior.inputs import gene_inputs, transcript_inputs
 from grayling.estimate.posterior.network import judge
 from grayling.estimate.solver import Floats
-from grayling.formats.weights import Weights
+from grayling.store.weights import Weights
 
 _PLAUSIBLE_NATS = 2
 

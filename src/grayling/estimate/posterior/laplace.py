@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling.estimate.estimators import Draws
-from grayling.estimate.kernels import Array
+from grayling.estimate.kernel_launcher import Array
 from grayling.estimate.posterior.families import Families, gather_families
 from grayling.estimate.presence import ADDED, softened
 from grayling.estimate.solver import Floats, Solver

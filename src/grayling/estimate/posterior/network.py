@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from grayling.abundance import Intervals
-from grayling.estimate.kernels import Kernels
+from grayling.data.abundance import Intervals
+from grayling.estimate.kernel_launcher import Kernels
 from grayling.estimate.posterior.inputs import Inputs
-from grayling.formats.interval_weights import OUTPUTS, flatten
-from grayling.formats.weights import Weights
+from grayling.store.interval_weights import OUTPUTS, flatten
+from grayling.store.weights import Weights
 
 MOST_LOG_REACH = 4
 

@@ -6,7 +6,7 @@
 namespace grayling {
 
 struct Perceptron {
-    // As in formats/interval_weights.py.
+    // As in store/interval_weights.py.
     static constexpr int INPUTS = 52, WIDTH = 48, OUTPUTS = 8;
 
     const float* inputs;  // a row for each input, so that neighboring threads read neighboring numbers

@@ -30,7 +30,7 @@ KERNEL_FN void dense_layer(const float* inputs, const float* weights, const floa
 }
 
 struct Network {
-    // As in neural/weights.py.
+    // As in store/weights.py.
     static constexpr int LAYERS = 24, FEATURES = 14, MEMORY = 5, WIDTH = 24, OUTPUTS = 3 + MEMORY;
     static constexpr int INPUTS = FEATURES + MEMORY;
     static constexpr int INPUT_BIAS = INPUTS * WIDTH, HIDDEN = INPUT_BIAS + LAYERS * WIDTH;

@@ -1,5 +1,5 @@
 // A patch is a stretch of the genome under exons, on one strand or both. It is the target that stands for whatever
-// else gives fragments there: unspliced RNA and genomic DNA. align/background/ lays patches out.
+// else gives fragments there: unspliced RNA and genomic DNA. model/background/ lays patches out.
 #pragma once
 
 #include "bias.h"

@@ -14,7 +14,7 @@ namespace {
 constexpr u32 WORD = 16, STEP = 4, OPENING_BYTES = 12;
 constexpr u32 FIRST_KIND_REACH = 1U << 30, OTHER_REACH = 32;  // how far into a read a marker's word may start
 
-// As `Opening` in align/lost.py. A byte holds four bases, the first in its high bits.
+// As `Opening` in place/unplaced_origins.py. A byte holds four bases, the first in its high bits.
 struct Opening {
     std::array<u8, OPENING_BYTES> bases;
     u32 size;  // in bytes

@@ -1,4 +1,4 @@
-// One pass of the EM in align/lumps.py.
+// One pass of the EM in model/terms/lumps.py.
 #include <vector>
 
 #include "bindings.h"

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t MOST_PARTNERS = 8;  // of one class; those with the highest counts
 
-// As `SHARING` in abundance.py: the fragments that fit it, and of those the ones that fit each of these.
+// As `SHARING` in data/abundance.py: the fragments that fit it, and of those the ones that fit each of these.
 struct Sharing {
     i64 fitting, no_other, isoforms, other_genes, unspliced;
 

@@ -1,5 +1,0 @@
-"""Molecules from fragments with UMIs."""
-
-from grayling.align.umi.molecules import Molecules, holding_copies
-
-__all__ = ["Molecules", "holding_copies"]

@@ -1,0 +1,1 @@
+"""How well the methods do, and the training of the networks."""

@@ -1,0 +1,42 @@
+"""The study's Parquet files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from grayling.store.parquet import read_table, write_table
+
+VERSION = 2
+
+Row = dict[str, Any]
+
+
+def write_rows(path: Path, rows: list[Row] | pa.Table) -> None:
+    write_table(path, pa.Table.from_pylist(rows) if isinstance(rows, list) else rows, "paper", VERSION, {})
+
+
+def read_columns(path: Path) -> pa.Table:
+    return read_table(path, "paper", VERSION)[0]
+
+
+def read_rows(path: Path) -> list[Row]:
+    rows: list[Row] = read_columns(path).to_pylist()
+    return rows
+
+
+def grouped(rows: Iterable[Row], key: str) -> dict[Any, list[Row]]:
+    """Rows by their value of `key`, in the order of first appearance."""
+    groups: dict[Any, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(row[key], []).append(row)
+    return groups
+
+
+def where(rows: Iterable[Row], **wanted: Any) -> list[Row]:
+    return [row for row in rows if all(row[key] == value for key, value in wanted.items())]
+
+
+def column(rows: Iterable[Row], key: str) -> list[Any]:
+    return [row[key] for row in rows]

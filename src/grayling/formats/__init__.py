@@ -1,1 +1,0 @@
-"""Readers and writers. Files are opened here and nowhere else."""

@@ -1,0 +1,1 @@
+"""Streams, text, tables, temporary files and atomic output. Nothing here knows of RNA."""

@@ -1,0 +1,122 @@
+"""Tables as spreadsheets save them: tabs, commas or semicolons, stray spaces, empty rows, a title above the header.
+
+Cells stay text, so `001` and `NA` are read as typed.
+"""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice, tee
+from pathlib import Path
+from typing import NamedTuple
+
+from grayling.errors import GraylingError
+from grayling.io.text import read_lines
+
+_SEPARATORS = "\t,; |"  # bars last: GENCODE has them inside identifiers
+_HEADER_WITHIN = 100  # rows that are not empty
+_BLANK_LINES = 100_000  # that may lie among those
+
+
+class Row(NamedTuple):
+    line: int
+    cells: dict[str, str]  # one for every column; "" where the row has none
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]  # required and optional ones in the caller's spelling, others as typed
+    rows: list[Row]
+
+
+def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = (), decompress: bool = True) -> Table:
+    """Read the table whose header has the `required` columns, in any order, letter case and punctuation."""
+    lines = read_lines(path, decompress)
+    separator, header_line, header = _find_header(path, lines, required)
+    spellings = {plain_name(name): name for name in [*required, *optional]}
+    names = [spellings.get(plain_name(cell), cell) for cell in header]
+    columns = [name for name in names if name]
+    if len(set(columns)) < len(columns):
+        repeated = next(name for name in columns if columns.count(name) > 1)
+        raise GraylingError(
+            f"{path}, line {header_line}: the column {repeated!r} is there twice. Remove or rename one."
+        )
+
+    unnamed = [column for column, name in enumerate(names) if column and not name]  # the first may hold row numbers
+    rows = []
+    for line, cells in _split(path, lines, separator, done=header_line):
+        if cells == header:  # as in two tables joined end to end
+            continue
+        if any(cells[len(names) :]) or any(cells[column] for column in unnamed if column < len(cells)):
+            raise GraylingError(
+                f"{path}, line {line} has a cell without a name in the header on line {header_line}. "
+                f"Name every column, and put quotes around a cell that holds {separator!r}."
+            )
+        cells += [""] * (len(names) - len(cells))
+        rows.append(Row(line, {name: cell for name, cell in zip(names, cells, strict=False) if name}))
+    return Table(columns, rows)
+
+
+def read_rows(path: Path, bare_lines: Iterator[str]) -> Iterator[tuple[int, list[str]]]:
+    """Line number and cells of each row, for a table that may have no header. A title or header is a row too."""
+    lines, ahead = tee(f"{line}\n" for line in bare_lines)
+    sample = list(islice((line for line in islice(ahead, _BLANK_LINES) if line.strip()), _HEADER_WITHIN))
+    del ahead  # or `tee` would keep every line for it
+
+    def splits_most(separator: str) -> bool:
+        rows = [cells for line in sample if any(cells := _split_line(line, separator))]
+        return 2 * sum(len(cells) > 1 for cells in rows) >= max(len(rows), 1)
+
+    return _split(path, lines, next(filter(splits_most, _SEPARATORS), "\t"))
+
+
+def plain_name(header: str) -> str:
+    """`Fastq 1`, `fastq_1` and `FASTQ1` name the same column."""
+    return re.sub(r"[\W_]+", "", header).casefold()
+
+
+def _find_header(path: Path, lines: Iterator[str], required: Sequence[str]) -> tuple[str, int, list[str]]:
+    """Takes `lines` up to the header and no further."""
+    closest: tuple[list[str], int, str] | None = None
+    filled = (
+        (number, line) for number, line in enumerate(islice(lines, _BLANK_LINES), 1) if line.strip(_SEPARATORS + "\n")
+    )
+    for number, line in islice(filled, _HEADER_WITHIN):
+        for separator in _SEPARATORS:
+            cells = _split_line(line, separator)
+            found = {plain_name(cell) for cell in cells}
+            missing = [name for name in required if plain_name(name) not in found]
+            if not missing:
+                return separator, number, cells
+            if closest is None or len(missing) < len(closest[0]):
+                closest = missing, number, line
+    needed = f"It needs a header with the columns {', '.join(required)}."
+    if closest is None:
+        raise GraylingError(f"{path} is empty. {needed}")
+    missing, number, line = closest
+    raise GraylingError(f"{path}, line {number} has no column {' or '.join(missing)}: {line.strip()[:200]!r}. {needed}")
+
+
+def _split_line(line: str, separator: str) -> list[str]:
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+    except csv.Error:
+        return []
+
+
+def _split(path: Path, lines: Iterator[str], separator: str, done: int = 0) -> Iterator[tuple[int, list[str]]]:
+    lines, again = tee(chain(lines, ["\n"]))  # so that a quote left open in the last row spans lines too
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = done + 1
+    try:
+        for row in reader:
+            own = list(islice(again, done + reader.line_num + 1 - line))
+            if len(own) > 1:  # a stray quote would otherwise swallow the rows below it without a word
+                next(csv.reader(own, reader.dialect, strict=True))
+            cells = list(map(str.strip, row))
+            if any(cells):
+                yield line, cells
+            line += len(own)
+    except csv.Error as error:
+        raise GraylingError(f"{path}, line {line} cannot be split into cells ({error}). Check its quotes.") from error

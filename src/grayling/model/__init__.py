@@ -1,0 +1,1 @@
+"""From placements to weighted classes: the likelihood is fitted to a subset, and then weighs every fragment."""

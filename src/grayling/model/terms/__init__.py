@@ -1,0 +1,1 @@
+"""The factors of the likelihood, and how each is learned."""

@@ -1,0 +1,1 @@
+"""From reads to their placements on transcripts and the genome."""

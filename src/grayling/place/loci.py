@@ -1,0 +1,60 @@
+"""Fragments' alignments to the genome, in the layouts of native/align/loci.h."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grayling.place.rules import Rules
+from grayling.reads import ReadBatch
+
+NO_LOCI, EASY_LOCI, ALL_LOCI = range(3)  # which of them a Placer keeps
+
+RUN = np.dtype([("first", "u4"), ("count", "u4")])
+LOCUS = np.dtype(
+    [
+        ("first_block", "u4"),
+        ("chromosome", "u4"),
+        ("score", "i2"),
+        ("counts", "u1", 2),
+        ("reverse", "u1", 2),
+        ("ragged", "u1", 2),
+    ]
+)
+BLOCK = np.dtype([("diagonal", "i8"), ("begin", "u2"), ("end", "u2"), ("link", "u1"), ("cost", "u1")], align=True)
+
+
+@dataclass(frozen=True)
+class Loci:
+    """A batch of fragments in input order. Each points at its loci, and those at their blocks."""
+
+    runs: NDArray[Any]  # RUN
+    loci: NDArray[Any]  # LOCUS
+    blocks: NDArray[Any]  # BLOCK
+
+    @classmethod
+    def from_bytes(cls, runs: NDArray[np.uint8], loci: NDArray[np.uint8], blocks: NDArray[np.uint8]) -> "Loci":
+        return cls(runs.view(RUN), loci.view(LOCUS), blocks.view(BLOCK))
+
+    def arrays(self) -> list[NDArray[Any]]:
+        return [self.runs, self.loci, self.blocks]
+
+    def replacing(self, rows: NDArray[np.intp], others: "Loci") -> "Loci":
+        pairs = zip(self.arrays(), others.arrays(), strict=True)
+        both = Loci.from_bytes(*(np.concatenate([own.view(np.uint8), other.view(np.uint8)]) for own, other in pairs))
+        runs, late = np.split(both.runs, [len(self.runs)])
+        late["first"] += len(self.loci)
+        both.loci["first_block"][len(self.loci) :] += len(self.blocks)
+        runs[rows] = late
+        return Loci(runs, both.loci, both.blocks)
+
+
+class LociSink(Protocol):
+    rules: Rules  # is set to those of the second pass
+
+    def add(self, batch: ReadBatch, loci: Loci, held: NDArray[np.intp]) -> None:
+        """From the first pass, on any thread. A fragment that needs a search of its own has no loci."""
+
+    def add_held(self, number: int, loci: Loci) -> None:
+        """From the second pass, for the rows of that batch that were held."""

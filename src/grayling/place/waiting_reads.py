@@ -1,0 +1,73 @@
+"""Reads that wait in the temporary folder until the library's traits are known, since their source is read once."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from heapq import heappop, heappush
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grayling import _align
+from grayling.io.spool import Spool
+from grayling.reads import ReadBatch, Reads
+from grayling.reads.batch import LENGTH, NAME, QUALITY, SEQUENCE, Umis
+
+
+class HeldReads(AbstractContextManager["HeldReads"]):
+    """Any thread may add or take. Batches come back in the order of their numbers."""
+
+    def __init__(self) -> None:
+        self._spool = Spool()
+        self._lock = Lock()
+        self._numbers: list[int] = []
+        self._umis: Umis | None = None  # of any batch, since only their codes differ
+
+    def __exit__(self, *error: object) -> None:
+        self._spool.__exit__(*error)
+
+    def add(self, batch: ReadBatch, rows: NDArray[np.intp], with_names: bool = False) -> None:
+        if not len(rows):
+            return
+        mates = [copied(reads, rows, with_names) for reads in batch.mates]
+        arrays: list[NDArray[Any]] = [array for reads in mates for array in (reads.text, reads.records)]
+        self._spool.write(batch.number, arrays + ([batch.umis.codes[rows]] if batch.umis else []))
+        with self._lock:
+            self._umis = batch.umis
+            heappush(self._numbers, batch.number)
+
+    def next_batch(self) -> ReadBatch | None:
+        with self._lock:
+            if not self._numbers:
+                return None
+            number = heappop(self._numbers)
+        return self.batch(number)
+
+    def batch(self, number: int) -> ReadBatch:
+        arrays = self._spool.read(number)
+        umis = self._umis and replace(self._umis, codes=arrays.pop().reshape(-1, len(self._umis.origins)))
+        return ReadBatch(number, tuple(map(_reads_from, arrays[0::2], arrays[1::2])), umis=umis)
+
+
+def rows_of(batch: ReadBatch, rows: NDArray[np.intp]) -> ReadBatch:
+    """Shares the batch's text."""
+    mates = tuple(Reads(reads.text, reads.records[rows]) for reads in batch.mates)
+    return replace(batch, mates=mates, umis=batch.umis and batch.umis.only(rows))
+
+
+def copied(reads: Reads, rows: NDArray[np.intp], with_names: bool = False) -> Reads:
+    """With a text of their own."""
+    return _reads_from(*_align.copy_reads(reads, rows, with_names))
+
+
+def joined(parts: Sequence[Reads]) -> Reads:
+    records = np.concatenate([part.records for part in parts])
+    starts = np.cumsum([0, *(len(part.text) for part in parts[:-1])], dtype=np.uint32)
+    records[:, [NAME, SEQUENCE, QUALITY]] += np.repeat(starts, [len(part) for part in parts])[:, None]
+    return Reads(np.concatenate([part.text for part in parts]), records)
+
+
+def _reads_from(text: NDArray[np.uint8], records: NDArray[np.uint8]) -> Reads:
+    return Reads(text, records.view(np.uint32).reshape(-1, LENGTH + 1))

@@ -1,0 +1,1 @@
+"""What a user should be told of a library, and of each sample beside the rest of its study."""

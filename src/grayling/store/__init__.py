@@ -1,0 +1,1 @@
+"""The formats that Grayling writes, and reads back."""

@@ -1,0 +1,1 @@
+"""What takes all the samples of a study."""
