@@ -110,7 +110,7 @@ def compare(study: Study, work: Path, threads: int = 2) -> Iterator[tuple[str, C
         columns["poorly_aligned"] = [len(exonic[gene] & poor) for gene in genes]
         yield (
             name,
-            Comparison(genes, {key: np.array(each, float) for key, each in columns.items()}, library.learned["dna"]),
+            Comparison(genes, {key: np.array(each, float) for key, each in columns.items()}, library.learned.dna or 0),
         )
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from script import new_parser, run, show
 
+from grayling.align.aligner import CpuAligner
 from grayling.io.spool import Spool
-from grayling.place.aligner import CpuAligner
 from grayling.place.rules import RULES
 from grayling.place.survey import Survey
 from grayling.reads import Lane

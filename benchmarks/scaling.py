@@ -15,8 +15,8 @@ from pathlib import Path
 from script import new_parser, run, show
 from sets.folder import bench_of, reads_of
 
+from grayling.align.aligner import CpuAligner
 from grayling.evaluation.paper.tools import FULL, GRAYLING, PEERS, Bench, timed
-from grayling.place.aligner import CpuAligner
 from grayling.reads import Lane, ReadSource
 
 PARTS = ["threads", "phases", "reads", "pipe", "real"]

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from script import new_parser, run, show
 from sets.folder import reads_of
 
+from grayling.align.aligner import CpuAligner
 from grayling.io.spool import Spool
-from grayling.place.aligner import CpuAligner
 from grayling.place.placed import Placed
 from grayling.place.rules import RULES
 from grayling.place.survey import Survey

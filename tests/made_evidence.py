@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from grayling.data.evidence import Classes, Evidence, Library, Targets
+from grayling.data.evidence import Classes, Evidence, Targets
+from grayling.data.library import Learned, Library
 
 
 def evidence_from(classes, targets=None, *, lengths=None, genes=None, kinds=None, categories=None, **library):
@@ -14,6 +15,7 @@ def evidence_from(classes, targets=None, *, lengths=None, genes=None, kinds=None
     counts = np.array([count for _, count, _ in classes], np.int64)
     outcomes = {"assigned": int(counts.sum()), "no_seed": library.pop("unaligned", 0)}
     defaults = dict(level="full", paired=True, strandedness="unstranded", fragment_lengths=[0.0, 0.25, 0.75])
+    library["learned"] = Learned(**library.get("learned", {}))
     return Evidence(
         Targets(
             names=[f"t{number}" for number in range(size)],

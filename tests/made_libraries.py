@@ -10,6 +10,7 @@ from placing import ADAPTER, flip
 from read_files import Read, fasta, fastq, written
 from whole_runs import succeed
 
+from grayling.data.library import Learned
 from grayling.store.abundance import read_abundance
 
 
@@ -17,7 +18,7 @@ from grayling.store.abundance import read_abundance
 class Counted:
     counts: dict[str, float]
     tpm: dict[str, float]
-    learned: dict
+    learned: Learned
     outcomes: dict[str, int]
     warnings: str
     messages: str

@@ -3,7 +3,8 @@
 import numpy as np
 
 from grayling.data.abundance import Fit
-from grayling.data.evidence import BIN, SITE, Library, Sketch
+from grayling.data.evidence import BIN, SITE, Sketch
+from grayling.data.library import Learned, Library
 from grayling.qc.samples import Summary
 
 _LEVELS = np.random.default_rng(0).lognormal(4, 1.5, (2, 300))
@@ -57,7 +58,8 @@ def made_sample(name, seed=None, group=0, columns=None, shares=None, sketch=None
     fit = Fit("vb", {"estimator": "vb"}, "cpu", 10, 5, 0, 20, 0.1, 0.0)
     usual = {"unspliced": random.beta(10, 90), "rRNA": random.beta(2, 90), "mitochondrial": random.beta(4, 90)}
     counts = random.poisson(np.where(np.arange(300) < 100, _LEVELS[group], _LEVELS[0]) * random.lognormal(0, 0.2, 300))
-    library = Library(**library | changes)
+    library |= changes
+    library = Library(**library | {"learned": Learned(**library["learned"])})
     counts = counts.astype(np.float32) * bool(library.assigned)
     return Summary(name, columns or {}, library, fit, usual | (shares or {}), "gene", counts, sketch)
 

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 from grayling.align import align_reads
+from grayling.align.aligner import CpuAligner
 from grayling.estimate import estimate
 from grayling.options import AlignOptions, EstimateOptions
 from grayling.place import survey
-from grayling.place.aligner import CpuAligner
 from grayling.reads import Lane
 from grayling.reference.indexing import make_index
 from grayling.simulate import Protocol, draw_expression, simulate_reference, write_library

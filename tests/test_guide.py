@@ -10,6 +10,7 @@ from browser import offline_page
 from made_evidence import evidence_from, log_likelihood
 
 from grayling import _align
+from grayling.align.aligner import CpuAligner
 from grayling.estimate import estimate
 from grayling.estimate.estimators import Draws, converge, even_start, neural
 from grayling.estimate.problem import arrange
@@ -18,7 +19,6 @@ from grayling.io.spool import Spool
 from grayling.model.classes import take_classes
 from grayling.model.tables import LEVELS, STRANDS, Model, target_table
 from grayling.options import EstimateOptions
-from grayling.place.aligner import CpuAligner
 from grayling.place.rules import RULES
 from grayling.place.survey import Survey
 from grayling.reads import Lane

@@ -31,7 +31,7 @@ def yeast(shared_data, tmp_path_factory):
     def quantify(*reads, options=()):
         messages = succeed("quant", "-i", index, *(f"-1{each}" for each in reads), *options, "-o", folder / "out")
         found = read_abundance(folder / "out/abundance.parquet")
-        return found.genes.counts, found.library.learned["dna"], messages
+        return found.genes.counts, found.library.learned.dna, messages
 
     return quantify
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from grayling import gpu
+from grayling.align.aligner import Aligner, CpuAligner
 from grayling.data.index import SeedTables
 from grayling.errors import GraylingError
 from grayling.estimate.problem import Problem
 from grayling.estimate.solver import CpuSolver, Solver
-from grayling.place.aligner import Aligner, CpuAligner
 from grayling.reads import Lane
 
 Worker = TypeVar("Worker")

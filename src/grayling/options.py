@@ -5,7 +5,7 @@ Snakemake's own environment imports this, so it needs only the standard library.
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, TypeVar, get_args
@@ -26,6 +26,16 @@ DEFAULT_FRAGMENT_MEAN = 200.0
 DEFAULT_FRAGMENT_SD = 80.0
 MAX_UMI_BASES = 32
 UMI_IN_NAME = "name"
+ON_GENOME = "genome_bam", "junctions", "coverage"
+NEED_READS = *ON_GENOME, "write_bam", "write_unassigned", "umi"
+
+_EXCLUSIONS = [
+    ("tx2gene", "gtf", "with which it could disagree on the genes. Give one, not both"),
+    ("gibbs", "bootstraps", "which writes the same file of replicates. Choose one of them"),
+    ("umi", "write_bam", "whose file is written before any copy is known as one"),
+    *((name, "bam", "which takes the place of the reads") for name in ("first", "second", "interleaved")),
+    *((name, "bam", "since it and its like need the reads. Give them with -1 and -2") for name in NEED_READS),
+]
 
 
 def paths_in(given: AnyPaths) -> list[Path]:
@@ -88,6 +98,28 @@ class Options:
             value = getattr(self, each.name)
             if (value is not None or each.default is not None) and (need := each.unmet(value)):
                 raise GraylingError(f"{each.name} is {value!r}, but must be {need}.")
+        refuse_conflicts(vars(self))
+
+
+def conflicts(given: Mapping[str, Any], spell: Callable[[str], str]) -> Iterator[tuple[str, str]]:
+    """Each option that does not go with the others, and why. `spell` gives a name as the user would type it."""
+    if "transcripts" in given and not given["transcripts"] and not (given.get("genome") and given.get("gtf")):
+        yield "transcripts", f"is missing; give it, or both {spell('genome')} and {spell('gtf')}"
+    for name, other, reason in _EXCLUSIONS:
+        if given.get(name) and given.get(other):
+            yield name, f"excludes {spell(other)}, {reason}"
+    for name in "polish", "weights":
+        if given.get(name) and given.get("estimator", "neural") != "neural":
+            yield name, f"belongs to the network, so it needs {spell('estimator')} neural"
+
+
+def refuse_conflicts(given: Mapping[str, Any]) -> None:
+    for name, problem in conflicts(given, _as_flag):
+        raise GraylingError(f"{_as_flag(name)} {problem}.")
+
+
+def _as_flag(name: str) -> str:
+    return {"first": "-1", "second": "-2", "transcripts": "A transcript FASTA"}.get(name, f"--{name.replace('_', '-')}")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -205,13 +237,6 @@ class EstimateOptions(Options):
     seed: int = option(0, "Seed of the bootstrap. It serves the sampler too.", ge=0)
     weights: AnyPath | None = option(None, "Network weights from grayling train, in place of the shipped ones.")
     interval_weights: AnyPath | None = option(None, "The same for the intervals, from grayling train --intervals.")
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if (self.polish or self.weights) and self.estimator != "neural":
-            raise GraylingError("--polish and --weights belong to the network, so they need --estimator neural.")
-        if self.bootstraps and self.gibbs:
-            raise GraylingError("--bootstraps and --gibbs write the same file of replicates. Choose one of them.")
 
 
 @dataclass(frozen=True, kw_only=True)

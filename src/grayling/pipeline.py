@@ -8,25 +8,30 @@ from functools import partial
 from pathlib import Path
 
 from grayling.align import align_reads
+from grayling.align.aligner import CpuAligner
 from grayling.clock import Clock
 from grayling.data.abundance import Abundance
+from grayling.data.arrays import Floats
 from grayling.data.evidence import Evidence
 from grayling.data.index import Index
 from grayling.devices import aligning_device, open_aligner, open_solver, require_gpu, starting_card
 from grayling.errors import GraylingError
 from grayling.estimate import estimate as estimate_with
+from grayling.estimate import sparse_counts
 from grayling.estimate.problem import arrange
 from grayling.io.atomic import claiming
 from grayling.io.spool import Spool
 from grayling.io.whole import guarding
 from grayling.options import AlignOptions, EstimateOptions, GenomeOptions, IndexOptions, ReferenceOptions
-from grayling.place.aligner import CpuAligner, Progress, no_progress
+from grayling.place.driver import Progress, no_progress
 from grayling.reads import Lane
 from grayling.store.index import FILE_NAME, open_index, write_index
 from grayling.store.interval_weights import read_interval_weights
 from grayling.store.quant_folder import claiming_quant_folder, write_quant_run
 from grayling.store.variants import write_variants
 from grayling.store.weights import read_weights
+
+_OnGenome = Callable[[Evidence, Floats], list[str]]  # writes those outputs, and returns warnings
 
 
 @dataclass(frozen=True)
@@ -82,55 +87,70 @@ def index(transcripts: Sequence[Path], files: ReferenceOptions, options: IndexOp
 
 
 def align(asked: Alignment, run: Run) -> Evidence:
-    if asked.on_genome.files:
-        _check_genome_outputs(asked)
-    if run.device == "gpu":
-        require_gpu()
-        if asked.bam or asked.outputs:
-            run.warn(
-                ["With BAM input, or any output of reads or on the genome, the CPU aligns. Estimation uses the GPU."]
-            )
-    # The spool is opened so that a bad TMPDIR is refused before the index is read.
-    with claiming(*asked.outputs, asked.write_sketch), Spool(), guarding(asked.index / FILE_NAME) as confirm_index:
-        options = replace(asked.options, sketch=asked.options.sketch and bool(asked.write_sketch))
-        evidence = _align(replace(asked, options=options), run, confirm_index)
-        if asked.write_sketch and evidence.sketch:
-            write_variants(asked.write_sketch, evidence.sketch, evidence)
+    with ExitStack() as opened:
+        evidence, on_genome = _align(asked, run, opened)
+        _finish(asked, run, evidence, on_genome, lambda: sparse_counts(evidence, run.threads))
     return evidence
 
 
-def _align(asked: Alignment, run: Run, confirm_index: Callable[[], None]) -> Evidence:
-    device = aligning_device(run.device, asked.lanes, asked.index / FILE_NAME, run.threads)
-    with run.clock.phase("open the index"), starting_card("cpu" if asked.bam or asked.outputs else device):
-        index = open_index(asked.index, run.threads)
-    if asked.bam:
-        from grayling.bam.stage import align_bam
+def _finish(
+    asked: Alignment, run: Run, evidence: Evidence, on_genome: _OnGenome | None, counts: Callable[[], Floats]
+) -> None:
+    if on_genome:
+        with run.clock.phase("write on the genome"):
+            run.warn(on_genome(evidence, counts()))
+    if asked.write_sketch and evidence.sketch:
+        write_variants(asked.write_sketch, evidence.sketch, evidence)
 
-        with run.progress() as progress:
-            return align_bam(index, asked.bam, asked.options, run.threads, progress, run.clock)
-    if asked.outputs:
-        return _align_and_write(asked, index, run, confirm_index)
+
+def _align(asked: Alignment, run: Run, opened: ExitStack) -> tuple[Evidence, _OnGenome | None]:
+    """The files of reads appear as `opened` closes. The outputs on the genome wait for counts."""
+    _refuse_inputs_as_outputs(asked)
+    on_cpu = asked.bam or asked.outputs
+    if run.device == "gpu":
+        require_gpu()
+        if on_cpu:
+            run.warn(
+                ["With BAM input, or any output of reads or on the genome, the CPU aligns. Estimation uses the GPU."]
+            )
+    opened.enter_context(claiming(*asked.outputs, asked.write_sketch))
+    opened.enter_context(Spool())  # so that a bad TMPDIR is refused before the index is read
+    confirm_index = opened.enter_context(guarding(asked.index / FILE_NAME))
+    options = replace(asked.options, sketch=asked.options.sketch and bool(asked.write_sketch))
+    device = "cpu" if on_cpu else aligning_device(run.device, asked.lanes, asked.index / FILE_NAME, run.threads)
+    with run.clock.phase("open the index"), starting_card(device):
+        index = open_index(asked.index, run.threads)
     aligner, warnings = open_aligner(index.tables, run.threads, device)
     run.warn(warnings)
+    on_genome = None
+    if asked.outputs:
+        aligner, on_genome = _open_outputs(asked, index, run.threads, opened, confirm_index)
+        opened.callback(confirm_index)  # before their files appear
     with run.progress() as progress:
-        return align_reads(index, asked.lanes, asked.options, run.threads, aligner, progress, run.clock)
+        if asked.bam:
+            from grayling.bam.stage import align_bam
+
+            evidence = align_bam(index, asked.bam, options, run.threads, progress, run.clock)
+        else:
+            evidence = align_reads(index, asked.lanes, options, run.threads, aligner, progress, run.clock)
+    confirm_index()
+    return evidence, on_genome
 
 
-def _check_genome_outputs(asked: Alignment) -> None:
-    named = "--genome-bam, --junctions and --coverage"
-    if asked.bam:
-        raise GraylingError(f"{named} need the reads, not --bam. Give them with -1 and -2.")
-    inputs = [path for lane in asked.lanes for path in lane.paths] + [asked.index / FILE_NAME]
-    for path in filter(Path.exists, asked.on_genome.files):
-        if any(map(path.samefile, filter(Path.exists, inputs))):
-            raise GraylingError(f"{path} is an input, and would be replaced. Choose another output.")
+def _refuse_inputs_as_outputs(asked: Alignment) -> None:
+    inputs = [*(path for lane in asked.lanes for path in lane.paths), asked.bam, asked.index / FILE_NAME]
+    for path in filter(Path.exists, [*asked.outputs, *filter(None, [asked.write_sketch])]):
+        if not path.is_file() or any(each and each.exists() and path.samefile(each) for each in inputs):
+            raise GraylingError(f"An output would replace {path}, which is an input, a folder, a pipe or a device.")
 
 
-def _align_and_write(asked: Alignment, index: Index, run: Run, confirm_index: Callable[[], None]) -> Evidence:
+def _open_outputs(
+    asked: Alignment, index: Index, threads: int, opened: ExitStack, confirm_index: Callable[[], None]
+) -> tuple[CpuAligner, _OnGenome | None]:
     from grayling.bam.genome import index_kind, write_genome_outputs
     from grayling.bam.relocate import Relocator
     from grayling.bam.writer import writing_bam
-    from grayling.place.geneless_fastq import writing_unassigned
+    from grayling.place.geneless_fastq import writing_geneless_fastq
 
     if asked.on_genome.files and not index.chromosomes:
         raise GraylingError(
@@ -139,20 +159,14 @@ def _align_and_write(asked: Alignment, index: Index, run: Run, confirm_index: Ca
         )
     if asked.on_genome.genome_bam:
         index_kind(asked.on_genome, index)  # so that it refuses before the work
-    with ExitStack() as opened:
-        sinks = [opened.enter_context(writing_bam(asked.write_bam, index))] if asked.write_bam else []
-        if asked.write_unassigned:
-            sinks.append(opened.enter_context(writing_unassigned(asked.write_unassigned, index.tables)))
-        relocator = opened.enter_context(Relocator(index.tables)) if asked.on_genome.files else None
-        aligner = CpuAligner(run.threads, alignment_sinks=sinks, loci_sink=relocator)
-        with run.progress() as progress:
-            evidence = align_reads(index, asked.lanes, asked.options, run.threads, aligner, progress, run.clock)
-        if relocator:
-            with run.clock.phase("write on the genome"):
-                abundance = estimate_with(evidence, EstimateOptions(), run.threads)
-                run.warn(write_genome_outputs(asked.on_genome, index, relocator, abundance, run.threads, confirm_index))
-        confirm_index()
-    return evidence
+    sinks = [opened.enter_context(writing_bam(asked.write_bam, index))] if asked.write_bam else []
+    if asked.write_unassigned:
+        sinks.append(opened.enter_context(writing_geneless_fastq(asked.write_unassigned, index.tables)))
+    if not asked.on_genome.files:
+        return CpuAligner(threads, alignment_sinks=sinks), None
+    relocator = opened.enter_context(Relocator(index.tables))
+    on_genome = partial(write_genome_outputs, asked.on_genome, index, relocator, threads, confirm_index)
+    return CpuAligner(threads, alignment_sinks=sinks, loci_sink=relocator), on_genome
 
 
 def estimate(evidence: Evidence, options: EstimateOptions, run: Run) -> Abundance:
@@ -174,8 +188,10 @@ def quantify(asked: Alignment, options: EstimateOptions, output: Path, run: Run,
         for path, read in (options.weights, read_weights), (options.interval_weights, read_interval_weights):
             if path:
                 read(Path(path))  # so that a bad file is refused before the reads are aligned
-        evidence = align(asked, run)
-        abundance = estimate(evidence, options, run)
+        with ExitStack() as opened:
+            evidence, on_genome = _align(asked, run, opened)
+            abundance = estimate(evidence, options, run)
+            _finish(asked, run, evidence, on_genome, lambda: abundance.sparse_counts)
         with run.clock.phase("write"):
             write_quant_run(output, abundance, evidence if keep else None, run.threads)
     run.warn(abundance.library.warnings + abundance.fit.warnings)

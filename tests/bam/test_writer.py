@@ -9,9 +9,9 @@ from read_files import Read, fasta, written
 from whole_runs import flipped, grayling
 
 from grayling.align import align_reads
+from grayling.align.aligner import CpuAligner
 from grayling.bam.writer import writing_bam
 from grayling.options import AlignOptions
-from grayling.place.aligner import CpuAligner
 from grayling.reads import Lane
 from grayling.store.index import open_index
 
@@ -130,5 +130,5 @@ def test_names_that_sam_forbids_are_mended(study, tmp_path):
 def test_an_input_is_never_replaced(study, tmp_path):
     path = written(tmp_path / "reads.fa", fasta(study.first))
     status, message = grayling("quant", "-i", study.index, "-1", path, "--write-bam", path, "-o", tmp_path / "out")
-    assert (status, path.read_bytes()) == (2, fasta(study.first))
+    assert (status, path.read_bytes()) == (1, fasta(study.first))
     assert "would replace" in message

@@ -31,7 +31,7 @@ def test_every_installed_header_and_entry_point_is_in_some_module():
         *(f"kernels/{step}" for step in ("place", "splice", "weigh", "solve", "posterior")),
     ]
     found = {f"{folder}/{file.name}" for folder in folders for file in (files("grayling") / folder).iterdir()}
-    assert pasted == found - set(folders)
+    assert pasted == {name for name in found if name.endswith((".h", ".cu"))}
 
 
 @needs_nvrtc

@@ -66,12 +66,12 @@ def test_dna_is_measured_and_taken_off_silent_genes(lab, stranded):
         [piece for name in active for piece in lab.pieces(transcripts[name], 1500)], 0.5 - stranded / 2
     )
     found = lab.count(sequenced(rna + lab.either_way(lab.pieces(chromosome, 3000))))
-    assert found.learned["dna"] == pytest.approx(0.25, abs=0.02)
+    assert found.learned.dna == pytest.approx(0.25, abs=0.02)
     assert found.total(active) == pytest.approx(9000, rel=0.02)
     assert found.total(list(genes)[6:]) < 30  # DNA puts 240 fragments inside them
     assert "genomic DNA" in found.warnings
     clean = lab.count(sequenced(rna))
-    assert (clean.learned["dna"], clean.warnings) == (0, "")
+    assert (clean.learned.dna, clean.warnings) == (0, "")
 
 
 def test_the_wrong_strand_of_transcripts_proves_dna_in_a_dense_genome_without_its_annotation(lab):
@@ -79,10 +79,10 @@ def test_the_wrong_strand_of_transcripts_proves_dna_in_a_dense_genome_without_it
     genome = written(lab.folder / "genome.fa", fasta([("c", chromosome, "")]))
     transcripts = lab.index({f"t{n}": chromosome[2000 * n + 200 :][:1600] for n in range(30)}, "--genome", genome)
     rna = [piece for name in list(transcripts)[:24] for piece in lab.pieces(transcripts[name], 500)]
-    assert lab.count(sequenced(rna + lab.either_way(lab.pieces(chromosome, 3000)))).learned["dna"] == pytest.approx(
+    assert lab.count(sequenced(rna + lab.either_way(lab.pieces(chromosome, 3000)))).learned.dna == pytest.approx(
         0.2, abs=0.03
     )
-    assert lab.count(sequenced(rna + lab.pieces(chromosome, 3000))).learned["dna"] == 0
+    assert lab.count(sequenced(rna + lab.pieces(chromosome, 3000))).learned.dna == 0
 
 
 def test_without_a_genome_dna_in_a_stranded_library_is_named(lab):
@@ -128,7 +128,7 @@ def test_a_plasmids_dna_has_a_level_of_its_own(lab, seed):
     assert found.total(list(genes)) == pytest.approx(4000, abs=1)
     assert found.counts["transgene"] == pytest.approx(400, rel=0.1)
     assert found.counts["resistance"] < 30  # DNA puts 160 fragments on it
-    assert found.learned["dna"] == pytest.approx(3000 / 7400, abs=0.03)
+    assert found.learned.dna == pytest.approx(3000 / 7400, abs=0.03)
 
 
 def test_dna_does_not_pass_for_a_leak_where_no_gene_is_spliced(lab):
@@ -136,5 +136,5 @@ def test_dna_does_not_pass_for_a_leak_where_no_gene_is_spliced(lab):
     transcripts = lab.index_genome(chromosome, {f"t{n}": ("+", [(6000 * n + 500, 6000 * n + 2500)]) for n in range(10)})
     rna = [piece for text in transcripts.values() for piece in lab.pieces(text, 600)]
     found = lab.count(sequenced(rna + lab.either_way(lab.pieces(chromosome, 4000))))
-    assert found.learned["strand_leak"] < 0.02  # a tenth of the fragments on each gene are antisense
+    assert found.learned.strand_leak < 0.02  # a tenth of the fragments on each gene are antisense
     assert found.total() == pytest.approx(6000, rel=0.025)

@@ -33,7 +33,7 @@ def tpm_by_length(found):
 def test_equally_abundant_transcripts_get_equal_tpm_whatever_their_length(lab, reach, molecules, from_end, kind):
     transcripts = lab.index_random(LENGTHS).values()
     found = lab.count(sequenced([f for each in transcripts for f in surviving(lab, each, molecules, reach, from_end)]))
-    assert found.learned["coverage"] == kind
+    assert found.learned.coverage == kind
     assert tpm_by_length(found) == pytest.approx([1, 1, 1], abs=0.07)
 
 
@@ -48,7 +48,7 @@ def test_a_slight_slope_is_followed_only_where_fragments_are_many(lab, molecules
 def test_tags_are_recognized_unasked_and_their_tpm_ignores_length(lab):
     transcripts = lab.index_random(LENGTHS).values()
     found = lab.count([read for each in transcripts for read in lab.pieces(each[-320:], 150, 70, 0)])
-    assert found.learned["coverage"] == "3' tags"
+    assert found.learned.coverage == "3' tags"
     assert "the reads are 3' tags" in found.messages
     assert tpm_by_length(found) == pytest.approx([1, 1, 1], abs=0.05)
 
@@ -104,12 +104,12 @@ def misplaced(found, truth):
 
 
 def test_even_coverage_has_no_lumps(lab):
-    assert lab.count(lumpy_library(lab, 0)[0]).learned["lumpiness"] == 0
+    assert lab.count(lumpy_library(lab, 0)[0]).learned.lumpiness == 0
 
 
 def test_lumps_are_measured_and_pass_less_for_isoforms(lab, monkeypatch):
     reads, truth = lumpy_library(lab, 0.5)
     found = lab.count(reads)
-    assert found.learned["lumpiness"] == pytest.approx(0.5, abs=0.15)
+    assert found.learned.lumpiness == pytest.approx(0.5, abs=0.15)
     monkeypatch.setattr(lumps, "_LEAST_LUMPINESS", 10)
     assert misplaced(found, truth) < 0.8 * misplaced(lab.count(reads), truth)

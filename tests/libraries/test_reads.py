@@ -15,7 +15,7 @@ def test_single_reads_count_whole_with_an_adapter_that_no_kit_has(lab, tail, mis
         for size in lab.random.choices(range(45, 80), k=150)
     ]
     found = lab.count([lab.changed((insert + adapter)[:120], miscalls) for insert in inserts], "--no-length-correction")
-    assert found.learned["adapter"][:12] in adapter[:16]
+    assert found.learned.adapter[:12] in adapter[:16]
     assert list(found.counts.values()) == pytest.approx([150] * 6, rel=0.01 + 4 * miscalls)
 
 
@@ -35,9 +35,7 @@ def test_short_pairs_count_whole_with_an_adapter_of_each_mates_own(lab):
 def test_an_exon_that_the_reference_lacks_is_no_adapter(lab):
     transcripts, exon = list(lab.index_random([1100] * 6).values()), lab.bases(200)
     reads = lab.pieces(transcripts[0][400:480] + exon[:40], 300, 90, 0)
-    assert (
-        lab.count(reads + [p for each in transcripts for p in lab.pieces(each, 100, 90, 0)]).learned["adapter"] is None
-    )
+    assert lab.count(reads + [p for each in transcripts for p in lab.pieces(each, 100, 90, 0)]).learned.adapter is None
 
 
 @pytest.mark.parametrize("paired", [True, False])
@@ -46,7 +44,7 @@ def test_a_diverged_sample_keeps_its_reads_and_is_measured(lab, divergence, kept
     relatives = [lab.changed(text, divergence) for text in lab.index_random([1300] * 60).values()]
     pairs = sequenced([piece for text in relatives for piece in lab.pieces(text, 25, 240)], 100)
     found = lab.count(pairs if paired else [flip(first) for first, _ in pairs])
-    assert found.learned["divergence"] == pytest.approx(divergence, abs=0.01)
+    assert found.learned.divergence == pytest.approx(divergence, abs=0.01)
     assert found.total() >= kept * 1500 - 0.01
 
 
@@ -55,7 +53,7 @@ def test_one_abundant_transcript_that_differs_does_not_make_the_sample_diverged(
     fragments = lab.pieces(lab.changed(first, 0.03), 5000) + [
         piece for text in others for piece in lab.pieces(text, 30)
     ]
-    assert lab.count(sequenced(fragments)).learned["divergence"] < 0.003
+    assert lab.count(sequenced(fragments)).learned.divergence < 0.003
 
 
 def test_a_sample_too_far_from_the_reference_is_warned_of(lab):

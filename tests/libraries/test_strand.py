@@ -26,7 +26,7 @@ def test_fragments_on_the_wrong_strand_go_to_their_own_gene_and_not_to_its_antis
     lab.index(transcripts | {"antisense": flip(transcripts["t0"][:1000]) + lab.bases(600)})
     fragments = lab.pieces(transcripts["t0"], 5000) + [p for t in transcripts.values() for p in lab.pieces(t, 300)]
     found = lab.count(sequenced(lab.either_way(fragments, leak)))
-    assert found.learned["strand_leak"] == pytest.approx(leak, rel=0.5)
+    assert found.learned.strand_leak == pytest.approx(leak, rel=0.5)
     assert found.counts["antisense"] < 5
     assert found.counts["t0"] == pytest.approx(5300, rel=0.005)
 
@@ -41,6 +41,6 @@ def test_mates_count_alike_however_they_face(lab, facing, turned):
     found = lab.count(
         [[flip(read) if turn else read for read, turn in zip(pair, turned, strict=True)] for pair in pairs]
     )
-    assert (inward.learned["mates"], found.learned["mates"]) == ("inward", facing)
+    assert (inward.learned.mates, found.learned.mates) == ("inward", facing)
     assert found.counts == pytest.approx({"t0": 150, "t1": 1500}, rel=0.01)
     assert found.tpm == pytest.approx(inward.tpm, rel=0.02)

@@ -12,7 +12,7 @@ KINDS = pytest.mark.parametrize("kind", ["stranded", "unstranded", "single"])
 def counted(lab, fragments, kind):
     pairs = sequenced(lab.either_way(fragments, 0.5 * (kind == "unstranded")))
     found = lab.count([first for first, _ in pairs] if kind == "single" else pairs)
-    assert found.learned["dna"] == 0 and "DNA" not in found.warnings
+    assert found.learned.dna == 0 and "DNA" not in found.warnings
     return found
 
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from placing import bases, index_of
 
+from grayling.data.arrays import overlap
 from grayling.model.background.agreement import agreed_levels
-from grayling.model.background.parts import Parts, overlap
+from grayling.model.background.parts import Parts
 
 
 def level_of(counts, lengths, **options):

@@ -11,7 +11,7 @@ from grayling.reads import Lane
 
 
 def share_of(hashes, batches):
-    sketch, empty = duplication.Repeats(), Placed.joined([])
+    sketch, empty = duplication.Duplication(), Placed.joined([])
     for part in np.array_split(hashes, batches):
         fragments = np.zeros(len(part), FRAGMENT)
         fragments["hash"], fragments["placement_count"] = part, 1
@@ -32,5 +32,5 @@ def test_without_umis_repeats_are_reported_and_still_counted(tmp_path):
     sequences = [gene[row % 75 :][:60] for row in range(100)] + [bases(60, 2)] * 50
     path = written(tmp_path / "reads.fq", fastq(Read(f"r{row}x", each, "I" * 60) for row, each in enumerate(sequences)))
     library = align_reads(index_of(gene), [Lane(path)], AlignOptions()).library
-    assert (library.assigned, library.learned["duplication"]) == (100, 0.25)
+    assert (library.assigned, library.learned.duplication) == (100, 0.25)
     assert "duplicate" not in library.outcomes

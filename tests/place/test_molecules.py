@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from placing import bases, flip, index_of, mates, mutate
 
 from grayling.align import align_reads
+from grayling.align.aligner import CpuAligner
 from grayling.options import AlignOptions
-from grayling.place.aligner import CpuAligner
 from grayling.place.umi import buckets
 from grayling.reference.records import GeneSpan
 
@@ -124,7 +124,7 @@ def test_duplicates_neither_cause_nor_hide_a_warning_of_low_assignment(index, fo
     copies = [(umi, GENE[row:][:60]) for row, umi in enumerate(distant_umis(10))] * 20
     foreign = [(distant_umis(1)[0], bases(60, 100 + row)) for row in range(300)]
     library = library_of(index, folder, copies + foreign[:50])
-    assert library.warnings == [] and library.learned["duplication"] == 0.95
+    assert library.warnings == [] and library.learned.duplication == 0.95
     assert library.outcomes["no_seed"] == 50
     assert (
         "Only 40.0% of 500 fragments were assigned. 60.0% (no_seed)"
@@ -134,7 +134,7 @@ def test_duplicates_neither_cause_nor_hide_a_warning_of_low_assignment(index, fo
 
 def test_umis_without_any_placed_fragment(index, folder):
     library = library_of(index, folder, [(UMI, bases(60, 7))] * 2)
-    assert (library.outcomes["no_seed"], library.outcomes["duplicate"], library.learned["duplication"]) == (2, 0, 0)
+    assert (library.outcomes["no_seed"], library.outcomes["duplicate"], library.learned.duplication) == (2, 0, 0)
 
 
 @pytest.mark.parametrize(

@@ -67,4 +67,4 @@ def test_the_unassigned_reads_are_saved_in_order_and_change_no_count(run, tmp_pa
 
 def test_an_input_is_not_replaced(run, tmp_path):
     status, messages = grayling(*run[0], "--write-unassigned", run[0][-1], "-o", tmp_path / "out")
-    assert status == 2 and "is an input" in messages
+    assert status == 1 and "is an input" in messages

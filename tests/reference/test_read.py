@@ -187,7 +187,7 @@ def test_doubtful_references_give_the_transcripts_and_a_warning(read, texts, mes
         ({"genome": GENOME.replace("chrM", "MT"), "gtf": GTF}, "gtf has chrM, but .*genome has MT"),
         ({"genome": ">NC_000001.11\nACGT\n", "gtf": GTF}, "gtf has chr1, chrM, but .*genome has NC_000001.11"),
         ({"genome": GENOME, "gtf": GTF.replace("340", "401")}, "B.2 ends at base 401 of chr1, which has 400"),
-        ({"genome": GENOME}, "or a genome and a GTF"),
+        ({"genome": GENOME}, "or both --genome and --gtf"),
         ({"fasta": FASTA, "gtf": GTF, "tx2gene": TX2GENE}, "not both"),
     ],
 )

@@ -17,11 +17,11 @@ from whole_runs import COMMAND, contents, grayling, refusal, succeed
 
 import grayling as api
 from grayling.align import align_reads
+from grayling.align.aligner import CpuAligner
 from grayling.bam.writer import writing_bam
 from grayling.errors import GraylingError
 from grayling.io.atomic import claiming_folder
 from grayling.options import AlignOptions
-from grayling.place.aligner import CpuAligner
 from grayling.reads import Lane
 from grayling.store.index import open_index
 

@@ -12,8 +12,8 @@ from read_files import fasta, fastq, interleave, written
 from whole_runs import COMMAND, flipped
 
 from grayling.align import align_reads
+from grayling.align.aligner import CpuAligner
 from grayling.options import AlignOptions
-from grayling.place.aligner import CpuAligner
 from grayling.reads import Lane
 from grayling.store.evidence import write_evidence
 from grayling.store.index import open_index
@@ -56,7 +56,7 @@ def test_auto_equals_the_named_strandedness_though_the_first_reads_say_otherwise
     mates = [study.second[:400] + study.first[400:], study.first[:400] + study.second[400:]]
     detected = study.quantify(tmp_path, mates)
     assert detected.abundance.library.strandedness == "reverse"
-    assert detected.abundance.library.learned["strand_leak"] == pytest.approx(400 / 3000, abs=0.03)
+    assert detected.abundance.library.learned.strand_leak == pytest.approx(400 / 3000, abs=0.03)
     named = study.quantify(tmp_path, mates, "--strandedness", "reverse")
     assert (detected.table, detected.abundance.library) == (named.table, named.abundance.library)
 

@@ -35,7 +35,7 @@ def test_tags_with_copies_and_miscalled_umis_are_counted_within_3_percent(tags):
     _, copies, result = tags
     assert result.abundance.counts == pytest.approx(MOLECULES, rel=0.03)
     assert sum(result.outcomes.values()) == len(copies)
-    assert result.abundance.library.learned["duplication"] == pytest.approx(1 - sum(MOLECULES) / len(copies), abs=0.01)
+    assert result.abundance.library.learned.duplication == pytest.approx(1 - sum(MOLECULES) / len(copies), abs=0.01)
     assert "warning" not in result.messages and "duplicate " in result.messages
 
 

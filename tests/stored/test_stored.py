@@ -22,6 +22,7 @@ from grayling.store import (
     variants,
     weights,
 )
+from grayling.store.parquet import read_table
 from grayling.study import provenance
 
 RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
@@ -73,7 +74,9 @@ def test_the_abundance_and_the_matrices(release):
     assert stored.counts == pytest.approx(COUNTS, abs=0.05)
     genes = matrices.read_matrix(release / "matrices", "gene", "counts")
     assert genes.to_pylist() == [{"gene_id": "g", "sample": pytest.approx(200)}]
-    assert matrices.read_samples(release / "matrices").to_pylist() == [{"sample": "sample"}]
+    assert read_table(release / "matrices/samples.parquet", "samples", matrices.VERSION)[0].to_pylist() == [
+        {"sample": "sample"}
+    ]
 
 
 @each_release

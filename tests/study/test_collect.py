@@ -13,7 +13,8 @@ from grayling.data.evidence import EXON_PLACE, Annotation
 from grayling.errors import GraylingError
 from grayling.estimate import estimate
 from grayling.options import EstimateOptions
-from grayling.store.matrices import read_matrix, read_samples
+from grayling.store.matrices import VERSION, read_matrix
+from grayling.store.parquet import read_table
 from grayling.store.quant_folder import write_quant_folder
 from grayling.study.collect import Column, collect
 
@@ -87,7 +88,11 @@ def test_folders_become_parquet_and_tsv_with_names_as_typed(tmp_path):
     assert read_matrix(out, "transcript", "counts").to_pydict() == counts
     assert read_tsv(out / "transcript_counts.tsv")['5"x'] == {"001": 2, "NA": 5}
     assert (out / "gene_counts.tsv").read_text() == "gene_id\t001\tNA\n007\t3\t6\ng\t3\t9\n"
-    assert read_samples(out).to_pydict() == {"sample": ["001", "NA"], "dose": ["010", "-1.5"], "note": ["+dex", "=1+1"]}
+    assert read_table(out / "samples.parquet", "samples", VERSION)[0].to_pydict() == {
+        "sample": ["001", "NA"],
+        "dose": ["010", "-1.5"],
+        "note": ["+dex", "=1+1"],
+    }
     assert (out / "samples.tsv").read_text() == "sample\tdose\tnote\n001\t010\t'+dex\nNA\t-1.5\t'=1+1\n"
 
 

@@ -56,12 +56,12 @@ device: auto
         "compare.truth.1: YAML read this as 1; put quotes around it",
         "device: is given a second time on line 11 of config.yaml",
         "device: should be 'cpu' or 'gpu', not 'auto'",
-        "estimate.polish: continues from the network's answer",
+        "estimate.polish: belongs to the network, so it needs `estimator` neural",
         "estimate.seed: should be a number",
         "index: should have indented `key: value` lines below it, not 5",
         "reference.Genome: is not a known key; did you mean genome?",
         "reference.transcripts: missing.fa does not exist (relative paths start from the working directory",
-        "reference.tx2gene: give gtf or tx2gene, not both",
+        "reference.tx2gene: excludes `gtf`, with which it could disagree on the genes. Give one, not both",
         "samples: sheets/samples.csv, line 2: fastq_2: b.fq does not exist",
     ]
     assert [line[: len(start)] for line, start in zip(sorted(found), starts, strict=True)] == starts
@@ -85,7 +85,7 @@ def test_a_tilde_is_home_and_a_mistyped_one_is_a_missing_file(load, monkeypatch,
         ("samples: sheets\nreference: {transcripts: t.fa}", "samples: sheets is a folder, not a file"),
         (
             "samples: sheets/samples.csv\nreference: {genome: t.fa}",
-            "reference.transcripts: is missing; give it, or both genome and gtf",
+            "reference.transcripts: is missing; give it, or both `genome` and `gtf`",
         ),
         (MINIMAL + "compare: {truth: {other: t.fa}}", "compare.truth.other: the sheet has no such sample"),
         (MINIMAL + "align: {evidense: full}", "align.evidense: is not a known key; did you mean evidence?"),

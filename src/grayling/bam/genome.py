@@ -16,7 +16,7 @@ from grayling.bam.coverage import Tracks
 from grayling.bam.junctions import CROSSING, JunctionTable
 from grayling.bam.levels import levels_of
 from grayling.bam.relocate import Relocator
-from grayling.data.abundance import Abundance
+from grayling.data.evidence import Evidence
 from grayling.data.index import Index
 from grayling.errors import GraylingError
 from grayling.io.atomic import replacing
@@ -46,12 +46,13 @@ def write_genome_outputs(
     asked: GenomeOptions,
     index: Index,
     relocator: Relocator,
-    abundance: Abundance,
     threads: int,
     confirm: Callable[[], None],
+    evidence: Evidence,
+    counts: NDArray[np.float64],
 ) -> list[str]:
     """Returns warnings. The files appear together, if `confirm` does not raise once they are whole."""
-    levels, junctions = levels_of(index.tables, abundance), JunctionTable()
+    levels, junctions = levels_of(index.tables, evidence, counts), JunctionTable()
     with Spool() as runs, ExitStack() as finished:
 
         def make_run(batch: ReadBatch, loci: Loci) -> None:
@@ -67,7 +68,7 @@ def write_genome_outputs(
         parts = _merged(runs)
         if asked.coverage:
             tracks = Tracks(
-                [finished.enter_context(Spool()) for _ in asked.tracks], index, abundance.library.strandedness
+                [finished.enter_context(Spool()) for _ in asked.tracks], index, evidence.library.strandedness
             )
             parts = _shown_to(tracks.add, parts)
         if asked.genome_bam:
@@ -82,16 +83,16 @@ def write_genome_outputs(
         confirm()
         for suffix in (".bai", ".csi") if asked.genome_bam else ():
             Path(f"{asked.genome_bam}{suffix}").unlink(missing_ok=True)
-    return list(_warnings(asked, index, abundance))
+    return list(_warnings(asked, index, evidence))
 
 
-def _warnings(asked: GenomeOptions, index: Index, abundance: Abundance) -> Iterator[str]:
+def _warnings(asked: GenomeOptions, index: Index, evidence: Evidence) -> Iterator[str]:
     if not len(index.tables.exons):
         yield (
             "The index does not know the transcripts' exons, so every junction had to be found from the reads, and "
             "none counts as annotated. Build it again, with --genome and --gtf."
         )
-    if asked.coverage and abundance.library.strandedness == "unstranded":
+    if asked.coverage and evidence.library.strandedness == "unstranded":
         yield "The library is unstranded, so the coverage files are split by the first mate's strand. Use their sum."
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.data.abundance import Abundance
+from grayling.data.evidence import Evidence
 from grayling.data.index import SeedTables
 
 _STRAND_SHIFT = 40
@@ -20,13 +20,13 @@ class Levels:
     bits: NDArray[np.float32]
 
 
-def levels_of(tables: SeedTables, abundance: Abundance) -> Levels:
+def levels_of(tables: SeedTables, evidence: Evidence, counts: NDArray[np.float64]) -> Levels:
     rates = np.zeros(tables.transcript_count + tables.span_count)
-    rates[: len(abundance.counts)] = abundance.counts / abundance.targets.effective_lengths
+    rates[: len(counts)] = counts / evidence.targets.effective_lengths[: len(counts)]
     edges, changes = [np.zeros(1, np.int64)], [np.zeros(1)]
     for rows, targets in (tables.exons, "transcript"), (tables.spans, "target"):
         for antisense, lacking in (False, "reverse"), (True, "forward"):
-            if abundance.library.strandedness != lacking:
+            if evidence.library.strandedness != lacking:
                 strands = ((rows["reverse"] != 0) != antisense).astype(np.int64) << _STRAND_SHIFT
                 edges += [strands | rows["start"], strands | rows["end"]]
                 changes += [rates[rows[targets]], -rates[rows[targets]]]

@@ -14,7 +14,7 @@ from grayling.place.loci import ALL_LOCI, Loci
 from grayling.place.placed import TIERS
 from grayling.place.rules import RULES, GenomeUse
 from grayling.place.survey import new_base_counts
-from grayling.place.waiting_reads import HeldReads, rows_of
+from grayling.place.waiting_reads import WaitingReads, rows_of
 from grayling.reads import ReadBatch
 from grayling.threads import map_threads
 
@@ -29,18 +29,18 @@ class Relocator(AbstractContextManager["Relocator"]):
     def __init__(self, tables: SeedTables) -> None:
         self.rules = RULES["full"]
         self._tables, self._resources = tables, ExitStack()
-        self._reads, self._loci = self._resources.enter_context(HeldReads()), self._resources.enter_context(Spool())
+        self._reads, self._loci = self._resources.enter_context(WaitingReads()), self._resources.enter_context(Spool())
 
     def __exit__(self, *error: object) -> None:
         self._resources.close()
 
-    def add(self, batch: ReadBatch, loci: Loci, held: NDArray[np.intp]) -> None:
+    def add(self, batch: ReadBatch, loci: Loci, waiting: NDArray[np.intp]) -> None:
         self._reads.add(replace(batch, umis=None), np.arange(len(batch)), with_names=True)
-        self._loci.write(batch.number, [*loci.arrays(), held])
+        self._loci.write(batch.number, [*loci.arrays(), waiting])
 
-    def add_held(self, number: int, loci: Loci) -> None:
-        *earlier, held = self._loci.read(number)
-        self._loci.write(number, Loci.from_bytes(*earlier).replacing(held.view(np.intp), loci).arrays())
+    def add_late(self, number: int, loci: Loci) -> None:
+        *earlier, waiting = self._loci.read(number)
+        self._loci.write(number, Loci.from_bytes(*earlier).replacing(waiting.view(np.intp), loci).arrays())
 
     def for_each(self, work: Callable[[ReadBatch, Loci], None], threads: int) -> None:
         """Calls `work` with each batch and its final loci, on any thread."""

@@ -49,7 +49,7 @@ class BamSource:
         self._lock = threading.Lock()
         self._batches = 0
         self._error: GraylingError | None = None
-        self.sample: list[ReadBatch] = []  # from all along the file
+        self.examples: list[ReadBatch] = []  # from all along the file
         self._file = BamFile(path)
         try:
             self.transcripts, self.warnings = match_header(path, self._file.open(), index)
@@ -88,7 +88,7 @@ class BamSource:
         offsets = np.cumsum([0, *map(len, hits)], dtype=np.uint32) // 3
         batch = ReadBatch(number, mates, Hits(offsets, np.fromiter(chain.from_iterable(hits), np.int32).reshape(-1, 3)))
         if number.bit_count() <= 1:
-            self.sample.append(batch)
+            self.examples.append(batch)
         return batch
 
     def _grouped(self, records: Iterator[pysam.AlignedSegment]) -> Iterator[list[_Read]]:

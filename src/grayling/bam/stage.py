@@ -7,17 +7,17 @@ import numpy as np
 
 from grayling import _align
 from grayling.align import evidence_from
+from grayling.align.aligner import CpuAligner
 from grayling.bam.source import BamSource
 from grayling.clock import Clock
 from grayling.data.evidence import Evidence, Kind
 from grayling.data.index import Index
 from grayling.io.spool import Spool
 from grayling.options import AlignOptions
-from grayling.place.aligner import CpuAligner, Progress, no_progress
+from grayling.place.driver import Progress, no_progress
 from grayling.place.placed import OVERHANG, TIERS, Placed
 from grayling.place.rules import RULES, Rules
 from grayling.place.survey import Survey, new_base_counts
-from grayling.place.traits import with_traits
 
 BATCH_SIZE = 1024  # small, since Ctrl-C waits for a batch to be decoded
 FEWEST_SHARED = 10  # fragments that fit several transcripts; with fewer, a file need not list any as such
@@ -37,7 +37,7 @@ def align_bam(
         survey = Survey(spool, index.tables)
         with clock.phase("read and place"), BamSource(path, index, BATCH_SIZE) as source:
             traits = aligner.place_from(index.tables, source, RULES[options.evidence], survey, progress)
-        evidence = with_traits(evidence_from(index, survey, options, threads, aligner, clock), traits)
+        evidence = evidence_from(index, survey, traits, options, threads, aligner, clock)
     warnings = source.warnings + _unlisted_warnings(path, index, source, traits.rules)
     if (evidence.targets.kinds == Kind.UNSPLICED).any():
         warnings.append("A transcriptome BAM has no alignments to the genome, so unspliced RNA gets no reads.")
@@ -50,7 +50,7 @@ def _unlisted_warnings(path: Path, index: Index, source: BamSource, rules: Rules
     in_header = np.zeros(index.tables.transcript_count + 1, bool)  # the last stands for all that is no transcript
     in_header[source.transcripts] = True
     aligned = shared = listed = 0
-    for batch in source.sample:
+    for batch in source.examples:
         assert batch.hits
         hits = np.diff(batch.hits.offsets).reshape(len(batch), -1).max(axis=1)
         placed = Placed.from_bytes(*placer.place(batch.mates, TIERS, new_base_counts(), None)[:3])

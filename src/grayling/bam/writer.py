@@ -12,7 +12,7 @@ from grayling import _bam
 from grayling.bam import bgzf
 from grayling.data.index import Index
 from grayling.io.atomic import replacing
-from grayling.place.aligner import AlignmentSink
+from grayling.place.cpu import AlignmentSink
 from grayling.place.placed import Placed
 from grayling.reads import ReadBatch
 

@@ -11,11 +11,11 @@ import click
 from grayling import pipeline
 from grayling.cli.progress import progress_bar
 from grayling.cli.shared import INPUT_FILE, OUTPUT_FILE, device_option, flags, threads_option, warn
-from grayling.data.evidence import Library
+from grayling.data.library import Library
 from grayling.devices import device_note
 from grayling.io.atomic import claiming
-from grayling.options import AlignOptions, GenomeOptions, ReadOptions, SketchOptions
-from grayling.qc.library_notes import unusual
+from grayling.options import AlignOptions, GenomeOptions, ReadOptions, SketchOptions, refuse_conflicts
+from grayling.qc.library_notes import library_notes
 from grayling.reads import lanes_of
 from grayling.store.evidence import write_evidence
 from grayling.study.provenance import index_record, recording
@@ -49,19 +49,7 @@ def asked_for(given: Mapping[str, Any]) -> tuple[pipeline.Alignment, pipeline.Ru
     reads = ReadOptions.of(given)
     if not first and not bam:
         raise click.UsageError("Give the reads with -1, and their mates with -2; or alignments with --bam.")
-    if bam and (first or second or reads.interleaved or write_bam):
-        raise click.UsageError("--bam takes the place of -1 and -2, and excludes --interleaved and --write-bam.")
-    if reads.umi and bam:
-        raise click.UsageError("--umi needs the reads, not --bam. Give them with -1 and -2.")
-    if reads.umi and write_bam:
-        raise click.UsageError("--umi excludes --write-bam, whose file is written before any copy is known as one.")
-    if bam and given["write_unassigned"]:
-        raise click.UsageError("--write-unassigned needs the reads, not --bam. Give them with -1 and -2.")
-    inputs = [*first, *second, *filter(None, [bam])]
-    for kind in "bam", "unassigned", "sketch":
-        path = given[f"write_{kind}"]
-        if path and path.exists() and (not path.is_file() or any(map(path.samefile, inputs))):
-            raise click.UsageError(f"--write-{kind} would replace {path}, which is an input, a pipe or a device.")
+    refuse_conflicts(given)
     lanes = lanes_of(first, second, reads.interleaved, reads.umi)
     alignment = pipeline.Alignment(
         given["index"],
@@ -97,7 +85,7 @@ def summary(library: Library) -> list[str]:
     return [
         f"{library.fragments:,} {kind} on {library.device}: {', '.join(outcomes) or 'none assigned'}",
         f"strandedness {library.strandedness}, mean fragment length {mean:.0f}",
-        *unusual(library.learned),
+        *library_notes(library.learned),
     ]
 
 

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from grayling.place.aligner import Progress, no_progress
+from grayling.place.driver import Progress, no_progress
 
 _STEPS = 1000
 _WITH_SHARE = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}, {remaining} left{postfix}"

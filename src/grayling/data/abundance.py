@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.data.evidence import WITNESS, Annotation, Kind, Library, Targets
+from grayling.data.evidence import WITNESS, Annotation, Kind, Targets
+from grayling.data.library import Library
 
 # The fragments that fit a transcript or gene; and of those, the ones that fit no other, or each of the rest too.
 SHARING = np.dtype([(name, "i8") for name in ("fitting", "no_other", "isoforms", "other_genes", "unspliced")])
@@ -79,6 +80,7 @@ class Abundance:
     bounds: NDArray[np.float64]  # the likelihood bound of the target's component
     intervals: Intervals | None = None  # of the transcripts alone; results of release 0.1.0 have none
     # Not stored in abundance.parquet:
+    sparse_counts: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))  # of `vb`, whatever the estimator
     gene_intervals: Intervals | None = None
     taken: NDArray[np.float64] | None = None  # by gene: the fragments that fit it and went to the background
     bootstraps: NDArray[np.float64] | None = None  # replicates by transcripts, from the bootstrap or the sampler

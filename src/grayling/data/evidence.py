@@ -1,6 +1,6 @@
 """What alignment hands to estimation: targets, weighted classes, and what was learned about the library."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from itertools import count
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.options import Level, Strandedness
+from grayling.data.library import Library
 
 # A place is 4 * the position on the transcript + the base that `reads` have there (A 0, C 1, T 2, G 3).
 SITE = np.dtype([("transcript", "i4"), ("place", "i4"), ("reads", "i4"), ("depth", "i4")])
@@ -19,8 +19,6 @@ EXON_PLACE = np.dtype([("transcript", "i4"), ("chromosome", "i4"), ("reverse", "
 # What the background was judged by. The first is the fragments on a gene's exons that fit no transcript and were not
 # counted. Then come the reads across its introns' borders, those across junctions there, and its exons' antisense.
 WITNESS = np.dtype([(name, "i8") for name in ("unfitting_count", "border_count", "junction_count", "antisense_count")])
-# A lost sequence with fewer copies, or a smaller share, is no artifact or contaminant but one of the donor's reads.
-_FEWEST_COPIES, _LEAST_SHARE = 10, 0.001
 
 
 class Kind(IntEnum):
@@ -103,53 +101,6 @@ class Classes:
 
     def __len__(self) -> int:
         return len(self.counts)
-
-
-@dataclass(frozen=True)
-class Library:
-    """What alignment found out about a sample. It holds nothing that depends on threads, paths or the clock."""
-
-    level: Level
-    paired: bool
-    strandedness: Strandedness  # as stated, or else as detected
-    # Every fragment has one outcome: assigned, too_short, no_seed, repetitive, low_score, genome, wrong_strand;
-    # and with UMIs duplicate, for each copy of a placed molecule but one.
-    outcomes: dict[str, int]
-    # Fragments whose first mate aligns only in the transcript's sense (forward) or only against it (reverse).
-    orientations: dict[str, int]
-    fragment_lengths: list[float]  # probabilities, from length 0
-    lone_mates: int = 0  # assigned pairs of which one mate aligned
-    # The learned terms as named curves, for example "position", "gc" and "error_rate"; an absent bias has none.
-    model: dict[str, list[float]] = field(default_factory=dict)
-    # What the reads told about the library, as docs/reference/outputs.md lists it. Files of version 1 have none of it.
-    learned: dict[str, Any] = field(default_factory=dict)
-    lost: dict[str, Any] = field(default_factory=dict)  # kinds, sequences and loci; version 1 has none
-    reference: dict[str, str] = field(default_factory=dict)  # sequence_hash and name_hash: SHA-256 over transcripts
-    options: dict[str, Any] = field(default_factory=dict)
-    device: str = "cpu"
-    warnings: list[str] = field(default_factory=list)
-
-    @property
-    def fragments(self) -> int:
-        return sum(self.outcomes.values())
-
-    @property
-    def assigned(self) -> int:
-        return self.outcomes["assigned"]
-
-    def share_of(self, outcome: str) -> float:
-        """Of all fragments, with the duplicates shared out among the outcomes that their molecules can have."""
-        placed = ("assigned", "genome", "wrong_strand")
-        copies = self.outcomes.get("duplicate", 0) / max(sum(self.outcomes.get(name, 0) for name in placed), 1)
-        return self.outcomes.get(outcome, 0) * (1 + copies * (outcome in placed)) / max(self.fragments, 1)
-
-    def publishable(self) -> "Library":
-        """Without the bases of lost reads that are not overrepresented, since those can show the donor's variants."""
-        if "sequences" not in self.lost:
-            return self
-        least = max(_FEWEST_COPIES, _LEAST_SHARE * self.fragments)
-        common = [row for row in self.lost["sequences"] if row["fragments"] >= least]
-        return replace(self, lost=self.lost | {"sequences": common})
 
 
 @dataclass(frozen=True)

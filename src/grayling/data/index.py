@@ -7,11 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling.data.arrays import merged
+from grayling.kernels.source import layout
+from grayling.kernels.structs import HostStruct, host_struct
+
+SEED_TABLES = layout("kernels/text.h", "Reference")
+END = layout("kernels/text.h", "TranscriptEnd")
+# These are stored, so they must not change with the kernels.
 PLANES = np.dtype([("low", "<u8"), ("high", "<u8")])
 EXTENT = np.dtype([("start", "<i8"), ("end", "<i8")])
 SPAN = np.dtype([("start", "<i8"), ("end", "<i8"), ("reach", "<i8"), ("target", "<u4"), ("reverse", "<u4")])
 EXON = np.dtype([("start", "<i8"), ("end", "<i8"), ("transcript", "<u4"), ("reverse", "<u4")])
-END = np.dtype([("position", "<i8"), ("inner", "<i8"), ("transcript", "<u4"), ("reverse", "<u4")])
 AMBIGUOUS = np.dtype([("start", "<i8"), ("length", "<u4"), ("letter", "<u4")])
 _BLOCK = 1024
 _REGION = 8192
@@ -33,7 +39,7 @@ def blocks_of(sequences: NDArray[Any], words: int) -> NDArray[np.uint32]:
 
 @dataclass(frozen=True)
 class SeedTables:
-    """What the kernels read: the fields of their `Reference`."""
+    """What the kernels read."""
 
     text: NDArray[Any]  # PLANES
     sequences: NDArray[Any]  # EXTENT
@@ -41,11 +47,15 @@ class SeedTables:
     buckets: NDArray[np.uint32]
     seeds: NDArray[np.uint64]
     spans: NDArray[Any]  # SPAN, by start
-    exons: NDArray[Any]  # EXON, by transcript and start; an index of version 1 has none
+    exons: NDArray[Any]  # EXON, by transcript and start; none without a genome
     transcript_count: int
     seed_length: int
     minimizer_length: int
     found_junctions: NDArray[np.uint64] = field(default_factory=lambda: np.zeros(0, np.uint64))  # in one sample
+
+    @cached_property
+    def struct(self) -> HostStruct:
+        return host_struct(self, SEED_TABLES)
 
     @property
     def lengths(self) -> NDArray[np.int64]:
@@ -54,6 +64,10 @@ class SeedTables:
     @property
     def chromosome_lengths(self) -> list[int]:
         return list(self.lengths[self.transcript_count :].tolist())
+
+    def outside_genes(self, positions: NDArray[np.int64]) -> NDArray[np.bool_]:
+        edges = np.stack(merged(self.spans["start"], self.spans["end"]), axis=1).ravel()
+        return np.asarray(np.searchsorted(edges, positions, "right") % 2 == 0)
 
     @property
     def span_count(self) -> int:
@@ -146,7 +160,6 @@ class Index:
     categories: list[str | None]
     chromosomes: list[str]
     hashes: dict[str, str]
-    # An index of version 1 has none of these.
     symbols: dict[str, str] = field(default_factory=dict)  # by gene, where the annotation or the headers tell
     biotypes: dict[str, str] = field(default_factory=dict)
     left_out: dict[str, int] = field(default_factory=dict)  # the annotation's rows that no transcript has, by kind

@@ -4,15 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-from numpy.typing import NDArray
+from grayling.data.arrays import Floats
 
 Feature = Literal["transcript", "gene"]
 Measure = Literal[
     "counts", "tpm", "effective_length", "length_scaled_counts", "uncertainty", "unspliced_counts", "background_counts"
 ]
 GENE_MEASURES: tuple[Measure, ...] = "unspliced_counts", "background_counts"  # which transcripts do not have
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from grayling.data.abundance import Abundance, Fit
+from grayling.data.arrays import Floats
 from grayling.data.evidence import Evidence
 from grayling.estimate.bootstrap import bootstrap
 from grayling.estimate.estimators import EM, Draws, maximum_likelihood, neural, rsem_em, variational
@@ -19,12 +20,10 @@ from grayling.estimate.posterior.intervals import intervals_of
 from grayling.estimate.posterior.laplace import approximate
 from grayling.estimate.problem import Problem, arrange
 from grayling.estimate.sharing import sharing_of, taken_by_background
-from grayling.estimate.solver import CpuSolver, Floats, Solution, Solver
+from grayling.estimate.solver import CpuSolver, Solution, Solver
 from grayling.options import EstimateOptions, Level
 from grayling.store import interval_weights
 from grayling.store.weights import SHIPPED, read_weights
-
-__all__ = ["estimate"]
 
 _NEGLIGIBLE_COUNT = 1e-7  # solvers keep every count positive; below this it is reported as 0
 
@@ -37,7 +36,7 @@ def estimate(evidence: Evidence, options: EstimateOptions, threads: int = 1, sol
     network = interval_weights.read_interval_weights(Path(options.interval_weights or interval_weights.SHIPPED))
     solution = estimator(solver, Draws.observed(solver))
     targets = evidence.targets.without_background()
-    counts = evidence.targets.fold_background(_reported(problem, solution.counts[0]))
+    counts = _counts(evidence, problem, solution.counts[0])
     unconverged = int(np.count_nonzero(~solution.converged))
     if unconverged and (options.estimator != "neural" or options.polish):
         warnings.append(
@@ -82,12 +81,23 @@ def estimate(evidence: Evidence, options: EstimateOptions, threads: int = 1, sol
         groups=groups,
         bounds=bounds[kept],
         intervals=intervals,
+        sparse_counts=_counts(evidence, problem, sparse),
         gene_intervals=gene_intervals,
         taken=taken_by_background(evidence, problem, solution.counts[0], genes),
         bootstraps=replicates,
         sharing=sharing_of(evidence.classes, problem, laplace, genes, counts[: len(genes)]),
         annotation=evidence.annotation,
     )
+
+
+def sparse_counts(evidence: Evidence, threads: int) -> Floats:
+    """Those of an `Abundance`, without all else that it has."""
+    solver = CpuSolver(arrange(evidence, threads), threads)
+    return _counts(evidence, solver.problem, variational(solver, Draws.observed(solver)).counts[0])
+
+
+def _counts(evidence: Evidence, problem: Problem, estimates: Floats) -> Floats:
+    return evidence.targets.fold_background(_reported(problem, estimates))
 
 
 def _reported(problem: Problem, estimates: Floats) -> Floats:

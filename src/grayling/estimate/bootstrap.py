@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from grayling.data.arrays import Floats
 from grayling.estimate.estimators import Draws
-from grayling.estimate.solver import Floats, Solution, Solver
+from grayling.estimate.solver import Solution, Solver
 from grayling.threads import map_threads
 
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from grayling.data.arrays import Floats
 from grayling.estimate.faint import with_genes_judged
 from grayling.estimate.presence import ONE_ROUND, REFIT, with_undecided
-from grayling.estimate.solver import Floats, Method, Settings, Solution, Solver
+from grayling.estimate.solver import Method, Settings, Solution, Solver
 from grayling.store.weights import LAYERS, Weights, flatten
 
 EM = Settings(Method.QUASI_NEWTON, max_passes=10_000, tolerance=1e-7)

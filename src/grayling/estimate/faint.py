@@ -7,8 +7,9 @@ background. So each such gene is judged as a whole, against how often genes of i
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling.data.arrays import Floats
 from grayling.estimate.presence import FAINT, ONE_ROUND, PRESENT, REFIT, by_component, sparsity
-from grayling.estimate.solver import Floats, Solver
+from grayling.estimate.solver import Solver
 
 _SURE = 6  # fragments
 _PROBE = 1e-4  # of its count, at which a gene leaves its fragments to their other sources

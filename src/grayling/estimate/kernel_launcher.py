@@ -8,28 +8,20 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from grayling import _solve
+from grayling.kernels.source import layout
+from grayling.kernels.structs import HostStruct
 
 Array = Any  # in the device's memory
 
-_FAMILIES = (
-    "family_members family_cells family_visits visit_tiles tile_rows row_members row_weights lane_counts lane_noise "
-    "inverse_lengths unique_counts"
-)
-
-
-def _struct(pointers: str, numbers: str = "") -> np.dtype[Any]:
-    return np.dtype([(name, np.uint64) for name in pointers.split()] + [(name, np.int64) for name in numbers.split()])
-
-
-LAPLACE = _struct(f"{_FAMILIES} centers rates estimates added genes cells directions spreads")
-CHAIN = _struct(f"{_FAMILIES} shapes directions rivals counts rates fragments dealt visits", "key slides")
-PERCEPTRON = _struct("inputs weights outputs", "items")
+LAPLACE = layout("kernels/posterior/laplace.h", "Laplace")
+CHAIN = layout("kernels/posterior/gibbs.h", "Chain")
+PERCEPTRON = layout("kernels/posterior/perceptron.h", "Perceptron")
 STRUCTS = {"approximate_families": LAPLACE, "deal_tiles": CHAIN, "draw_families": CHAIN, "judge_items": PERCEPTRON}
 
 
-class Kernels(Protocol):
+class Launcher(Protocol):
     def hold(self, arrays: Mapping[str, NDArray[Any]]) -> dict[str, Array]:
-        """Kernels may write to these, and so on the CPU to the arrays themselves."""
+        """Launcher may write to these, and so on the CPU to the arrays themselves."""
         ...
 
     def empty(self, count: int, dtype: DTypeLike) -> Array: ...
@@ -44,7 +36,7 @@ class Kernels(Protocol):
 
 
 @dataclass(frozen=True)
-class CpuKernels:
+class CpuLauncher:
     threads: int
 
     def hold(self, arrays: Mapping[str, NDArray[Any]]) -> dict[str, Array]:
@@ -60,6 +52,5 @@ class CpuKernels:
         return np.asarray(array)
 
     def launch(self, name: str, count: int, fields: Mapping[str, Any]) -> None:
-        given = (fields[field] for field in STRUCTS[name].names or ())
-        values = tuple(each.ctypes.data if isinstance(each, np.ndarray) else each or 0 for each in given)
-        getattr(_solve, name)(count, np.array(values, STRUCTS[name]).tobytes(), self.threads)
+        work = HostStruct(STRUCTS[name]).set(**{field: fields[field] for field in STRUCTS[name].names or ()})
+        getattr(_solve, name)(count, work.packed.tobytes(), self.threads)

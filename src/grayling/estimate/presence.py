@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from grayling.data.arrays import Floats
 from grayling.estimate.problem import Problem
-from grayling.estimate.solver import Floats, Method, Settings, Solver
+from grayling.estimate.solver import Method, Settings, Solver
 
 ONE_ROUND = Settings(Method.PLAIN_EM, max_passes=2, tolerance=np.inf)  # a lone pass would also sum the likelihood
 REFIT = Settings(Method.PLAIN_EM, max_passes=15, tolerance=1e-7)

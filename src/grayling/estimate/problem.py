@@ -103,7 +103,7 @@ def arrange(evidence: Evidence, threads: int) -> Problem:
         transcripts=transcripts,
         genes=genes[:transcripts],
         gene_kinds=_gene_kinds(targets, genes, arrays["unique_fragments"]),
-        lumpy=bool(evidence.library.learned.get("lumpiness")),
+        lumpy=bool(evidence.library.learned.lumpiness),
         inverse_lengths=1 / targets.effective_lengths[arrays["targets"]],
         unaligned=outcomes.get("no_seed", 0) + outcomes.get("low_score", 0),
         **arrays,

@@ -5,10 +5,10 @@ from numpy.typing import NDArray
 
 from grayling import _align
 from grayling.data.abundance import SHARING, Sharing
+from grayling.data.arrays import Floats
 from grayling.data.evidence import Classes, Evidence
 from grayling.estimate.posterior.laplace import Laplace
 from grayling.estimate.problem import Problem
-from grayling.estimate.solver import Floats
 
 _MOST_PARTNERS = 5
 

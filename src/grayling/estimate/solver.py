@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _solve
-from grayling.estimate.kernel_launcher import CpuKernels, Kernels
+from grayling.data.arrays import Floats
+from grayling.estimate.kernel_launcher import CpuLauncher, Launcher
 from grayling.estimate.problem import Problem
-
-Floats = NDArray[np.float64]
 
 
 class Method(Enum):
@@ -53,7 +52,7 @@ class Solver(Protocol):
     batch_size: int  # replicates that are best solved in one call
 
     @property
-    def kernels(self) -> Kernels: ...
+    def kernels(self) -> Launcher: ...
 
     def solve(self, settings: Settings, counts: Floats, start: Floats, background: Floats) -> Solution:
         """Each replicate has a row of `counts`, laid out as the problem's, a row of `start`, and its noise."""
@@ -68,8 +67,8 @@ class CpuSolver:
     batch_size: int = 4
 
     @property
-    def kernels(self) -> Kernels:
-        return CpuKernels(self.threads)
+    def kernels(self) -> Launcher:
+        return CpuLauncher(self.threads)
 
     def solve(self, settings: Settings, counts: Floats, start: Floats, background: Floats) -> Solution:
         shape = len(start), self.problem.components

@@ -126,7 +126,7 @@ class Results:
             unspliced=counts[(self._owners == number) & ~abundance.is_transcript].sum(),
             taken=Taken(
                 stored.get("background_count", 0),
-                abundance.library.learned.get("dna"),
+                abundance.library.learned.dna,
                 *(stored.get(f"{witness}_count") for witness in ("border", "junction", "antisense")),
             ),
             isoforms=isoforms,

@@ -2,30 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _align
-from grayling.data.index import SeedTables
+from grayling.align.aligner import CpuAligner
+from grayling.data.index import SEED_TABLES, SeedTables
 from grayling.errors import GraylingError
 from grayling.gpu import device
-from grayling.gpu.layouts import MODEL, PATCHES, REFERENCE, Struct, fields_of
 from grayling.gpu.place import COUNTER_COPIES, BatchPlacer, DevicePlaced
 from grayling.gpu.source import READ_AHEAD, RECORD_BYTES, DeviceReads, DeviceSource, ReadFault
-from grayling.gpu.store import HeldStore, PlacedStore, Room
+from grayling.gpu.store import PlacedStore, Room, WaitingStore
 from grayling.gpu.weigh import Weigher
 from grayling.io.spool import Spool
-from grayling.model.tables import Model
-from grayling.place.aligner import CpuAligner, Progress, Weighed
-from grayling.place.placed import HANDED, HELD, Placed
-from grayling.place.probe import Probe
+from grayling.kernels.structs import Struct, fields_of
+from grayling.model.tables import MODEL, Model
+from grayling.model.weigh import Tally
+from grayling.place.cpu import place_batch
+from grayling.place.driver import Done, Progress, place_twice
+from grayling.place.placed import HANDED
 from grayling.place.rules import Rules
 from grayling.place.survey import Intake, new_base_counts, spooled
-from grayling.place.traits import Traits, learn_traits
-from grayling.place.unplaced_origins import LostReads
-from grayling.place.waiting_reads import HeldReads, rows_of
+from grayling.place.traits import Traits
+from grayling.place.waiting_reads import WaitingReads, rows_of
 from grayling.reads import Lane, ReadBatch, ReadSource
 from grayling.threads import map_threads, repeat_on_threads
 
@@ -49,12 +49,12 @@ class GpuAligner:
     name = "gpu"
 
     def __init__(self, tables: SeedTables, threads: int) -> None:
-        fields = fields_of(tables, REFERENCE)
+        fields = fields_of(tables, SEED_TABLES)
         index_bytes = sum(value.nbytes for value in fields.values() if isinstance(value, np.ndarray))
         with device.explained():
-            self._sizes = device.kernels_of("place").sizes("read", "search", "seed", "candidate")
+            self.sizes = device.kernels_of("place").sizes("read", "search", "seed", "candidate")
             device.require_memory(index_bytes + _LEAST_WORK_SPACE, "This index")
-            self._reference = device.upload_fields(fields)
+            self.reference = device.upload_fields(fields)
             free = device.free_memory()
         half = int(free * _WORKING) // 2
         self.threads, self.workers, self.room = threads, WORKERS, int(free * _KEEPING)
@@ -67,75 +67,24 @@ class GpuAligner:
         self, tables: SeedTables, lanes: Sequence[Lane], rules: Rules, survey: Intake, progress: Progress
     ) -> Traits:
         """`tables` must be those that the aligner was made for. Placements that stay on the card wait for `weigh`."""
-        with device.explained():
+        with device.explained(), WaitingReads() as overflow:
             try:
-                return self._place(tables, lanes, rules, survey, progress)
+                with DeviceSource(lanes, self.batch_size, self.threads) as source:
+                    survey.paired = source.paired
+                    passes = _Passes(self, tables, source, survey, overflow)
+                    traits = place_twice(tables, rules, passes, progress)
             except ReadFault as fault:
                 raise _as_on_cpu(lanes, self.threads) or fault.error from None
-
-    def _place(
-        self, tables: SeedTables, lanes: Sequence[Lane], rules: Rules, survey: Intake, progress: Progress
-    ) -> Traits:
-        base_counts = device.zeros(COUNTER_COPIES * new_base_counts().size, np.uint64)
-        probe, room, self.handed = Probe(), Room(self.room), []
-        store = PlacedStore(survey, self._reference, room)
-        sizes: list[tuple[int, int]] = []  # of each batch, and of its held part
-
-        def run(batch: ReadBatch, mates: list[DeviceReads], chosen: Rules, handed: float) -> tuple[NDArray[Any], int]:
-            """Returns each FRAGMENT, and the longest read."""
-
-            def on_host(rows: NDArray[np.intp]) -> None:
-                some, bases = rows_of(batch, rows), new_base_counts()
-                *arrays, _ = _align.Placer(tables, chosen, False).place(some.mates, survey.lowest_tier, bases)
-                placed = replace(Placed.from_bytes(*arrays), umis=some.umis)
-                store.add_from_host(placed, bases)
-                fragments["outcome"][rows] = placed.fragments["outcome"]
-
-            placer = BatchPlacer(self._reference, self._sizes, chosen, mates, self.share)
-            fragments = store.add(batch, placer.place(survey.lowest_tier, handed, base_counts), placer.fragments)
-            heavy = np.flatnonzero(fragments["outcome"] == HANDED)
-            self.handed.append(len(heavy))
-            map_threads(on_host, np.split(heavy, range(0, len(heavy), _HANDED_AT_ONCE))[1:], self.threads)
-            lost.add(batch, fragments["outcome"])
-            return fragments, placer.longest
-
-        def first_pass(batch: ReadBatch) -> None:
-            mates = list(map(DeviceReads.of, batch.mates))
-            fragments, longest = run(batch, mates, rules.for_first_pass(), _FIRST_HANDED)
-            probe.add(batch, fragments["hash"])
-            held.add(batch, mates, rows := np.flatnonzero(fragments["outcome"] == HELD), longest)
-            sizes.append((len(batch), len(rows)))
-            progress(len(batch), source.progress())
-
-        def second_pass(_: int) -> bool:
-            if (batch := held.next_batch()) is not None:
-                run(batch, list(map(DeviceReads.of, batch.mates)), traits.rules, late_share)
-            return batch is not None
-
-        with HeldReads() as overflow, LostReads() as lost:
-            held = HeldStore(overflow, room)
-            with DeviceSource(lanes, self.batch_size, self.threads) as source:
-                survey.paired = source.paired
-                source.feed(first_pass, self.workers)
-            traits = learn_traits(tables, probe.mates(), rules)
-            # The held fragments are the hard ones, and get what is left of the host's share.
-            total, waiting = map(sum, zip((0, 1), *sizes, strict=True))
-            rounds = traits.rules.quick_round + 1 + bool(traits.rules.deep_percent)
-            late_share = min(max(HANDED_SHARE * total - sum(self.handed), 0) / waiting / rounds, 1)
-            device.free_memory()  # the first pass's blocks belong to its own streams
-            device.on_streams(second_pass, self.workers)
-            traits = replace(traits, lost=lost.summary())
-        store.finish(base_counts)
-        self._kept = store.kept
+            self._kept, self.handed = passes.finish(), passes.handed
         return replace(traits, warnings=source.warnings() + traits.warnings)
 
-    def weigh(self, model: Model, spool: Spool, table: _align.ClassTable) -> Weighed:
+    def weigh(self, model: Model, spool: Spool, table: _align.ClassTable) -> Tally:
         kept, self._kept = self._kept, []  # held to the end, since other streams than theirs read them
         parts, numbers = iter(kept), iter(spool.numbers)
         with device.explained():
             device.free_memory()  # the place step's blocks belong to its own streams
-            fields = fields_of(model, MODEL) | {"text": self._reference["text"]}
-            fields["patches"] = device.upload_fields(fields_of(model.patches, PATCHES))
+            fields = fields_of(model, MODEL, text=self.reference["text"])
+            fields["patches"] = device.upload_fields(fields["patches"])
             struct, totals = Struct(MODEL).set(**device.upload_fields(fields)), device.zeros(3, np.uint64)
             weighers = [Weigher(struct, totals, table, self.share) for _ in range(self.workers)]
             on_host = []
@@ -153,7 +102,57 @@ class GpuAligner:
                 return True
 
             device.on_streams(step, self.workers)
-            return Weighed(*map(sum, zip(device.download(totals).tolist(), *on_host, strict=True)))
+            return Tally(*map(sum, zip(device.download(totals).tolist(), *on_host, strict=True)))
+
+
+class _Passes:
+    def __init__(
+        self, card: GpuAligner, tables: SeedTables, source: DeviceSource, survey: Intake, overflow: WaitingReads
+    ) -> None:
+        self.source, self._card, self._tables, self._survey = source, card, tables, survey
+        self._base_counts, room = device.zeros(COUNTER_COPIES * new_base_counts().size, np.uint64), Room(card.room)
+        self._store, self._waiting = PlacedStore(survey, card.reference, room), WaitingStore(overflow, room)
+        self._sizes: list[tuple[int, int]] = []  # of each batch, and of its part that waits
+        self.handed: list[int] = []
+
+    def first(self, rules: Rules, done: Done) -> None:
+        self.source.feed(lambda batch: self._place(batch, rules, _FIRST_HANDED, done), self._card.workers)
+
+    def keep(self, batch: ReadBatch, rows: NDArray[np.intp]) -> None:
+        self._waiting.add(batch, rows)
+        self._sizes.append((len(batch), len(rows)))
+
+    def second(self, rules: Rules, done: Done) -> None:
+        def step(_: int) -> bool:
+            if (batch := self._waiting.next_batch()) is not None:
+                self._place(batch, rules, share, done)
+            return batch is not None
+
+        # The fragments that waited are the hard ones, and get what is left of the host's share.
+        total, waiting = map(sum, zip((0, 1), *self._sizes, strict=True))
+        rounds = rules.quick_round + 1 + bool(rules.deep_percent)
+        share = min(max(HANDED_SHARE * total - sum(self.handed), 0) / waiting / rounds, 1)
+        device.free_memory()  # the first pass's blocks belong to its own streams
+        device.on_streams(step, self._card.workers)
+
+    def finish(self) -> list[DevicePlaced]:
+        self._store.finish(self._base_counts)
+        return self._store.kept
+
+    def _place(self, batch: ReadBatch, rules: Rules, handed_share: float, done: Done) -> None:
+        def on_host(rows: NDArray[np.intp]) -> None:
+            bases = new_base_counts()
+            placed, _ = place_batch(_align.Placer(self._tables, rules, False), rows_of(batch, rows), tier, bases)
+            self._store.add_from_host(placed, bases)
+            fragments["outcome"][rows] = placed.fragments["outcome"]
+
+        card, tier, mates = self._card, self._survey.lowest_tier, tuple(map(DeviceReads.of, batch.mates))
+        placer = BatchPlacer(card.reference, card.sizes, rules, mates, card.share)
+        fragments = self._store.add(batch, placer.place(tier, handed_share, self._base_counts), placer.fragments)
+        heavy = np.flatnonzero(fragments["outcome"] == HANDED)
+        self.handed.append(len(heavy))
+        map_threads(on_host, np.split(heavy, range(0, len(heavy), _HANDED_AT_ONCE))[1:], card.threads)
+        done(replace(batch, mates=mates), fragments)
 
 
 def _as_on_cpu(lanes: Sequence[Lane], threads: int) -> GraylingError | None:

@@ -17,8 +17,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from grayling.errors import GraylingError
-from grayling.gpu.layouts import Struct
 from grayling.gpu.sources import OPTIONS, source_of
+from grayling.kernels.structs import Struct
 from grayling.threads import repeat_on_threads
 
 Array = Any  # a cupy.ndarray of numbers; an array of structs is held as bytes
@@ -29,7 +29,7 @@ _NO_MEMORY = "The GPU ran out of memory. Is another program using it?"
 _timings: list[tuple[str, Any, Any]] | None = None
 
 
-class Kernels:
+class Module:
     """One module's kernels. They are compiled at first use, and CuPy keeps the result on disk."""
 
     def __init__(self, module: str) -> None:
@@ -59,8 +59,8 @@ class Kernels:
 
 
 @cache
-def kernels_of(module: str) -> Kernels:
-    return Kernels(module)
+def kernels_of(module: str) -> Module:
+    return Module(module)
 
 
 def _argument(value: Any) -> Any:

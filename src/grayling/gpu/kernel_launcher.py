@@ -8,10 +8,10 @@ from numpy.typing import DTypeLike, NDArray
 from grayling.estimate.kernel_launcher import STRUCTS
 from grayling.gpu import device
 from grayling.gpu.device import Array
-from grayling.gpu.layouts import Struct
+from grayling.kernels.structs import Struct
 
 
-class GpuKernels:
+class GpuLauncher:
     @device.explained()
     def hold(self, arrays: Mapping[str, NDArray[Any]]) -> dict[str, Array]:
         return device.upload_fields(dict(arrays))

@@ -9,21 +9,9 @@ from numpy.typing import NDArray
 
 from grayling.gpu import device
 from grayling.gpu.device import Array
-from grayling.gpu.layouts import (
-    COUNTERS,
-    DEEP,
-    MAX_BAND,
-    MAX_BANDED,
-    PLACED,
-    QUICK,
-    QUICK_SEEDS,
-    RULES,
-    THOROUGH,
-    WORK,
-    Struct,
-    fields_of,
-)
+from grayling.gpu.layouts import COUNTERS, DEEP, MAX_BAND, MAX_BANDED, PLACED, QUICK, QUICK_SEEDS, THOROUGH, WORK
 from grayling.gpu.source import DeviceReads
+from grayling.kernels.structs import Struct, fields_of
 from grayling.place.placed import EDIT, FRAGMENT, PLACEMENT, Placed
 from grayling.place.rules import Rules
 from grayling.reads.batch import LENGTH
@@ -63,7 +51,7 @@ class Part:
     """What one round made."""
 
     placed: DevicePlaced
-    sample: DevicePlaced  # the same fragments, with the placements of the fit's sample alone
+    subset: DevicePlaced  # the same fragments, with the placements of the fit's subset alone
     rows: Array  # of the fragments, in the batch
 
 
@@ -78,8 +66,8 @@ class BatchPlacer:
         self._rounds = [QUICK] * rules.quick_round + [THOROUGH] + [DEEP] * bool(rules.deep_percent)
         self.fragments = device.empty(len(mates[0]) * FRAGMENT.itemsize)  # in the batch's order
         self._mates, self._count = len(mates), len(mates[0])
-        self.longest = max(int(reads.records[:, LENGTH].max(initial=0)) for reads in mates)
-        reads, words = self._count * self._mates, self.longest // 64 + 3
+        self._longest = max(int(reads.records[:, LENGTH].max(initial=0)) for reads in mates)
+        reads, words = self._count * self._mates, self._longest // 64 + 3
         batch = {
             "texts": [mate.device_text for mate in mates],
             "records": [mate.device_records for mate in mates],
@@ -90,7 +78,7 @@ class BatchPlacer:
             "mates": self._mates,
             "words": words,
         }
-        self._work = Struct(WORK).set(reference=reference, rules=fields_of(rules, RULES), batch=batch)
+        self._work = Struct(WORK).set(reference=reference, rules=fields_of(rules, WORK["rules"]), batch=batch)
 
     def place(self, lowest_tier: int, handed_share: float, base_counts: Array) -> list[Part]:
         """Each fragment ends up in one of the parts, or HELD, or HANDED: in each round up to `handed_share` of those
@@ -104,7 +92,7 @@ class BatchPlacer:
         for depth in self._rounds:
             members = device.empty(left, np.uint32)
             self._run("list_retries", self._count, _new_counters(), members)
-            stride = self.longest // 3 + 4 if depth else QUICK_SEEDS
+            stride = self._longest // 3 + 4 if depth else QUICK_SEEDS
             slot_bytes = self._mates * (self._sizes["search"] + stride * self._sizes["seed"] + _SLOT_BYTES)
             left = 0
             for group in _slices(members, self._share // slot_bytes):
@@ -144,7 +132,9 @@ class BatchPlacer:
         tickets = device.empty(count, np.uint64)
         self._run("rank_slots", count, counters, tickets)
         totals = _read(counters)
-        slots, rooms = np.cumsum(totals["slots"]), np.cumsum(totals["rooms"])  # up to each rank
+        slots, rooms = np.cumsum(
+            [totals["slots"]["lengths"], totals["rooms"]], axis=1, dtype=np.int64
+        )  # up to each rank
         highest = min(
             max(int(np.searchsorted(slots, count * (1 - handed_share))), _LIGHT_RANKS - 1),
             int(np.count_nonzero(rooms * (self._sizes["candidate"] + _BESIDE_CANDIDATE) <= self._share)) - 1,
@@ -171,7 +161,7 @@ class BatchPlacer:
         self._run("select_placements", count, order)
 
     def _open_gaps(self, order: Array, most: int, jobs: Array, counters: Array) -> None:
-        count, stride = order.size * self._mates, (self.longest + 1) * MAX_BAND
+        count, stride = order.size * self._mates, (self._longest + 1) * MAX_BAND
         tickets, reads = device.empty(max(count, most), np.uint64), device.empty(count, np.uint32)
         self._run("rank_gaps", count, order, counters, tickets)
         self._run("order_gaps", count, order, counters, tickets, reads)
@@ -196,8 +186,8 @@ class BatchPlacer:
         self._work.set(round={"placements": placements, "edits": edits})
         self._run("record_placements", order.size, order, counters, lowest_tier, fragments, rows)
         self._work.set(round=dict.fromkeys(["placements", "edits"]))
-        sample = DevicePlaced(fragments, placements[: sizes[0][0]], edits[: sizes[1][0]])
-        return Part(DevicePlaced(fragments, placements, edits), sample, rows), int(totals["retries"])
+        subset = DevicePlaced(fragments, placements[: sizes[0][0]], edits[: sizes[1][0]])
+        return Part(DevicePlaced(fragments, placements, edits), subset, rows), int(totals["retries"])
 
 
 def _new_counters() -> Array:

@@ -17,7 +17,7 @@ from grayling.align import align_reads
 from grayling.data.evidence import Evidence
 from grayling.errors import GraylingError
 from grayling.estimate.estimators import EM, ONE_PASS, VB, Draws, even_start, variational
-from grayling.estimate.kernel_launcher import Kernels
+from grayling.estimate.kernel_launcher import Launcher
 from grayling.estimate.posterior.figures import figures_of
 from grayling.estimate.posterior.gibbs import sample
 from grayling.estimate.posterior.intervals import intervals_of
@@ -25,12 +25,12 @@ from grayling.estimate.posterior.laplace import approximate
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver, Settings
 from grayling.gpu.trial import Trial, make_trial
+from grayling.kernels.source import PACKAGE
 from grayling.options import AlignOptions
 from grayling.store.interval_weights import read_interval_weights
 
 Stage = Literal["alignment", "estimation"]
 
-_PACKAGE = Path(__file__).parents[1]
 _FRAGMENTS = 1000
 _LONGEST_READ = 250  # one of 1,000 bases would take the card longer than all the others
 _PASSES = 6  # enough for every kind of step, and too few for rounding to part the two devices' ways
@@ -71,7 +71,7 @@ def _record_of(stage: Stage) -> Path:
     from grayling.gpu import device
 
     build = sha256(f"{__version__} {device.identity()}".encode())
-    for path in sorted(path for folder in ("gpu", "kernels") for path in (_PACKAGE / folder).rglob("*")):
+    for path in sorted(path for folder in ("gpu", "kernels") for path in (PACKAGE / folder).rglob("*")):
         build.update(path.read_bytes() if path.suffix in (".py", ".cu", ".h") else b"")
     folder = Path(os.environ.get("CUPY_CACHE_DIR") or Path.home() / ".cupy/kernel_cache")
     return folder / f"grayling-{stage}-{build.hexdigest()}.passed"
@@ -133,7 +133,7 @@ def solver_difference(evidence: Evidence, methods: Sequence[Settings] = _METHODS
 
 def posterior_difference(evidence: Evidence) -> str | None:
     """The CPU solves for both, so that the kernels start from the same numbers, and have to end with the same."""
-    from grayling.gpu.kernel_launcher import GpuKernels
+    from grayling.gpu.kernel_launcher import GpuLauncher
 
     problem = arrange(evidence, threads=1)
     cpu, genes = CpuSolver(problem, threads=1), evidence.targets.gene_numbers[1][: problem.transcripts]
@@ -151,8 +151,8 @@ def posterior_difference(evidence: Evidence) -> str | None:
 
     class Mixed(CpuSolver):
         @property
-        def kernels(self) -> Kernels:
-            return GpuKernels()
+        def kernels(self) -> Launcher:
+            return GpuLauncher()
 
     expected, found = answers(cpu), answers(Mixed(problem, threads=1))
     return next((f"the {name} differ from the CPU's" for name in expected if found[name] != expected[name]), None)

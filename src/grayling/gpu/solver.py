@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling.data.arrays import Floats
 from grayling.estimate.problem import Problem
-from grayling.estimate.solver import Floats, Method, Settings, Solution
+from grayling.estimate.solver import Method, Settings, Solution
 from grayling.gpu import device
 from grayling.gpu.device import Array
-from grayling.gpu.kernel_launcher import GpuKernels
-from grayling.gpu.layouts import PROBLEM, PROGRESS, RATIO_BYTES, SETTINGS, SOLVE, Struct, fields_of
+from grayling.gpu.kernel_launcher import GpuLauncher
+from grayling.gpu.layouts import PROGRESS, RATIO_BYTES, SOLVE
 from grayling.gpu.sources import solve_module
+from grayling.kernels.structs import Struct, fields_of
 
 FAN_IN = 32  # the terms that one thread adds up
 
@@ -51,11 +53,11 @@ class _Tier:
 
 class GpuSolver:
     device = "gpu"
-    kernels = GpuKernels()
+    kernels = GpuLauncher()
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        fields = fields_of(problem, PROBLEM)
+        fields = fields_of(problem, SOLVE["problem"], lane_noise=problem.class_noise)
         rows, tiles = len(problem.row_slots), len(problem.tile_rows) - 1
         fixed_bytes = sum(array.nbytes for array in fields.values()) + problem.counts.nbytes + rows * _ROW_BYTES
         replicate_bytes = (
@@ -95,7 +97,7 @@ class GpuSolver:
         done = device.zeros(replicates * components, np.bool_)
         solve = Struct(SOLVE).set(
             problem=self._fields,
-            settings=device.upload_fields(fields_of(settings, SETTINGS)),
+            settings=device.upload_fields(fields_of(settings, SOLVE["settings"])),
             tree=self._tree,
             replicates=self._work_space(settings.method, replicates)
             | {"counts": self._uploaded(counts), "background": device.upload(background), "done": done},
@@ -148,7 +150,7 @@ class GpuSolver:
         problem, launch = self.problem, device.kernels_of("transpose").launch
         rows, tile_chunks = len(problem.row_slots), device.upload(_owners(problem.chunk_tiles))
         keys, row_tiles = device.empty(rows, np.uint64), device.empty(rows, np.uint32)
-        launch("key_rows", tile_chunks.size, Struct(PROBLEM).set(**self._fields), tile_chunks, keys, row_tiles)
+        launch("key_rows", tile_chunks.size, Struct(SOLVE["problem"]).set(**self._fields), tile_chunks, keys, row_tiles)
         lists = {name: device.empty(rows, np.uint32) for name in ("entry_rows", "entry_tiles")}
         slot_entries = device.empty(len(problem.slot_targets), np.int64)
         if rows:

@@ -1,7 +1,6 @@
 """What stays on the card from one pass or step to the next. Once its room is full, the rest goes to the spools."""
 
 import threading
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -9,16 +8,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling.data.index import SEED_TABLES
 from grayling.gpu import device
 from grayling.gpu.device import Array
-from grayling.gpu.layouts import REFERENCE, TABLES, Struct
+from grayling.gpu.layouts import TABLES
 from grayling.gpu.place import DevicePlaced, Part
 from grayling.gpu.source import COLUMNS, DeviceReads
+from grayling.kernels.structs import Struct
 from grayling.place.placed import FRAGMENT, OUTCOMES, Placed
 from grayling.place.survey import Intake, Survey, new_base_counts
-from grayling.place.waiting_reads import HeldReads
+from grayling.place.waiting_reads import WaitingReads
 from grayling.reads import ReadBatch
-from grayling.reads.batch import TEXT_PADDING
+from grayling.reads.batch import LENGTH, TEXT_PADDING
 
 
 class Room:
@@ -38,7 +39,7 @@ class PlacedStore:
     def __init__(self, intake: Intake, reference: dict[str, Any], room: Room) -> None:
         self.kept: list[DevicePlaced] = []
         self._intake, self._room, self._numbers = intake, room, count()
-        self._reference, self._no_bases = Struct(REFERENCE).set(**reference), new_base_counts()
+        self._reference, self._no_bases = Struct(SEED_TABLES).set(**reference), new_base_counts()
         tables = intake.tallies if isinstance(intake, Survey) else []
         fits = room.take(sum(4 * table.size for table in tables))
         self._tallies = [device.zeros(table.size, np.uint32) for table in tables if fits]
@@ -53,10 +54,10 @@ class PlacedStore:
                 launch("tally_fragments", len(placed), self._reference, placed.struct(), int(survey.paired), tables)
                 self.kept.append(placed)
             whole, *arrays = device.download_all(
-                [fragments, *(each for part in parts for each in part.sample.arrays())]
+                [fragments, *(each for part in parts for each in part.subset.arrays())]
             )
             for at in range(0, len(arrays), 3):
-                survey.sample(Placed.from_bytes(*arrays[at : at + 3]), self._no_bases)
+                survey.add_to_subset(Placed.from_bytes(*arrays[at : at + 3]), self._no_bases)
         else:
             wanted = [each for part in parts for each in (*part.placed.arrays(), part.rows)]
             whole, *arrays = device.download_all([fragments, *wanted])
@@ -79,14 +80,16 @@ class PlacedStore:
         self._tallies = []
 
 
-class HeldStore:
+class WaitingStore:
     """The reads that wait for the second pass. Any thread may add or take."""
 
-    def __init__(self, overflow: HeldReads, room: Room) -> None:
+    def __init__(self, overflow: WaitingReads, room: Room) -> None:
         self._overflow, self._room = overflow, room
         self._kept: list[tuple[int, list[Array]]] = []  # a batch's number, and the text and records of each mate
 
-    def add(self, batch: ReadBatch, mates: Sequence[DeviceReads], rows: NDArray[np.intp], longest: int) -> None:
+    def add(self, batch: ReadBatch, rows: NDArray[np.intp]) -> None:
+        mates = list(map(DeviceReads.of, batch.mates))
+        longest = max(int(reads.records[rows, LENGTH].max(initial=0)) for reads in mates)
         size = len(rows) * 2 * longest + TEXT_PADDING
         if not len(rows) or batch.umis or not self._room.take(len(mates) * (size + 4 * COLUMNS * len(rows))):
             return self._overflow.add(batch, rows)

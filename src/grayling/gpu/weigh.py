@@ -5,8 +5,9 @@ import numpy as np
 from grayling import _align
 from grayling.gpu import device
 from grayling.gpu.device import Array
-from grayling.gpu.layouts import ROW_BYTES, Struct
+from grayling.gpu.layouts import ROW_BYTES
 from grayling.gpu.place import DevicePlaced
+from grayling.kernels.structs import Struct
 from grayling.place.placed import PLACEMENT
 
 _MERGE_BYTES = 128  # for each row: itself and its key twice, the sort's space, and three sizes with their sums

@@ -1,4 +1,4 @@
-// What the place step spools for the fit and weigh steps. place/placed.py holds the same layouts for NumPy.
+// What the place step spools for the fit and weigh steps.
 #pragma once
 
 #include "base.h"

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _align
+from grayling.data.arrays import Floats, heads
 from grayling.data.evidence import Classes
 from grayling.model.background import Background
-from grayling.model.background.parts import Floats, heads
 from grayling.model.tables import LOSSES, NEGLIGIBLE, nearest_codes
 from grayling.threads import map_threads
 

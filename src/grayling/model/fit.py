@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from grayling._align import BIAS_BINS, BIAS_TERMS, POSITION_BINS
 from grayling.data.index import Index
+from grayling.data.library import Learned
 from grayling.model.background import Background, learn_background
 from grayling.model.background.patches import patch_targets
-from grayling.model.foreign_fragments import allowances
+from grayling.model.foreign_fragments import allowed_accidents
 from grayling.model.strand import Strand
 from grayling.model.subset import Expectation, Subset
 from grayling.model.tables import COVERAGE_STEPS, LEVELS, STRANDS, Model, Patches, fixed, target_table
@@ -41,12 +42,12 @@ class Fitted:
     fragment_lengths: NDArray[np.float64]
     curves: dict[str, list[float]]
     background: Background
-    learned: dict[str, Any]
+    learned: Learned
     sites: Sites | None  # where coverage is lumpy
 
 
-def fit(index: Index, survey: Survey, strand: Strand, options: AlignOptions, threads: int) -> Fitted:
-    terms = _Terms(index, survey, strand, options, threads)
+def fit(index: Index, survey: Survey, strand: Strand, traits: Learned, options: AlignOptions, threads: int) -> Fitted:
+    terms = _Terms(index, survey, strand, traits, options, threads)
     for turn, passes in enumerate(_TURNS[options.evidence]):
         if options.evidence == "full" and turn == _USUAL_TURNS and not (terms.decay or terms.overhang.matters):
             break
@@ -60,7 +61,7 @@ def fit(index: Index, survey: Survey, strand: Strand, options: AlignOptions, thr
         # With the genome, unspliced RNA has a place of its own.
         model = replace(model, doubts_partial=not index.chromosomes)
         sites = find_sites(model, terms.subset, expectation, terms.bias, terms.lengths, survey.lowest_tier)
-        terms.learned["lumpiness"] = round(sites.lumpiness, 3)
+        terms.learned = replace(terms.learned, lumpiness=round(sites.lumpiness, 3))
         model, sites = (sites.marked_in(model, effective_lengths), sites) if sites.lumpiness else (model, None)
     return Fitted(model, effective_lengths, terms.lengths, terms.curves(), terms.background, terms.learned, sites)
 
@@ -68,7 +69,9 @@ def fit(index: Index, survey: Survey, strand: Strand, options: AlignOptions, thr
 class _Terms:
     """The terms as learned so far."""
 
-    def __init__(self, index: Index, survey: Survey, strand: Strand, options: AlignOptions, threads: int) -> None:
+    def __init__(
+        self, index: Index, survey: Survey, strand: Strand, traits: Learned, options: AlignOptions, threads: int
+    ) -> None:
         self.level, self.paired, self.threads = options.evidence, survey.paired, threads
         self.length_correction = options.length_correction
         full, placed = self.level == "full", survey.subset()
@@ -88,7 +91,7 @@ class _Terms:
             level=LEVELS.index("full" if self.level == "rsem" and not self.length_correction else self.level),
             strands=STRANDS[strand.strandedness],
             target_terms=np.zeros(len(targets), np.int32),
-            allowances=allowances(survey.transcripts, strand),
+            allowances=allowed_accidents(survey.transcripts, strand),
             paired=self.paired,
             leak_term=int(fixed(np.log(self.leak / (1 - self.leak)))) if self.leak else 0,
             patches=Patches(
@@ -106,7 +109,7 @@ class _Terms:
         self.bases = survey.subset_bases()
         self.overhang = Overhang(self.paired, extent)
         self.decay: Decay | None = None
-        self.learned: dict[str, Any] = dict(self.background.learned)
+        self.learned = replace(traits, dna=self.background.dna, piles=self.background.piles)
         self.learns_lengths = self.paired or self.blank.read_is_fragment
         if self.learns_lengths:
             self.lengths = (
@@ -150,11 +153,12 @@ class _Terms:
         self.bias[DECAY_TERMS] = 0
         if self.decay:
             self.bias[self.decay.term, : len(self.decay.logs)] = self.decay.logs
-        self.learned |= {
-            "coverage": self.decay.kind if self.decay else "even" if positions.enough else "unknown",
-            "three_prime_share": round(positions.three_prime_share(), 3),
-            "overhang": round(self.overhang.rate, 3) if self.overhang.matters else 0,
-        }
+        self.learned = replace(
+            self.learned,
+            coverage=self.decay.kind if self.decay else "even" if positions.enough else "unknown",
+            three_prime_share=round(positions.three_prime_share(), 3),
+            overhang=round(self.overhang.rate, 3) if self.overhang.matters else 0,
+        )
 
     def tabulate(self, wanted: NDArray[np.int64]) -> tuple[Model, NDArray[np.float64]]:
         """The model, and effective lengths that are right for the `wanted` targets."""

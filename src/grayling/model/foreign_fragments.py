@@ -15,7 +15,7 @@ _ALWAYS_PARTIAL = 0.15  # a share that variants, a longer end or a new isoform g
 _MOST_VOTES = 100
 
 
-def allowances(tallies: NDArray[np.int64], strand: Strand) -> NDArray[np.uint8]:
+def allowed_accidents(tallies: NDArray[np.int64], strand: Strand) -> NDArray[np.uint8]:
     """`tallies` is the survey's, by transcript."""
     totals, partial = tallies.sum(axis=(1, 2)), tallies[:, 1].sum(axis=1)
     wrong = tallies[:, :, int(strand.strandedness == "forward")].sum(axis=1)

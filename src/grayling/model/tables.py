@@ -9,18 +9,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from grayling._align import BIAS_BINS, BIAS_TERMS, decay_bin, distance_bin
 from grayling.data.index import SeedTables
+from grayling.kernels.source import constant, layout
+from grayling.kernels.structs import HostStruct, host_struct
 from grayling.options import MAX_FRAGMENT, Level, Strandedness
 from grayling.place.placed import EDIT_VALUES
 
-NAT = 256
+_HEADER = "kernels/weigh/weigh.h"
+NAT, COVERAGE_STEPS, NEGLIGIBLE = (constant(_HEADER, name) for name in ("NAT", "COVERAGE_STEPS", "NEGLIGIBLE"))
 DECAY_BINS = decay_bin(2**31) + 1
 DISTANCE_BINS = distance_bin(2**31) + 1
-COVERAGE_STEPS = 256
-NEGLIGIBLE = 255
 MOST_TARGETS = 2**24 - 1
 LEVELS: list[Level] = ["pseudo", "rsem", "full"]
 STRANDS: dict[Strandedness, int] = {"forward": 1, "reverse": 2, "unstranded": 3}
-TARGET = np.dtype([("start", "i8"), ("length", "i4"), ("reverse", "u1"), ("unspliced", "u1"), ("length_class", "u2")])
+TARGET, MODEL = layout(_HEADER, "Target"), layout(_HEADER, "Model")
 LENGTH_CLASS_EDGES = [800, 1500, 2500, 4500]
 LENGTH_CLASSES = len(LENGTH_CLASS_EDGES) + 1
 
@@ -56,7 +57,7 @@ class Patches:
 
 @dataclass(frozen=True)
 class Model:
-    """The kernels' `Model`."""
+    """A value for each member of the kernels' `Model`, which says what they mean."""
 
     text: NDArray[Any]
     targets: NDArray[Any]  # TARGET
@@ -85,6 +86,10 @@ class Model:
     typical_length: int = 1
     read_is_fragment: bool = False
     noise_per_base: int = round(np.log(4) * NAT)
+
+    @cached_property
+    def struct(self) -> HostStruct:
+        return host_struct(self, MODEL)
 
     @cached_property
     def transcript_count(self) -> int:

@@ -10,7 +10,7 @@ SKETCH_SIZE = 1 << 17  # which gives a standard error of 0.3%
 _HASHES = 1 << 32
 
 
-class Repeats:
+class Duplication:
     """Keeps the lowest distinct hashes, which depend on the set of reads alone. Any thread may add."""
 
     def __init__(self) -> None:

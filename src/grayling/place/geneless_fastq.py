@@ -13,14 +13,14 @@ from grayling import _align
 from grayling.data.index import SeedTables
 from grayling.io.atomic import replacing
 from grayling.io.spool import Spool
-from grayling.place.aligner import AlignmentSink
+from grayling.place.cpu import AlignmentSink
 from grayling.place.placed import OUTCOMES, Placed
-from grayling.place.unplaced_origins import is_unplaced, outside_genes
+from grayling.place.unplaced_origins import is_unplaced
 from grayling.reads import ReadBatch
 
 
 @contextmanager
-def writing_unassigned(path: Path, tables: SeedTables) -> Iterator[AlignmentSink]:
+def writing_geneless_fastq(path: Path, tables: SeedTables) -> Iterator[AlignmentSink]:
     """Yield a function to which any thread gives placed batches. The file appears if the block succeeds."""
 
     def write(batch: ReadBatch, placed: Placed, _: NDArray[Any]) -> None:
@@ -29,7 +29,7 @@ def writing_unassigned(path: Path, tables: SeedTables) -> Iterator[AlignmentSink
         located = np.flatnonzero(lost & (fragments["placement_count"] > 0))
         places = placed.placements[fragments["first_placement"][located]]
         pieces = places["target"].astype(np.int64) - tables.transcript_count
-        lost[located] = outside_genes(tables, (pieces << _align.PIECE_BITS) + places["start"] + places["length"] // 2)
+        lost[located] = tables.outside_genes((pieces << _align.PIECE_BITS) + places["start"] + places["length"] // 2)
         spool.write(batch.number, [_align.format_fastq(batch.mates, np.flatnonzero(lost))])
 
     with Spool() as spool:

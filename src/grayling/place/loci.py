@@ -6,23 +6,13 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling.kernels.source import layout
 from grayling.place.rules import Rules
 from grayling.reads import ReadBatch
 
 NO_LOCI, EASY_LOCI, ALL_LOCI = range(3)  # which of them a Placer keeps
 
-RUN = np.dtype([("first", "u4"), ("count", "u4")])
-LOCUS = np.dtype(
-    [
-        ("first_block", "u4"),
-        ("chromosome", "u4"),
-        ("score", "i2"),
-        ("counts", "u1", 2),
-        ("reverse", "u1", 2),
-        ("ragged", "u1", 2),
-    ]
-)
-BLOCK = np.dtype([("diagonal", "i8"), ("begin", "u2"), ("end", "u2"), ("link", "u1"), ("cost", "u1")], align=True)
+RUN, LOCUS, BLOCK = (layout("native/align/loci.h", name) for name in ("LocusRun", "Locus", "Block"))
 
 
 @dataclass(frozen=True)
@@ -53,8 +43,8 @@ class Loci:
 class LociSink(Protocol):
     rules: Rules  # is set to those of the second pass
 
-    def add(self, batch: ReadBatch, loci: Loci, held: NDArray[np.intp]) -> None:
+    def add(self, batch: ReadBatch, loci: Loci, waiting: NDArray[np.intp]) -> None:
         """From the first pass, on any thread. A fragment that needs a search of its own has no loci."""
 
-    def add_held(self, number: int, loci: Loci) -> None:
-        """From the second pass, for the rows of that batch that were held."""
+    def add_late(self, number: int, loci: Loci) -> None:
+        """From the second pass, for the rows of that batch that waited."""

@@ -6,43 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling.kernels.source import constant, layout
 from grayling.reads.batch import Umis
 
-QUALITIES = 64
-TIERS = 33
-EDIT_VALUES = 1024
+_HEADER = "kernels/placed.h"
+QUALITIES, TIERS, EDIT_VALUES = (constant(_HEADER, name) for name in ("QUALITIES", "SAMPLE_LEVELS", "EDIT_VALUES"))
 OUTCOMES = ["assigned", "too_short", "no_seed", "repetitive", "low_score", "genome", "wrong_strand"]
 HELD = len(OUTCOMES) + 2  # the outcome, after the first pass, of a fragment that waits for the second
 HANDED = HELD + 1  # and of one that a GPU leaves to the host
 MISMATCH, INSERTION, DELETION, CLIP = range(4)
 ANTISENSE, LONE, LONE_REVERSE, OVERHANG, OFF_CENTER, NOVEL = 1, 2, 4, 8, 16, 32
 
-FRAGMENT = np.dtype(
-    [
-        ("first_placement", "u4"),
-        ("hash", "u4"),
-        ("placement_count", "u2"),
-        ("bases", "u2"),
-        ("first_bases", "u2"),
-        ("outcome", "u2"),
-    ]
-)
-PLACEMENT = np.dtype(
-    [("target", "u4"), ("start", "u4"), ("first_edit", "u4"), ("length", "u2"), ("edit_count", "u1"), ("flags", "u1")]
-)
-EDIT = np.dtype([("code", "u2"), ("place", "u2")])
-GAP = np.dtype([("at", "u2"), ("size", "i2")])
-MATE_ALIGNMENT = np.dtype(
-    [
-        ("start", "u4"),
-        ("score", "i2"),
-        ("begin", "u2"),
-        ("end", "u2"),
-        ("reverse", "u1"),
-        ("gap_count", "u1"),
-        ("gaps", GAP, 4),
-    ]
-)
+FRAGMENT, PLACEMENT, EDIT = (layout(_HEADER, name) for name in ("Fragment", "Placement", "Edit"))
+MATE_ALIGNMENT = layout(_HEADER, "MateAlignment")
 
 
 @dataclass(frozen=True)

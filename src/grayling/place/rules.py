@@ -4,15 +4,19 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cached_property
 
+from grayling.kernels.source import constant, layout
+from grayling.kernels.structs import HostStruct, host_struct
 from grayling.options import Level
 
-MATCH, WORST_MISMATCH = 2, 9  # in bits, as in kernels/place/batch.h
+_HEADER = "kernels/place/batch.h"
+MATCH, WORST_MISMATCH = constant(_HEADER, "MATCH"), constant(_HEADER, "WORST_MISMATCH")  # in bits
 HOLDING_LOSS = 33  # a mate that loses three mismatches' worth in the quick round waits until the library is known
 PROBE_SIZE = 2048  # distinct fragments from which the traits are learned
 
 ILLUMINA_ADAPTERS = ("AGATCGGAAGAGC", "CTGTCTCTTATACACATCT")  # TruSeq and Nextera, for when too few reads show them
-MAX_ADAPTERS = 6
+MAX_ADAPTERS = constant(_HEADER, "MAX_ADAPTERS")
 SHORTEST_ADAPTER, LONGEST_ADAPTER = 12, 24  # the bases of one that are learned
 FEWEST_ADAPTER_READS = 8
 FEWEST_ADAPTER_CONTEXTS = 6  # an adapter follows many different sequences, and an exon that the reference lacks one
@@ -69,6 +73,10 @@ class Rules:
     quick_round: bool = True
     splice_reach: int = 1 << 13
     adapters: tuple[int, ...] = packed_adapters(ILLUMINA_ADAPTERS)
+
+    @cached_property
+    def struct(self) -> HostStruct:
+        return host_struct(self, layout(_HEADER, "Rules"))
 
     def for_first_pass(self) -> "Rules":
         return replace(self, holding_loss=HOLDING_LOSS)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from grayling import _align
 from grayling.data.index import SeedTables
 from grayling.io.spool import Spool
-from grayling.place.duplication import Repeats
+from grayling.place.duplication import Duplication
 from grayling.place.placed import OUTCOMES, QUALITIES, TIERS, Placed
 
 SUBSET_LIMIT = 400_000
@@ -45,7 +45,7 @@ class Survey:
         self.lowest_tier = 0  # only rises; bases need counting from here up
         self._outcomes = np.zeros(len(OUTCOMES) + 1, np.int64)
         self.outcomes = self._outcomes[:-1]
-        self.repeats = Repeats()
+        self.duplication = Duplication()
         # Fragments that lie in one orientation alone: by first transcript, whole or partial, and sense or antisense.
         self.transcripts = np.zeros((tables.transcript_count, 2, 2), np.int64)
         # Fragments on the genome: by part and `Presence`, or by border and `Contact`; then by the first mate's strand.
@@ -81,11 +81,11 @@ class Survey:
         with self._lock:
             for table, its_keys in zip(self.tallies, keys, strict=True):
                 _align.count_keys(table, its_keys)
-        self.sample(placed, base_counts)
+        self.add_to_subset(placed, base_counts)
 
-    def sample(self, placed: Placed, base_counts: NDArray[np.int64]) -> None:
+    def add_to_subset(self, placed: Placed, base_counts: NDArray[np.int64]) -> None:
         """For a batch that is kept and tallied elsewhere. It needs only the placements from `lowest_tier` up."""
-        self.repeats.add(placed)
+        self.duplication.add(placed)
         part = _thinned([placed], self.lowest_tier)
         with self._lock:
             self._base_counts += base_counts

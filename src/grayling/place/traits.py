@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
-from grayling.data.evidence import Evidence
 from grayling.data.index import SeedTables
+from grayling.data.library import Learned, Lost
 from grayling.place.adapters import learn_adapters
 from grayling.place.divergence import Divergence, lost_share, measure_divergence
 from grayling.place.facing import Facing, learn_facing
@@ -31,9 +30,9 @@ _CLOSER_REFERENCE = "Index the transcripts of a closer strain or species, or an 
 @dataclass(frozen=True)
 class Traits:
     rules: Rules
-    learned: dict[str, Any] = field(default_factory=dict)
+    learned: Learned = field(default_factory=Learned)
     warnings: list[str] = field(default_factory=list)
-    lost: dict[str, Any] = field(default_factory=dict)
+    lost: Lost = field(default_factory=Lost)
 
 
 def learn_traits(tables: SeedTables, mates: Sequence[Reads], rules: Rules) -> Traits:
@@ -72,18 +71,12 @@ def learn_traits(tables: SeedTables, mates: Sequence[Reads], rules: Rules) -> Tr
             rules = rules.for_divergence(max(divergence.rate, DIVERGED))
             rules = rules.with_deep_round(divergence.rate) if len(tried.rows) > (1 + DEEP_GAIN) * seeded else rules
 
-    learned = {
-        "adapter": adapters.commonest,
-        "mates": facing.name if paired else None,
-        "divergence": round(divergence.rate, 4) if divergence else None,
-    }
+    learned = Learned(
+        adapter=adapters.commonest,
+        mates=facing.name if paired else None,
+        divergence=round(divergence.rate, 4) if divergence else None,
+    )
     return Traits(rules, learned, _divergence_warnings(tables, tried, rules, divergence) if divergence else [])
-
-
-def with_traits(evidence: Evidence, traits: Traits) -> Evidence:
-    library = evidence.library
-    library = replace(library, learned=library.learned | traits.learned, warnings=traits.warnings + library.warnings)
-    return replace(evidence, library=replace(library, lost=traits.lost | library.lost))
 
 
 def _divergence_warnings(tables: SeedTables, tried: Tried, rules: Rules, divergence: Divergence) -> list[str]:

@@ -1,4 +1,4 @@
-"""Where the fragments that count for no gene come from."""
+"""What the fragments that align nowhere are: rRNA, adapters and the like, and their commonest sequences."""
 
 import threading
 from collections import Counter
@@ -10,10 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _align
-from grayling.data.index import Index, SeedTables
+from grayling.data.library import Lost
 from grayling.io.spool import Spool
-from grayling.model.background.agreement import most_by_chance
-from grayling.model.background.parts import Parts, merged
 from grayling.place.placed import OUTCOMES
 from grayling.reads import ReadBatch
 
@@ -52,15 +50,13 @@ _WORD = 16
 _OPENING_BYTES, _SHORTEST_OPENING = 12, 5
 _BUCKET_BITS, _BUCKETS_SEARCHED = 18, 10 * LISTED
 _UNPLACED = np.isin(np.arange(256), [OUTCOMES.index(name) for name in OUTCOMES[1:5]])
-_LOCUS_GAP = 768  # bases
-_FEWEST_IN_PART = 2  # fragments
 
 
 def is_unplaced(outcomes: NDArray[np.integer]) -> NDArray[np.bool_]:
     return np.asarray(_UNPLACED[outcomes])
 
 
-class LostReads(AbstractContextManager["LostReads"]):
+class UnplacedOrigins(AbstractContextManager["UnplacedOrigins"]):
     """Any thread may add. The counts are exact, so they do not depend on the order of the reads."""
 
     def __init__(self) -> None:
@@ -81,7 +77,7 @@ class LostReads(AbstractContextManager["LostReads"]):
             number = self._parts = self._parts + 1
         self._spool.write(number, [openings])
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Lost:
         """The unplaced fragments of each kind, and the commonest openings of their first mates."""
         least = max(np.partition(self._buckets, -_BUCKETS_SEARCHED)[-_BUCKETS_SEARCHED], 2)
         counts: Counter[bytes] = Counter()
@@ -99,33 +95,6 @@ class LostReads(AbstractContextManager["LostReads"]):
             "kinds": dict(zip([*_MARKERS, "other"], self._kinds.tolist(), strict=True)),
             "sequences": [_described(bases) | {"fragments": -count} for count, bases in common[:LISTED]],
         }
-
-
-def outside_genes(tables: SeedTables, positions: NDArray[np.int64]) -> NDArray[np.bool_]:
-    edges = np.stack(merged(tables.spans["start"], tables.spans["end"]), axis=1).ravel()
-    return np.asarray(np.searchsorted(edges, positions, "right") % 2 == 0)
-
-
-def top_loci(index: Index, stray: NDArray[np.uint32]) -> list[dict[str, Any]]:
-    """The runs of parts outside genes that have most fragments. `stray` has those of each part, by strand."""
-    if not stray.size:
-        return []
-    parts, counts = Parts(index.tables), stray[:, 0] + stray[:, 1]
-    at = np.flatnonzero(counts > 0)
-    at = at[outside_genes(index.tables, parts.starts[at])]
-    usual = len(at) / len(counts) * np.median(counts[at]) if len(at) else 0
-    at = at[counts[at] > most_by_chance(np.array(usual)) + _FEWEST_IN_PART]
-    starts, ends, owners = parts.starts[at], parts.ends[at], parts.chromosomes[at]
-    firsts = np.flatnonzero((starts - np.roll(ends, 1) > _LOCUS_GAP) | (np.diff(owners, prepend=-2) != 0))
-    totals, lasts = np.add.reduceat(counts[at].astype(np.int64), firsts), np.r_[firsts[1:], len(at)] - 1
-    loci = []
-    for run in np.argsort(-totals, kind="stable")[:LISTED]:
-        origin = index.tables.sequences["start"][index.tables.transcript_count + (owner := owners[firsts[run]])]
-        first, last = int(starts[firsts[run]] - origin), int(ends[lasts[run]] - origin)
-        loci.append(
-            {"chromosome": index.chromosomes[owner], "start": first + 1, "end": last, "fragments": int(totals[run])}
-        )
-    return loci
 
 
 def _keys_of(openings: NDArray[np.uint8]) -> NDArray[np.uint64]:

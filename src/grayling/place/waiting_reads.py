@@ -16,7 +16,7 @@ from grayling.reads import ReadBatch, Reads
 from grayling.reads.batch import LENGTH, NAME, QUALITY, SEQUENCE, Umis
 
 
-class HeldReads(AbstractContextManager["HeldReads"]):
+class WaitingReads(AbstractContextManager["WaitingReads"]):
     """Any thread may add or take. Batches come back in the order of their numbers."""
 
     def __init__(self) -> None:

@@ -59,4 +59,4 @@ def failures(samples: Sequence[Summary]) -> list[Finding | None]:
 
 
 def _divergence(sample: Summary) -> float:
-    return float(sample.library.learned.get("divergence") or 0)
+    return sample.library.learned.divergence or 0

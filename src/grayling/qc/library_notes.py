@@ -1,8 +1,8 @@
 """What was learned about a library, in words, where it is not as most libraries are."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
+from grayling.data.library import Learned
 from grayling.place.adapters import is_illuminas
 from grayling.place.facing import MIXED
 from grayling.place.rules import DIVERGED
@@ -11,18 +11,18 @@ _FACINGS = {"outward": "mates face outward", "same_way": "mates face the same wa
 _NOTABLE_DNA = 0.01
 
 
-def unusual(learned: Mapping[str, Any]) -> Iterator[str]:
-    if (coverage := learned.get("coverage", "")).endswith("tags"):
+def library_notes(learned: Learned) -> Iterator[str]:
+    if (coverage := learned.coverage or "").endswith("tags"):
         yield f"the reads are {coverage}, so effective lengths hardly depend on length"
     elif coverage.endswith("biased"):
         yield f"coverage is {coverage}, as from degraded RNA, and effective lengths follow it"
-    if learned.get("overhang"):
+    if learned.overhang:
         yield "fragments overhang the transcripts, as in operons and assemblies, and effective lengths follow that"
-    if learned.get("dna", 0) >= _NOTABLE_DNA:
-        yield f"genomic DNA {learned['dna']:.1%}"
-    if learned.get("mates") in _FACINGS:
-        yield _FACINGS[learned["mates"]]
-    if (adapter := learned.get("adapter")) and not is_illuminas(adapter):
+    if (learned.dna or 0) >= _NOTABLE_DNA:
+        yield f"genomic DNA {learned.dna:.1%}"
+    if learned.mates in _FACINGS:
+        yield _FACINGS[learned.mates]
+    if (adapter := learned.adapter) and not is_illuminas(adapter):
         yield f"adapter {adapter}"
-    if (divergence := learned.get("divergence") or 0) >= DIVERGED:
+    if (divergence := learned.divergence or 0) >= DIVERGED:
         yield f"reads diverge from the reference at {divergence:.1%} of bases"

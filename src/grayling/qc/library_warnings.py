@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from grayling.data.evidence import Classes, Kind, Library, Targets
+from grayling.data.evidence import Classes, Kind, Targets
 from grayling.data.index import SeedTables
+from grayling.data.library import Library
 from grayling.model.strand import FEWEST_FOR_STRAND, Strand
 from grayling.options import DEFAULT_FRAGMENT_MEAN, DEFAULT_FRAGMENT_SD, AlignOptions
 
@@ -101,14 +102,15 @@ def _strand_warning(library: Library, strand: Strand) -> str | None:
 
 
 def _dna_warning(library: Library, strand: Strand) -> str | None:
-    if library.learned.get("dna", 0) >= MUCH_DNA:
+    dna = library.learned.dna
+    if dna and dna >= MUCH_DNA:
         return (
-            f"About {library.learned['dna']:.0%} of the fragments are genomic DNA. Its even level was taken off the "
+            f"About {dna:.0%} of the fragments are genomic DNA. Its even level was taken off the "
             "counts, but those of faint genes are noisy. Was the RNA treated with DNase?"
         )
     covered = strand.forward + strand.reverse + strand.both
     if (
-        "dna" in library.learned
+        dna is not None
         or strand.detected == "unstranded"
         or strand.both < max(FEWEST_TRANSCRIPTS, 2 * MANY_TRANSCRIPTS * covered)
     ):
@@ -121,13 +123,8 @@ def _dna_warning(library: Library, strand: Strand) -> str | None:
 
 def _coverage_warning(library: Library, options: AlignOptions) -> str | None:
     """Too few transcripts cannot teach how coverage falls, but can show that it does."""
-    share = library.learned.get("three_prime_share", 0.5)
-    if (
-        library.learned.get("coverage") != "unknown"
-        or share < 0.9
-        or library.assigned < 100
-        or not options.length_correction
-    ):
+    share = library.learned.three_prime_share or 0
+    if library.learned.coverage != "unknown" or share < 0.9 or library.assigned < 100 or not options.length_correction:
         return None
     return (
         f"{share:.0%} of the fragments lie toward their transcript's 3' end, as in tags or degraded RNA, but there are "

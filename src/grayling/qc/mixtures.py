@@ -7,11 +7,9 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from grayling.data.arrays import Floats
 from grayling.qc.genotypes import LEAST_DEPTH, Genotypes
-
-Floats = NDArray[np.float64]
 
 SURE_NATS = 25
 _SHARES = np.r_[0:0.2:0.02, 0.2:0.51:0.05]

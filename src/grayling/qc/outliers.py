@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling.data.arrays import Floats
 from grayling.qc.findings import LEAST_ASSIGNED, Finding, Kind, losses
 from grayling.qc.samples import Summary, groups_in, sheet_columns
-
-Floats = NDArray[np.float64]
 
 FEWEST_SAMPLES = 3
 LEAST_DEPTH = 0.1  # of the median sample's
@@ -50,7 +49,7 @@ LEARNED = {
 
 
 def learned(samples: Sequence[Summary], key: str) -> Floats:
-    return np.array([sample.library.learned.get(key) for sample in samples], np.float64)
+    return np.array([getattr(sample.library.learned, key) for sample in samples], np.float64)
 
 
 def detected(sample: Summary, depth: float = np.inf) -> float:

@@ -9,10 +9,14 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling import __version__
 from grayling.data.abundance import Fit
-from grayling.data.evidence import Library, Sketch
+from grayling.data.evidence import Sketch
+from grayling.data.library import Library
 from grayling.store.abundance import VERSION
 from grayling.store.parquet import read_table
+from grayling.store.sample import library_in
+from grayling.store.upgrade import OLD_SKETCH
 from grayling.store.variants import read_variants
 
 Unit = Literal["gene", "transcript"]
@@ -30,7 +34,7 @@ class Summary:
     unit: Unit
     counts: NDArray[np.float32]  # of each `unit`
     sketch: Sketch | None = None
-    release: str = "0.1.0"  # which did not record itself here
+    release: str = __version__
     reference_shares: dict[str, float] = field(default_factory=dict)  # where the index has several genomes
     error: str | None = None  # why it has no result; all else about it is then empty
 
@@ -59,10 +63,9 @@ def load_sample(name: str, folder: Path, columns: dict[str, str], sketches: Path
     unit: Unit = "gene" if (folder / "genes.parquet").exists() else "transcript"
     if unit == "gene":
         table, _ = read_table(folder / "genes.parquet", "genes", VERSION, ["count"])
-    library = Library(**metadata["library"]).publishable()
-    # Release 0.2.0 kept the sketch in the sample's folder.
+    library = library_in(metadata).publishable()
     places = [sketches / f"{name}.parquet"] if sketches else []
-    sketch = next(filter(Path.exists, [*places, folder / "variants.parquet"]), None)
+    sketch = next(filter(Path.exists, [*places, folder / OLD_SKETCH]), None)
     return Summary(
         name=name,
         columns=columns,
@@ -72,8 +75,8 @@ def load_sample(name: str, folder: Path, columns: dict[str, str], sketches: Path
         unit=unit,
         counts=table["count"].to_numpy().astype(np.float32),
         sketch=read_variants(sketch, library) if sketch else None,
-        release=metadata.get("release", Summary.release),
-        reference_shares=metadata.get("reference_shares", {}),
+        release=metadata["release"],
+        reference_shares=metadata["reference_shares"],
     )
 
 

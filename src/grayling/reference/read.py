@@ -5,8 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from grayling.errors import GraylingError
-from grayling.options import AnyPaths, paths_in
+from grayling.options import AnyPaths, paths_in, refuse_conflicts
 from grayling.reference.annotation import Annotation, Isoform, read_annotation
 from grayling.reference.copies import Copies, copied_transcripts, copy_warnings, exon_regions, find_copies, mask
 from grayling.reference.genome import cut_transcript, differs_from_genome, gene_spans, place_isoforms, tell_apart
@@ -47,10 +46,7 @@ def read_reference(
     Genes come from `gtf` or `tx2gene`, or without either from GENCODE or Ensembl headers.
     """
     fastas, genomes, gtfs, tables, spike_files = map(paths_in, (transcripts, genome, gtf, tx2gene, spike_ins))
-    if gtfs and tables:
-        raise GraylingError("Give either a GTF or a tx2gene table, not both: they could disagree on the genes.")
-    if not fastas and not (genomes and gtfs):
-        raise GraylingError("Give a transcript FASTA, or a genome and a GTF to cut the transcripts from.")
+    refuse_conflicts({"transcripts": fastas, "genome": genomes, "gtf": gtfs, "tx2gene": tables})
     refuse_twice([*genomes, *gtfs, *tables])
 
     reader = SequenceReader([*fastas, *genomes, *spike_files])

@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 
 from grayling import _align
 from grayling._align import GC_BINS, POSITION_BINS
-from grayling.data.evidence import Library
+from grayling.data.arrays import Floats
+from grayling.data.library import Library
 from grayling.model.tables import DECAY_BINS, DISTANCE_BINS, LENGTH_CLASS_EDGES, LENGTH_CLASSES
 from grayling.place.placed import QUALITIES
-
-Floats = NDArray[np.float64]
 
 _TRANSCRIPT_LENGTH, _FRAGMENT_LENGTH = 2000, 200
 _STARTS = np.arange(0, _TRANSCRIPT_LENGTH - _FRAGMENT_LENGTH)

@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import resources
-from typing import Any
+from typing import Any, Literal
 
 import jinja2
 from plotly.offline import get_plotlyjs
@@ -108,7 +108,7 @@ def _figures(study: Study) -> dict[str, tuple[bool, dict[str, float | None]]]:
         "Mean length": (False, {each.name: each.mean_length for each in working}),
     }
     for label, key in ("3' bias", "three_prime_share"), ("Dupli\xadcation", "duplication"), ("DNA", "dna"):
-        columns[label] = True, {each.name: each.library.learned.get(key) for each in working}
+        columns[label] = True, {each.name: getattr(each.library.learned, key) for each in working}
     for label, key in ("Un\xadspliced", "unspliced"), ("rRNA", "rRNA"), ("Mito\xadchondrial", "mitochondrial"):
         columns[label] = True, {each.name: each.shares.get(key) for each in working}
     for name in dict.fromkeys(name for each in samples for name in each.reference_shares):
@@ -117,9 +117,11 @@ def _figures(study: Study) -> dict[str, tuple[bool, dict[str, float | None]]]:
     return {label: column for label, column in columns.items() if any(each is not None for each in column[1].values())}
 
 
-def _sources(samples: Sequence[Summary], key: str, label: Callable[[Any], str]) -> list[dict[str, Any]]:
+def _sources(
+    samples: Sequence[Summary], key: Literal["sequences", "loci"], label: Callable[[Any], str]
+) -> list[dict[str, Any]]:
     """The largest in any sample. A sample's later ones weigh less, so that no sample fills the list."""
-    rows = [
+    rows: list[dict[str, Any]] = [
         row
         | {"label": label(row), "sample": each.name, "share": row["fragments"] / each.library.fragments, "rank": rank}
         for each in samples

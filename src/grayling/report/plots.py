@@ -100,7 +100,7 @@ def sections(study: Study) -> dict[str, list[Plot]]:
         ),
     ]
     for key, row in _NORMAL_LEARNED.items():
-        library += share(*row, {each.name: each.library.learned.get(key) for each in working})
+        library += share(*row, {each.name: getattr(each.library.learned, key) for each in working})
     for sort in MOST_SHARES:
         title = "rRNA" if sort == "rRNA" else f"{sort.capitalize()} RNA"
         library += share(

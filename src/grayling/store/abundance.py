@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from grayling import __version__
 from grayling.data.abundance import Abundance, Fit, Genes, Intervals
-from grayling.data.evidence import Kind, Library, Targets
 from grayling.store.parquet import read_table, write_table
+from grayling.store.sample import as_stored, library_in, target_columns, targets_in
 
 VERSION = 2
 _INTERVALS = {"count_low": "low", "count_high": "high", "p_present": "presence"}  # columns that a file may lack
@@ -16,20 +16,14 @@ _INTERVALS = {"count_low": "low", "count_high": "high", "p_present": "presence"}
 
 def abundance_table(abundance: Abundance) -> pa.Table:
     targets = abundance.targets
-    kinds, names = np.array([kind.name.lower() for kind in Kind], object), np.array(targets.names, object)
     alone = np.bincount(abundance.groups)[abundance.groups] == 1
     return pa.table(
-        {
-            "name": pa.array(names, pa.string()),
-            "kind": pa.array(kinds[targets.kinds], pa.string()),
-            "gene": pa.array(targets.genes, pa.string()),
-            "category": pa.array(targets.categories, pa.string()),
-            "length": targets.lengths,
-            "effective_length": targets.effective_lengths,
+        target_columns(targets)
+        | {
             "count": abundance.counts,
             "tpm": abundance.tpm,
             "unique_count": abundance.unique_counts,
-            "group": pa.array(names[abundance.groups], pa.string(), mask=alone),
+            "group": pa.array(np.array(targets.names, object)[abundance.groups], pa.string(), mask=alone),
             "bound": abundance.bounds,
         }
         | _interval_columns(abundance.intervals, len(targets))
@@ -77,7 +71,7 @@ def intervals_in(table: pa.Table) -> Intervals | None:
 
 def write_abundance(path: Path, abundance: Abundance) -> None:
     metadata = {
-        "library": vars(abundance.library),
+        "library": as_stored(abundance.library),
         "fit": vars(abundance.fit),
         "shares": abundance.shares,
         "reference_shares": abundance.reference_shares,
@@ -94,23 +88,14 @@ def read_abundance(path: Path) -> Abundance:
     import pyarrow.compute as pc  # which is slow to load, and not needed to write
 
     table, metadata = read_table(path, "abundance", VERSION)
-    targets = Targets(
-        names=table["name"].to_pylist(),
-        kinds=pc.index_in(table["kind"], pa.array([kind.name.lower() for kind in Kind])).to_numpy().astype(np.uint8),
-        genes=table["gene"].to_pylist(),
-        categories=table["category"].to_pylist(),
-        lengths=table["length"].to_numpy(),
-        effective_lengths=table["effective_length"].to_numpy(),
-        references=table["reference"].to_pylist() if "reference" in table.column_names else [],
-    )
     leaders = pc.index_in(table["group"], table["name"].combine_chunks()).fill_null(-1).to_numpy()
     return Abundance(
-        targets=targets,
-        library=Library(**metadata["library"]),
+        targets=targets_in(table),
+        library=library_in(metadata),
         fit=Fit(**metadata["fit"]),
         counts=table["count"].to_numpy(),
         unique_counts=table["unique_count"].to_numpy(),
-        groups=np.where(leaders < 0, np.arange(len(targets)), leaders).astype(np.int32),
+        groups=np.where(leaders < 0, np.arange(len(table)), leaders).astype(np.int32),
         bounds=table["bound"].to_numpy(),
         intervals=intervals_in(table),
     )

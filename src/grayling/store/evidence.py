@@ -1,15 +1,16 @@
 """evidence.parquet: one row for each target, then one row for each class. Columns of the other kind are null."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from grayling.data.evidence import EXON_PLACE, WITNESS, Annotation, Classes, Evidence, Kind, Library, Targets
+from grayling.data.evidence import EXON_PLACE, WITNESS, Annotation, Classes, Evidence
 from grayling.errors import GraylingError
 from grayling.store.lists import as_lists, from_lists
 from grayling.store.parquet import read_table, write_table
+from grayling.store.sample import as_stored, library_in, target_columns, targets_in
 from grayling.store.variants import sketch_in
 
 VERSION = 2
@@ -22,16 +23,7 @@ _WITNESSES = WITNESS.names or ()  # as also these
 def write_evidence(path: Path, evidence: Evidence) -> None:
     """Without the sketch."""
     targets, classes, annotation = evidence.targets, evidence.classes, evidence.annotation
-    target_rows = pa.table(
-        {
-            "name": pa.array(targets.names, pa.string()),
-            "kind": pa.array([kind.name.lower() for kind in Kind]).take(targets.kinds),
-            "gene": pa.array(targets.genes, pa.string()),
-            "category": pa.array(targets.categories, pa.string()),
-            "length": targets.lengths,
-            "effective_length": targets.effective_lengths,
-        }
-    )
+    target_rows = pa.table(target_columns(targets))
     partial = {column: getattr(targets, name) for column, name in (_BACKGROUND | _SPLICING).items()}
     for column, given in (partial | {column: targets.witnesses[column] for column in _WITNESSES}).items():
         if len(values := pa.array(given)):
@@ -53,28 +45,15 @@ def write_evidence(path: Path, evidence: Evidence) -> None:
         }
     )
     table = pa.concat_tables([target_rows, class_rows], promote_options="default")
-    library = asdict(evidence.library.publishable())
-    metadata = {"targets": len(targets), "library": library, "chromosomes": annotation.chromosomes}
+    metadata = {"targets": len(targets), "library": as_stored(evidence.library), "chromosomes": annotation.chromosomes}
     write_table(path, table, "evidence", VERSION, metadata)
 
 
 def read_evidence(path: Path) -> Evidence:
     table, metadata = read_table(path, "evidence", VERSION)
     target_rows, class_rows = table.slice(0, metadata["targets"]), table.slice(metadata["targets"])
-    targets = Targets(
-        names=target_rows["name"].to_pylist(),
-        kinds=np.array([Kind[kind.upper()] for kind in target_rows["kind"].to_pylist()], np.uint8),
-        genes=target_rows["gene"].to_pylist(),
-        categories=target_rows["category"].to_pylist(),
-        lengths=target_rows["length"].to_numpy(),
-        effective_lengths=target_rows["effective_length"].to_numpy(),
-        references=target_rows["reference"].to_pylist() if "reference" in table.column_names else [],
-        **{
-            name: table[column].drop_null().to_numpy()
-            for column, name in (_BACKGROUND | _SPLICING).items()
-            if column in table.column_names
-        },
-    )
+    partial = {name: column for column, name in (_BACKGROUND | _SPLICING).items() if column in table.column_names}
+    targets = targets_in(target_rows, **{name: table[each].drop_null().to_numpy() for name, each in partial.items()})
     if _WITNESSES[0] in table.column_names:
         columns = [table[column].drop_null().to_numpy() for column in _WITNESSES]
         targets = replace(targets, witnesses=np.stack(columns, axis=1).view(WITNESS).ravel())
@@ -99,7 +78,7 @@ def read_evidence(path: Path) -> Evidence:
         labels = target_rows[column].to_pylist() if column in table.column_names else []
         return {gene: label for gene, label in zip(targets.genes, labels, strict=False) if gene and label}
 
-    annotation = Annotation(by_gene("symbol"), by_gene("biotype"), chromosomes=metadata.get("chromosomes", []))
+    annotation = Annotation(by_gene("symbol"), by_gene("biotype"), chromosomes=metadata["chromosomes"])
     if (exons := from_lists(target_rows, "exon", EXON_PLACE)) is not None:
         annotation = replace(annotation, exons=exons)
-    return Evidence(targets, classes, Library(**metadata["library"]), sketch_in(target_rows), annotation)
+    return Evidence(targets, classes, library_in(metadata), sketch_in(target_rows), annotation)

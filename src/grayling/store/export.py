@@ -13,7 +13,8 @@ import numpy as np
 
 from grayling import __version__
 from grayling.data.abundance import Abundance
-from grayling.data.matrices import Column, Floats
+from grayling.data.arrays import Floats
+from grayling.data.matrices import Column
 from grayling.errors import GraylingError
 from grayling.io.cells import as_texts
 from grayling.store.abundance import read_abundance

@@ -16,6 +16,7 @@ from grayling.data.index import AMBIGUOUS, EXON, EXTENT, PLANES, SPAN, Index, Se
 from grayling.errors import GraylingError
 from grayling.io.atomic import replacing
 from grayling.io.whole import read_whole
+from grayling.store import upgrade
 from grayling.store.index_checks import is_consistent
 from grayling.store.index_header import FILE_NAME, VERSION, damaged, header_in, index_file, with_preamble
 from grayling.threads import map_threads
@@ -68,11 +69,12 @@ def open_index(folder: Path, threads: int = 1) -> Index:
 def _load(folder: Path, threads: int) -> Index:
     path = index_file(folder)
     data = read_whole(path, threads)
-    header, offset = header_in(data, path)
+    stored, offset = header_in(data, path)
+    header = upgrade.index_header(stored)
     arrays: dict[str, Any] = {}
     for name, dtype in (_TABLES | {"ambiguous": AMBIGUOUS}).items():
         start = offset + -offset % _PAGE
-        offset = start + header["sizes"].get(name, 0)  # version 1 has no exons
+        offset = start + header["sizes"][name]
         if offset > len(data):
             raise damaged(path)
         arrays[name] = np.frombuffer(data, np.uint8, offset - start, start).view(dtype)
@@ -80,7 +82,7 @@ def _load(folder: Path, threads: int) -> Index:
         raise damaged(path)
     ambiguous = arrays.pop("ambiguous")
     tables = SeedTables(**arrays, **{name: header[name] for name in _NUMBERS})
-    return Index(tables, ambiguous, **{name: header[name] for name in [*_LABELS, "references"] if name in header})
+    return Index(tables, ambiguous, **{name: header[name] for name in [*_LABELS, "references"]})
 
 
 def _pieces(arrays: list[NDArray[Any]]) -> list[memoryview]:

@@ -12,6 +12,7 @@ from typing import Any
 from zlib import crc32
 
 from grayling.errors import GraylingError
+from grayling.store.upgrade import refuse_newer
 
 VERSION = 2
 FILE_NAME = "index.bin"
@@ -41,11 +42,8 @@ def damaged(path: Path) -> GraylingError:
 def header_in(data: Any, path: Path) -> tuple[dict[str, Any], int]:
     """With the offset at which it ends. `data` is a buffer of the whole file."""
     magic, version, checksum, size = _PREAMBLE.unpack_from(data)
-    if magic == _MAGIC and version > VERSION:
-        raise GraylingError(
-            f"{path} has format version {version}, from a newer Grayling; this one reads up to {VERSION}. "
-            "Upgrade Grayling, or build the index again."
-        )
+    if magic == _MAGIC:
+        refuse_newer(path, version, VERSION)
     end = _PREAMBLE.size + size
     if magic != _MAGIC or version < 1 or end > len(data) or crc32(data[_PREAMBLE.size : end]) != checksum:
         raise damaged(path)

@@ -8,6 +8,7 @@ from typing import Any
 from grayling import __version__
 from grayling.errors import GraylingError
 from grayling.io.atomic import replacing
+from grayling.store.upgrade import refuse_newer
 
 VERSION = 1
 FILE_NAME = "inputs.json"
@@ -46,8 +47,7 @@ def read_inputs(folder: Path) -> dict[str, Any] | None:
         kind, version = record.pop("format"), record.pop("version")
         if kind != "inputs" or not isinstance(record["files"], list):
             raise ValueError(kind)
+        refuse_newer(path, version, VERSION)
     except (ValueError, LookupError, TypeError, AttributeError):
         raise GraylingError(f"{path} is damaged, or is not Grayling's record of inputs. Remove it.") from None
-    if version != VERSION:
-        raise GraylingError(f"{path} has format version {version}, from a newer Grayling. Upgrade Grayling.")
     return record

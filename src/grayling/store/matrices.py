@@ -74,11 +74,6 @@ def read_matrix(folder: Path, feature: Feature, measure: Measure) -> pa.Table:
     return read_table(path, "matrix", VERSION)[0]
 
 
-def read_samples(folder: Path) -> pa.Table:
-    """The column `sample` and the sheet's further columns, as text."""
-    return read_table(folder / "samples.parquet", "samples", VERSION)[0]
-
-
 def _write_rows(path: Path, rows: Iterable[Iterable[str]]) -> None:
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file, delimiter="\t", lineterminator="\n").writerows(map(as_text, row) for row in rows)

@@ -11,13 +11,13 @@ import pyarrow.parquet as pq
 
 from grayling.errors import GraylingError
 from grayling.io.atomic import replacing
+from grayling.store import upgrade
 
 _HEADER = b"grayling"
 # Parquet's checksums leave out page headers and the footer. So the footer holds this mark, then eight hex digits:
 # the CRC-32 of all the other bytes of the file.
 _SEAL = b"file-crc32:"
 _SEAL_KEY = b"grayling.seal"
-_HEADER_CHECKSUM = b"grayling.crc32"  # version 1 has this too, and a copy that pyarrow made of one has this alone
 
 
 def write_table(
@@ -69,7 +69,7 @@ def read_table(
 
 def _is_intact(path: Path, stored: dict[bytes, bytes]) -> bool:
     if _SEAL_KEY not in stored:
-        return stored.get(_HEADER_CHECKSUM) == b"%d" % zlib.crc32(stored[_HEADER])
+        return upgrade.is_intact_without_seal(stored, stored[_HEADER])
     _, found, expected = _find_seal(path)
     return found == expected
 
@@ -87,9 +87,5 @@ def _checked_header(path: Path, text: bytes, kind: str, version: int) -> dict[st
     header: dict[str, Any] = json.loads(text)
     if header["format"] != kind:
         raise GraylingError(f"{path} holds {header['format']}, but {kind} is needed here.")
-    if header["version"] > version:
-        raise GraylingError(
-            f"{path} has format version {header['version']}, from a newer Grayling; this one reads up to {version}. "
-            "Upgrade Grayling."
-        )
-    return header
+    upgrade.refuse_newer(path, header["version"], version)
+    return upgrade.table_header(header)

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from grayling.data.matrices import Column, Floats
+from grayling.data.arrays import Floats
+from grayling.data.matrices import Column
 from grayling.errors import GraylingError
 from grayling.io.cells import as_text
 from grayling.store import abundance

@@ -14,7 +14,7 @@ from grayling.store.abundance import write_abundance, write_genes
 from grayling.store.evidence import read_evidence, write_evidence
 from grayling.store.explanation import write_explanation
 from grayling.store.salmon import write_salmon_files
-from grayling.store.variants import holds_sketch
+from grayling.store.upgrade import OLD_SKETCH, holds_sketch
 from grayling.threads import map_threads
 
 # Every file that an estimate can have. The last two mark it as complete, so they leave first and arrive last.
@@ -25,7 +25,7 @@ _FILES = [
     "libParams/flenDist.txt",
     "lib_format_counts.json",
     "cmd_info.json",
-    "variants.parquet",  # a sketch, which release 0.2.0 left here and a new result takes away
+    OLD_SKETCH,  # which a new result takes away
     "explain.parquet",
     "genes.parquet",
     "quant.genes.sf",

@@ -102,7 +102,7 @@ def _meta_info(abundance: Abundance) -> dict[str, Any]:
         "grayling": {
             "evidence": library.level,
             "outcomes": library.outcomes,
-            "learned": library.learned,
+            "learned": library.learned.stated(),
             "lost": library.lost,
             "shares": abundance.shares,
             "reference_shares": abundance.reference_shares,

@@ -1,13 +1,12 @@
 """A sample's sketch, with a row for each transcript in the order of quant.sf. Only its owner can read the file."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from grayling.data.evidence import BIN, SITE, Evidence, Kind, Library, Sketch
+from grayling.data.evidence import BIN, SITE, Evidence, Kind, Sketch
+from grayling.data.library import Library
 from grayling.errors import GraylingError
 from grayling.store.lists import as_lists, from_lists
 from grayling.store.parquet import read_table, write_table
@@ -18,13 +17,6 @@ VERSION = 1
 def sketch_in(table: pa.Table) -> Sketch | None:
     sites, bins = from_lists(table, "site", SITE), from_lists(table, "bin", BIN)
     return None if sites is None or bins is None else Sketch(sites, bins)
-
-
-def holds_sketch(path: Path) -> bool:
-    """As the evidence of release 0.2.0 does."""
-    with suppress(pa.ArrowException, OSError):
-        return "site_place" in pq.read_schema(path).names
-    return False
 
 
 def write_variants(path: Path, sketch: Sketch, evidence: Evidence) -> None:

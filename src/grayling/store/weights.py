@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from grayling.errors import GraylingError
 from grayling.io.atomic import replacing
+from grayling.store.upgrade import refuse_newer
 
 VERSION = 1
 SHIPPED = Path(__file__).parents[1] / "estimate" / "weights.json"
@@ -58,10 +59,7 @@ def read_arrays(path: Path, kind: str, version: int, shapes: Mapping[str, tuple[
         stored = json.loads(path.read_bytes())
         if stored["format"] != kind:
             raise ValueError(f"it holds {str(stored['format'])[:40]}")
-        if stored["version"] > version:
-            raise GraylingError(
-                f"{path} has format version {stored['version']}, from a newer Grayling. Upgrade Grayling."
-            )
+        refuse_newer(path, stored["version"], version)
         weights = {name: np.array(stored[name], np.float64).reshape(shape) for name, shape in shapes.items()}
         if not all((np.abs(array) < 1e6).all() for array in weights.values()):
             raise ValueError("a weight is out of range")

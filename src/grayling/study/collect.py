@@ -12,7 +12,8 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.data.matrices import GENE_MEASURES, Column, Feature, Floats, Matrix
+from grayling.data.arrays import Floats
+from grayling.data.matrices import GENE_MEASURES, Column, Feature, Matrix
 
 
 class _Spool:

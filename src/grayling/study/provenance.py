@@ -61,7 +61,7 @@ def provenance_of(folders: Mapping[str, Path], inputs: Path | None, sheet: Path 
             "reference": references.index(reference),
             "files": record.get("files"),
             "align": {"release": record.get("release"), "device": library["device"], "options": library["options"]},
-            "estimate": {"release": stored.get("release"), "device": fit["device"], "options": fit["options"]},
+            "estimate": {"release": stored["release"], "device": fit["device"], "options": fit["options"]},
         }
     system = f"{platform.system()} {platform.machine()}"
     software = {"grayling": __version__, "python": platform.python_version(), "system": system}

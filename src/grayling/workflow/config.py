@@ -20,6 +20,7 @@ from pydantic import (
 
 from grayling import __version__
 from grayling.options import (
+    ON_GENOME,
     AlignOptions,
     EstimateOptions,
     IndexOptions,
@@ -27,6 +28,7 @@ from grayling.options import (
     ReadOptions,
     ReferenceOptions,
     TrainOptions,
+    conflicts,
     unmet_by_umi,
 )
 from grayling.store.index_header import FILE_NAME
@@ -79,6 +81,26 @@ class Section(BaseModel):
 class Declared(Section):
     """A section that has the keys of groups of options too."""
 
+    @model_validator(mode="wrap")
+    @classmethod
+    def _without_conflicts(cls, given: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        """These mistakes are reported along with those in the values, and are then judged on the keys as given."""
+        try:
+            section, errors = validate(given), list[Any]()
+        except ValidationError as error:
+            errors = error.errors()
+        values = (given if isinstance(given, dict) else {}) if errors else dict(section)
+        for key, problem in cls._conflicts(values).items() if values else ():
+            errors.append({"type": "value_error", "loc": (key,), "input": given, "ctx": {"error": ValueError(problem)}})
+        if errors:
+            raise ValidationError.from_exception_data(cls.__name__, errors)
+        return section
+
+    @classmethod
+    def _conflicts(cls, given: dict[str, Any]) -> dict[str, str]:
+        """The weights serve the comparison too, whichever the estimator."""
+        return dict(conflicts(given | {"weights": None}, "`{}`".format))
+
     if TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any: ...
@@ -115,31 +137,9 @@ class ReferenceFiles(Declared):
         """In the order in which `grayling index` records them."""
         return [*self.transcripts, *(path for key in ReferenceOptions.declared() for path in getattr(self, key.name))]
 
-    @model_validator(mode="wrap")
-    @classmethod
-    def _enough_and_no_more(cls, given: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
-        """Judge the keys as given, so that these mistakes are reported along with those in the values."""
-        conflicts = cls._conflicts(given) if isinstance(given, dict) else {}
-        errors: list[Any] = [
-            {"type": "value_error", "loc": (key,), "input": given, "ctx": {"error": ValueError(problem)}}
-            for key, problem in conflicts.items()
-        ]
-        try:
-            reference = validate(given)
-        except ValidationError as error:
-            errors += error.errors()
-        if errors:
-            raise ValidationError.from_exception_data(cls.__name__, errors)
-        return reference
-
     @classmethod
     def _conflicts(cls, given: dict[str, Any]) -> dict[str, str]:
-        conflicts = {}
-        if not given.get("transcripts") and not (given.get("genome") and given.get("gtf")):
-            conflicts["transcripts"] = "is missing; give it, or both genome and gtf"
-        if given.get("gtf") and given.get("tx2gene"):
-            conflicts["tx2gene"] = "give gtf or tx2gene, not both"
-        return conflicts
+        return super()._conflicts({"transcripts": None} | given)
 
 
 class StudyReference(ReferenceFiles):
@@ -176,33 +176,19 @@ class Align(Declared):
 
     @property
     def on_genome(self) -> list[str]:
-        return [key for key in ("genome_bam", "junctions", "coverage") if getattr(self, key)]
+        return [key for key in ON_GENOME if getattr(self, key)]
 
     @field_validator("umi", check_fields=False)
     @classmethod
-    def _a_pattern(cls, umi: str, info: ValidationInfo) -> str:
+    def _a_pattern(cls, umi: str) -> str:
         if need := unmet_by_umi(umi):
             raise ValueError(f"must be {need}")
-        if info.data.get("write_bam"):
-            raise ValueError("excludes `write_bam`, whose file is written before any copy is known as one")
         return umi
 
 
 @_with_keys(EstimateOptions)
 class Estimate(Declared):
-    @field_validator("polish", check_fields=False)
-    @classmethod
-    def _only_the_network(cls, polish: bool, info: ValidationInfo) -> bool:
-        if polish and info.data.get("estimator", "neural") != "neural":
-            raise ValueError("continues from the network's answer, so it needs `estimator: neural`")
-        return polish
-
-    @field_validator("gibbs", check_fields=False)
-    @classmethod
-    def _one_kind_of_replicates(cls, gibbs: int, info: ValidationInfo) -> int:
-        if gibbs and info.data.get("bootstraps"):
-            raise ValueError("writes the same file of replicates as `bootstraps`; choose one of them")
-        return gibbs
+    pass
 
 
 @_with_keys(TrainOptions)

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from grayling.errors import GraylingError
+from grayling.options import NEED_READS
 from grayling.study.sample_sheet import Sample, is_remote, read_sample_sheet, typed_path
 from grayling.workflow.archived import is_aligned, is_outdated, missing_reads
 from grayling.workflow.arguments import request
@@ -85,7 +86,7 @@ def _disagreements(study: Study) -> Iterator[str]:
         yield "index: these options would not be used, since reference.index is built already"
     if align.on_genome and study.contents.lacks_genome:
         yield f"align: `{align.on_genome[0]}` needs an index that was built with a genome"
-    need_reads = [*align.on_genome, *(key for key in ("write_bam", "write_unassigned", "umi") if getattr(align, key))]
+    need_reads = [key for key in NEED_READS if getattr(align, key)]
     if need_reads and (bam := next((name for name, sample in study.samples.items() if sample.bam), None)):
         yield f"align: `{need_reads[0]}` needs reads, but {bam} is a BAM file. Give its reads, or turn that off"
     for name in study.archived:

@@ -4,7 +4,7 @@ from made_evidence import random_evidence
 from whole_runs import succeed
 
 from grayling.estimate import estimate
-from grayling.estimate.kernel_launcher import CpuKernels
+from grayling.estimate.kernel_launcher import CpuLauncher
 from grayling.estimate.posterior.inputs import Inputs
 from grayling.estimate.posterior.network import judge
 from grayling.options import EstimateOptions
@@ -23,7 +23,7 @@ def test_the_kernel_gives_the_quantiles_that_were_trained():
     chances = 1 / (1 + np.exp(-odds))
     example = Example(inputs, random.normal(20, spreads) ** 2, random.random(len(odds)) < chances)
     weights = {f"gene_{name}": array for name, array in fit([example], 1000, random, lambda: None).items()}
-    found = judge(inputs, weights, "gene", CpuKernels(1))
+    found = judge(inputs, weights, "gene", CpuLauncher(1))
     assert np.abs(np.sqrt([found.low, found.high]) - 20 - np.outer([-1.96, 1.96], spreads)).mean() < 0.12
     assert np.abs(found.presence - chances).mean() < 0.02
 

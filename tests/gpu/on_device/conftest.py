@@ -18,13 +18,13 @@ def no_remembered_self_test(tmp_path, monkeypatch):
 @pytest.fixture
 def launches(monkeypatch):
     """The name and the number of items of each launch."""
-    seen, launch = [], device.Kernels.launch
+    seen, launch = [], device.Module.launch
 
     def recording(kernels, name, count, *arguments, **options):
         seen.append((name, count))
         launch(kernels, name, count, *arguments, **options)
 
-    monkeypatch.setattr(device.Kernels, "launch", recording)
+    monkeypatch.setattr(device.Module, "launch", recording)
     return seen
 
 

@@ -5,15 +5,16 @@ import pytest
 from read_files import fastq, random_reads, unpack, written
 
 from grayling.align import align_reads
+from grayling.align.aligner import CpuAligner
 from grayling.data.evidence import Kind
 from grayling.gpu.aligner import HANDED_SHARE, GpuAligner
-from grayling.gpu.layouts import RANKS
 from grayling.gpu.place import BatchPlacer
 from grayling.gpu.selftest import evidence_difference
 from grayling.gpu.source import DeviceReads
 from grayling.io.spool import Spool
+from grayling.kernels.source import constant
 from grayling.options import AlignOptions
-from grayling.place.aligner import CpuAligner, no_progress
+from grayling.place.driver import no_progress
 from grayling.place.placed import DELETION, EDIT_VALUES, INSERTION, LONE, NOVEL
 from grayling.place.rules import RULES
 from grayling.place.survey import Survey, spooled
@@ -67,7 +68,7 @@ def test_the_trial_has_gaps_new_junctions_lone_mates_and_repeats_that_go_to_the_
 
 
 def test_the_card_places_repeats_as_the_host_does(trial, tmp_path, monkeypatch):
-    monkeypatch.setattr("grayling.gpu.place._LIGHT_RANKS", RANKS)
+    monkeypatch.setattr("grayling.gpu.place._LIGHT_RANKS", constant("gpu/cuda/place.cu", "RANKS"))
     aligner, lanes = gpu_aligner(trial.index), trial.lanes(tmp_path)
     assert placements(aligner, trial.index, lanes, "pseudo") == placements(CpuAligner(), trial.index, lanes, "pseudo")
     assert not any(aligner.handed)
@@ -169,7 +170,7 @@ def test_an_empty_batch_launches_no_thread(trial, launches):
     nothing = DeviceReads.of(Reads(np.zeros(64, np.uint8), np.zeros((0, 5), np.uint32)))
     launches.clear()
     assert (
-        BatchPlacer(aligner._reference, aligner._sizes, RULES["full"], [nothing], aligner.share).place(0, 0, None) == []
+        BatchPlacer(aligner.reference, aligner.sizes, RULES["full"], [nothing], aligner.share).place(0, 0, None) == []
     )
     assert launches == []
 

@@ -95,9 +95,9 @@ def test_a_sort_without_memory_is_explained(monkeypatch):
 
 @pytest.mark.parametrize("kernel", ["align_bands", "finish_rescues", "tally_fragments", "count_bases", "move_targets"])
 def test_a_gpu_that_gives_wrong_answers_is_not_used(trial, untested, monkeypatch, kernel):
-    launch = device.Kernels.launch
+    launch = device.Module.launch
     monkeypatch.setattr(
-        device.Kernels, "launch", lambda self, name, *rest, **more: name == kernel or launch(self, name, *rest, **more)
+        device.Module, "launch", lambda self, name, *rest, **more: name == kernel or launch(self, name, *rest, **more)
     )
 
     def choose(name):

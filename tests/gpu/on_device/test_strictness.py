@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 
 from grayling.gpu import device
-from grayling.gpu.layouts import PROBLEM, RULES, Struct
+from grayling.gpu.layouts import SOLVE, WORK
+from grayling.kernels.structs import Struct
 
 pytestmark = pytest.mark.usefixtures("card")
+PROBLEM, RULES = SOLVE["problem"], WORK["rules"]
 
 
 def test_arguments_are_checked_against_the_signature():

@@ -6,9 +6,9 @@ A curve of Poisson's form is laid through those, multiplied by the sampler's spa
 
 import numpy as np
 
+from grayling.data.arrays import Floats
 from grayling.estimate.posterior.figures import Figures
 from grayling.estimate.presence import ADDED
-from grayling.estimate.solver import Floats
 
 _STEPS = 48
 _BENEATH = 0.3  # of the rivals' count under a transcript; the best on the network's training libraries

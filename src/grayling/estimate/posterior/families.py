@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _solve
+from grayling.data.arrays import Floats
 from grayling.estimate.kernel_launcher import Array
-from grayling.estimate.solver import Floats, Solver
+from grayling.estimate.solver import Solver
 
 
 @dataclass(frozen=True)

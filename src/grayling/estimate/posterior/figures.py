@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.data.evidence import Evidence, Library
+from grayling.data.arrays import Floats
+from grayling.data.evidence import Evidence
+from grayling.data.library import Library
 from grayling.estimate.posterior.laplace import Laplace
 from grayling.estimate.presence import ADDED
 from grayling.estimate.problem import Problem
-from grayling.estimate.solver import Floats
 
 _LUMP_BASES = 300
 
@@ -34,7 +35,7 @@ class Figures:
 
     @property
     def lumpiness(self) -> float:
-        return float(self.library.learned.get("lumpiness") or 0)
+        return float(self.library.learned.lumpiness or 0)
 
     @cached_property
     def dispersions(self) -> Floats:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from grayling.data.arrays import Floats
 from grayling.estimate.posterior.laplace import Laplace
 from grayling.estimate.presence import FAINT, PRESENT, sparsity
 from grayling.estimate.problem import TILE_WIDTH, Problem
-from grayling.estimate.solver import Floats, Solver
+from grayling.estimate.solver import Solver
 
 _SHAPES = (0.03, 1.0)
 _FULLER = 3  # than the sample's estimate, which lacks what the reads cannot show; the best on the training libraries
@@ -44,7 +45,7 @@ def sample(
         "counts": kernels.empty(len(targets), np.float64),
         "fragments": kernels.empty(len(targets), np.float64),
         "dealt": kernels.empty(len(problem.row_weights), np.uint32),
-        "visits": kernels.empty(3 * TILE_WIDTH * families.visits, np.float64),
+        "visits": kernels.empty(3 * 8 * TILE_WIDTH * families.visits, np.uint8),
     }
     random = np.random.default_rng(seed)
     for number in range(-burn_in, replicates):

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling.data.abundance import Intervals
+from grayling.data.arrays import Floats
 from grayling.estimate.posterior.figures import Figures
 from grayling.estimate.presence import ADDED
-from grayling.estimate.solver import Floats
 from grayling.store.interval_weights import INPUTS
 
 Singles = NDArray[np.float32]

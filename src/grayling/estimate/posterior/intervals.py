@@ -3,17 +3,17 @@
 import numpy as np
 
 from grayling.data.abundance import Intervals
-from grayling.estimate.kernel_launcher import Kernels
+from grayling.data.arrays import Floats
+from grayling.estimate.kernel_launcher import Launcher
 from grayling.estimate.posterior.figures import Figures
 from grayling.estimate.posterior.inputs import gene_inputs, transcript_inputs
 from grayling.estimate.posterior.network import judge
-from grayling.estimate.solver import Floats
 from grayling.store.weights import Weights
 
 _PLAUSIBLE_NATS = 2
 
 
-def intervals_of(figures: Figures, counts: Floats, weights: Weights, kernels: Kernels) -> tuple[Intervals, Intervals]:
+def intervals_of(figures: Figures, counts: Floats, weights: Weights, kernels: Launcher) -> tuple[Intervals, Intervals]:
     """Those of the transcripts and of the genes. Each holds its share of `counts`, whichever estimator gave them."""
     inputs = transcript_inputs(figures)
     transcripts = with_twins(figures, judge(inputs, weights, "transcript", kernels))

@@ -6,18 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling.data.arrays import Floats
 from grayling.estimate.estimators import Draws
 from grayling.estimate.kernel_launcher import Array
 from grayling.estimate.posterior.families import Families, gather_families
 from grayling.estimate.presence import ADDED, softened
-from grayling.estimate.solver import Floats, Solver
+from grayling.estimate.solver import Solver
+from grayling.kernels.source import layout
 
-# As in kernels/posterior/laplace.h.
-_FIELDS = (
-    "own_share gene_share transcript_share family_share crowding held_variance held_step variance gene_covariance "
-    "correlation rival_count rival_length rival_absence rival"
-)
-SPREAD = np.dtype([(name, np.float64) for name in _FIELDS.split()])
+SPREAD = layout("kernels/posterior/laplace.h", "Spread")
 
 _LEAST_CENTER = 1e-3
 
@@ -53,7 +50,7 @@ def approximate(
     found = {
         "cells": kernels.empty(families.cells, np.float64),
         "directions": kernels.empty(families.cells, np.float64) if directions else None,
-        "spreads": kernels.empty(len(targets) * len(_FIELDS.split()), np.float64),
+        "spreads": kernels.empty(len(targets) * SPREAD.itemsize, np.uint8),
     }
     kernels.launch("approximate_families", len(families), families.fields | kernels.hold(given) | found)
     return Laplace(families, estimates, centers, kernels.fetch(found["spreads"]).view(SPREAD), found["directions"])

@@ -1,9 +1,9 @@
-"""Intervals from the network. kernels/posterior/perceptron.h runs it, and neural/intervals/ trains it."""
+"""Intervals from the network. kernels/posterior/perceptron.h runs it, and evaluation/training/intervals/ trains it."""
 
 import numpy as np
 
 from grayling.data.abundance import Intervals
-from grayling.estimate.kernel_launcher import Kernels
+from grayling.estimate.kernel_launcher import Launcher
 from grayling.estimate.posterior.inputs import Inputs
 from grayling.store.interval_weights import OUTPUTS, flatten
 from grayling.store.weights import Weights
@@ -11,7 +11,7 @@ from grayling.store.weights import Weights
 MOST_LOG_REACH = 4
 
 
-def judge(inputs: Inputs, weights: Weights, level: str, kernels: Kernels) -> Intervals:
+def judge(inputs: Inputs, weights: Weights, level: str, kernels: Launcher) -> Intervals:
     """The outputs are the logarithms of the two limits' reach, in scales, and the log odds of presence."""
     items = len(inputs.counts)
     work = kernels.hold({"inputs": inputs.matrix(), "weights": flatten(weights, level)})

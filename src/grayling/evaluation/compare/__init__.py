@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from grayling.data.arrays import Floats
 from grayling.data.evidence import Evidence
 from grayling.estimate.estimators import EM, Draws, converge, even_start, measure, neural, variational
 from grayling.estimate.problem import arrange
-from grayling.estimate.solver import CpuSolver, Floats, Method, Solution, Solver
+from grayling.estimate.solver import CpuSolver, Method, Solution, Solver
 from grayling.evaluation.compare.errors import Judge
 from grayling.store.weights import LAYERS, Weights
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from grayling.data.arrays import Floats
 from grayling.data.evidence import Evidence, Kind
 from grayling.estimate.problem import Problem
-from grayling.estimate.solver import Floats
 
 _ABSENT_BELOW = 0.5
 _ABUNDANCES = {"0-1": 0, "1-10": 1, "10-100": 10, "100-1000": 100, "1000+": 1000}

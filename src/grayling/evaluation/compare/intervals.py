@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from grayling.data.arrays import Floats
 from grayling.data.evidence import Evidence
 from grayling.estimate.bootstrap import bootstrap
 from grayling.estimate.estimators import Draws, variational
@@ -14,7 +15,7 @@ from grayling.estimate.posterior.figures import Figures, figures_of
 from grayling.estimate.posterior.gibbs import prior_shape, sample
 from grayling.estimate.posterior.intervals import intervals_of
 from grayling.estimate.posterior.laplace import approximate
-from grayling.estimate.solver import Floats, Solver
+from grayling.estimate.solver import Solver
 from grayling.store.weights import Weights
 
 Limits = tuple[Floats, Floats]

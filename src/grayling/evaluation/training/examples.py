@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling.align import align_reads
+from grayling.data.arrays import Floats
 from grayling.data.evidence import Classes, Evidence
 from grayling.estimate.estimators import EM, Draws, converge, even_start
 from grayling.estimate.problem import Problem, arrange
-from grayling.estimate.solver import CpuSolver, Floats
+from grayling.estimate.solver import CpuSolver
 from grayling.options import AlignOptions, Level
 from grayling.reads import Lane
 from grayling.reference.indexing import make_index

@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling.data.arrays import Floats, Indices, sums_by
 from grayling.data.evidence import WITNESS
 from grayling.data.index import Index
 from grayling.model.background.dna import dna_levels, leak_beside
 from grayling.model.background.genes import Genes
 from grayling.model.background.levels import levels_on
-from grayling.model.background.parts import Floats, Indices, sums_by
 from grayling.model.background.patches import PATCH, patches_of
 from grayling.model.background.scene import Scene
 from grayling.model.background.strays import Strays, refused_at, strays_on
@@ -42,7 +42,9 @@ class Background:
     # For each transcript:
     genes: Indices = field(default_factory=_none)  # or -1
     witnesses: NDArray[Any] = field(default_factory=lambda: np.zeros(0, WITNESS))
-    learned: dict[str, float] = field(default_factory=dict)
+    # Shares of all fragments:
+    dna: float | None = None
+    piles: float | None = None
 
 
 def learn_background(index: Index, survey: Survey, subset: Placed, strand: Strand) -> Background:
@@ -63,7 +65,8 @@ def learn_background(index: Index, survey: Survey, subset: Placed, strand: Stran
     # Should there be more than a class can name, the faintest go.
     most = MOST_TARGETS - index.tables.transcript_count - index.tables.span_count
     by_span = sums_by(genes.spans, strays.unspliced, index.tables.span_count)
-    totals = {"dna": np.sum(dna * scene.bases, dtype=np.float64) * len(scene.unique), "piles": strays.piled}
+    totals = np.sum(dna * scene.bases, dtype=np.float64) * len(scene.unique), strays.piled
+    dna_share, piles = (round(min(float(each / max(survey.outcomes.sum(), 1)), 1), 4) for each in totals)
     antisense = scene.on_exons(scene.unique[::-1]) * scene.stranded
     return Background(
         leak=strand.leak,
@@ -73,7 +76,8 @@ def learn_background(index: Index, survey: Survey, subset: Placed, strand: Stran
         refused=int(strays.refused.sum()),
         genes=genes.of_transcripts,
         witnesses=_witnesses(genes, strays.uncounted, unspliced.crossing, unspliced.leaping, antisense),
-        learned={name: round(min(float(each / max(survey.outcomes.sum(), 1)), 1), 4) for name, each in totals.items()},
+        dna=dna_share,
+        piles=piles,
     )
 
 

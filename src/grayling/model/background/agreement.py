@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from grayling.model.background.parts import Floats, Indices
+from grayling.data.arrays import Floats, Indices
 
 # The variance of a source's level from place to place, over its square; and how many times its level it gives at most.
 DNA_SPREAD, RNA_SPREAD = 0.02, 0.3

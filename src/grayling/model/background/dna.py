@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling.data.arrays import Floats, Indices, heads
 from grayling.model.background.agreement import DNA_SPREAD, agreed_levels, allowed_level, proven_level
-from grayling.model.background.parts import Floats, Indices, heads
 from grayling.model.background.scene import Scene
 from grayling.model.strand import LEAST_LEAK
 

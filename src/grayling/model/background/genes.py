@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from grayling.data.arrays import Floats, Indices, Mask, heads, merged, sums_by
 from grayling.data.index import Index
-from grayling.model.background.parts import Floats, Indices, Mask, heads, merged, sums_by
 
 _POSITION_BITS = 36
 

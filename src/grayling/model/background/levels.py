@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.model.background.parts import Floats, Indices, highest_of, ranges
+from grayling.data.arrays import Floats, Indices, highest_of, ranges
 from grayling.model.background.scene import Scene
 from grayling.model.background.unspliced import Unspliced
 

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling._align import CHANNEL_SHIFT
+from grayling.data.arrays import Floats, Indices, heads, overlap
 from grayling.model.background.agreement import DNA_SPREAD, RNA_SPREAD
 from grayling.model.background.levels import Levels
-from grayling.model.background.parts import CELL, Floats, Indices, heads, overlap
+from grayling.model.background.parts import CELL
 from grayling.model.background.scene import Scene
 from grayling.model.tables import TARGET
 

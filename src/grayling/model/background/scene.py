@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling._align import SOLID_OVERHANG
+from grayling.data.arrays import Floats, Indices, sums_by
 from grayling.data.index import Index
 from grayling.model.background.genes import genes_of
-from grayling.model.background.parts import Floats, Indices, Parts, sums_by
+from grayling.model.background.parts import Parts
 from grayling.model.strand import Strand
 from grayling.place.placed import Placed
 from grayling.place.survey import ACROSS, AGAINST, AMBIGUOUS, ON_EXON, SHARED, STRAY, UNIQUE, Survey

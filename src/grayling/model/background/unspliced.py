@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from grayling.data.arrays import Floats, highest_of, sums_by
 from grayling.model.background.agreement import (
     RNA_SPREAD,
     UNEVEN,
@@ -13,7 +14,6 @@ from grayling.model.background.agreement import (
     proven_level,
 )
 from grayling.model.background.genes import keyed
-from grayling.model.background.parts import Floats, highest_of, sums_by
 from grayling.model.background.scene import Scene
 
 

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _align
-
-Floats = NDArray[np.float64]
+from grayling.data.arrays import Floats
+from grayling.data.library import Coverage
 
 _FRAGMENTS_PER_TARGET = 100
 _FEWEST_TARGETS = 8
@@ -40,11 +40,13 @@ class Decay:
         return float(factors[:_TAG_REACH].sum() / factors.sum())
 
     @property
-    def kind(self) -> str:
-        end = "3'" if self.term == _align.DECAY_FROM_END else "5'"
+    def kind(self) -> Coverage:
+        from_end = self.term == _align.DECAY_FROM_END
         if self.near_share >= _TAG_SHARE:
-            return f"{end} tags"
-        return f"{end} biased" if self.near_share >= 1.5 * _TAG_REACH / _TYPICAL_LENGTH else "even"
+            return "3' tags" if from_end else "5' tags"
+        if self.near_share >= 1.5 * _TAG_REACH / _TYPICAL_LENGTH:
+            return "3' biased" if from_end else "5' biased"
+        return "even"
 
 
 def find_decay(

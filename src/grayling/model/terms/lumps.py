@@ -11,14 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _align
+from grayling.data.arrays import Floats
 from grayling.data.evidence import Classes, Targets
 from grayling.model.classes import SiteCounts
 from grayling.model.subset import Expectation, Subset
 from grayling.model.tables import MOST_TARGETS, Model, fixed
 from grayling.place.placed import OVERHANG
 from grayling.threads import map_threads
-
-Floats = NDArray[np.float64]
 
 _FEWEST_FRAGMENTS = 10  # of the subset, for a transcript to get sites
 _WHOLE = 0.9  # the share of its fragments in a site for which the transcript must be the likeliest source

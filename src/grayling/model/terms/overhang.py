@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling.data.arrays import Floats
 from grayling.model.terms.lengths import effective_lengths, fitting_share
 from grayling.place.placed import LONE, OFF_CENTER, OVERHANG
-
-Floats = NDArray[np.float64]
 
 OFF_CENTER_CHANCE = 0.1  # a fragment whose middle lies outside goes to a neighbor, if there is one
 

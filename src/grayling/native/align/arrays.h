@@ -42,8 +42,6 @@ void borrow(T*& pointer, nb::handle owner, const char* name) {
     pointer = const_cast<T*>(view<const T>(owner.attr(name)).data);
 }
 
-inline void borrow(i64& number, nb::handle owner, const char* name) { number = nb::cast<i64>(nb::int_(owner.attr(name))); }
-
 // Hands a vector to Python as bytes, to be viewed there with its dtype.
 template <class T>
 nb::object give(std::vector<T>&& items) {

@@ -10,25 +10,6 @@ namespace grayling {
 
 #define BORROW(field) borrow(result.field, owner, #field)
 
-inline Reference reference_from(nb::handle owner) {
-    Reference result;
-    BORROW(text), BORROW(sequences), BORROW(blocks), BORROW(buckets), BORROW(seeds), BORROW(ends);
-    BORROW(first_ends), BORROW(exons), BORROW(first_exons), BORROW(junctions), BORROW(junction_count);
-    BORROW(borders), BORROW(first_borders), BORROW(border_count);
-    BORROW(transcript_count), BORROW(end_count), BORROW(bucket_shift), BORROW(seed_length), BORROW(minimizer_length);
-    return result;
-}
-
-inline Rules rules_from(nb::handle owner) {
-    Rules result;
-    BORROW(whole_reads), BORROW(genome_use), BORROW(margin);
-    BORROW(pair_percent), BORROW(single_percent), BORROW(lone_mate_percent), BORROW(least_overlap);
-    BORROW(worst_mismatch), BORROW(rescue_words), BORROW(deep_percent), BORROW(holding_loss), BORROW(turned_mates), BORROW(quick_round);
-    BORROW(splice_reach);
-    for (int at = 0; at < MAX_ADAPTERS; ++at) result.adapters[at] = nb::cast<i64>(owner.attr("adapters")[at]);
-    return result;
-}
-
 inline Placed placed_from(nb::handle owner) {
     Placed result;
     BORROW(fragments), BORROW(placements), BORROW(edits);
@@ -41,24 +22,15 @@ inline Loci loci_from(nb::handle owner) {
     return result;
 }
 
-inline Patches patches_from(nb::handle owner) {
-    Patches result;
-    BORROW(firsts), BORROW(ends), BORROW(count), BORROW(first_target), BORROW(stranded);
-    return result;
-}
-
-inline Model model_from(nb::handle owner) {
-    Model result;
-    result.patches = patches_from(owner.attr("patches"));
-    BORROW(doubts_partial), BORROW(paired), BORROW(first_sites), BORROW(rate_terms), BORROW(site_base);
-    BORROW(allowances), BORROW(transcript_count), BORROW(leak_term), BORROW(overhang_terms), BORROW(off_center_term);
-    BORROW(text), BORROW(targets), BORROW(target_terms), BORROW(edit_terms), BORROW(length_terms), BORROW(room_terms);
-    BORROW(bias_terms), BORROW(coverage_terms), BORROW(log_table), BORROW(sum_table), BORROW(rounding), BORROW(level);
-    BORROW(strands), BORROW(active_bias), BORROW(typical_length), BORROW(read_is_fragment), BORROW(noise_per_base);
-    return result;
-}
-
 #undef BORROW
+
+// Of an object whose `struct` is a HostStruct (kernels/structs.py).
+template <class T>
+T struct_from(nb::handle owner) { return view<const T>(owner.attr("struct").attr("packed"))[0]; }
+
+inline Reference reference_from(nb::handle owner) { return struct_from<Reference>(owner); }
+inline Rules rules_from(nb::handle owner) { return struct_from<Rules>(owner); }
+inline Model model_from(nb::handle owner) { return struct_from<Model>(owner); }
 
 inline View<const Fragment> fragments_of(nb::handle placed) { return view<const Fragment>(placed.attr("fragments")); }
 

@@ -1,4 +1,4 @@
-// Each fragment's alignments to the genome, for the genome BAM. place/loci.py holds the same layouts for NumPy.
+// Each fragment's alignments to the genome, for the genome BAM.
 #pragma once
 
 #include <algorithm>

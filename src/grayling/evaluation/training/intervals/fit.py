@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from grayling.data.arrays import Floats
 from grayling.estimate.posterior.inputs import LIBRARY_INPUTS, Inputs
 from grayling.estimate.posterior.network import MOST_LOG_REACH
-from grayling.estimate.solver import Floats
 from grayling.store.interval_weights import LAYERS
 from grayling.store.weights import Weights
 

@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from grayling.align import align_reads
+from grayling.data.arrays import Floats
 from grayling.data.evidence import Evidence
 from grayling.estimate.estimators import Draws, maximum_likelihood, variational
 from grayling.estimate.problem import arrange
-from grayling.estimate.solver import CpuSolver, Floats
+from grayling.estimate.solver import CpuSolver
 from grayling.evaluation.training.intervals.annotations import draw_reference
 from grayling.evaluation.training.intervals.profiles import draw_profile
 from grayling.options import AlignOptions

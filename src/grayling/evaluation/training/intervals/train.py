@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from grayling.data.arrays import Floats
 from grayling.estimate.estimators import Draws, variational
-from grayling.estimate.kernel_launcher import CpuKernels
+from grayling.estimate.kernel_launcher import CpuLauncher
 from grayling.estimate.posterior.figures import Figures, figures_of
 from grayling.estimate.posterior.inputs import gene_inputs, transcript_inputs
 from grayling.estimate.posterior.intervals import with_twins
 from grayling.estimate.posterior.laplace import approximate
 from grayling.estimate.posterior.network import judge
 from grayling.estimate.problem import arrange
-from grayling.estimate.solver import CpuSolver, Floats
+from grayling.estimate.solver import CpuSolver
 from grayling.evaluation.training.intervals.fit import Example, fit
 from grayling.evaluation.training.intervals.libraries import Labeled, simulate_labeled
 from grayling.store.weights import Weights
@@ -62,7 +63,7 @@ def fit_both(libraries: Sequence[Studied], steps: int, seed: int, progress: Call
     weights, genes = fitted("transcript", transcripts), []
     for library, example in zip(libraries, transcripts, strict=True):
         figures = library.figures
-        intervals = with_twins(figures, judge(example.inputs, weights, "transcript", CpuKernels(1)))
+        intervals = with_twins(figures, judge(example.inputs, weights, "transcript", CpuLauncher(1)))
         expected, given = (
             np.bincount(figures.genes, each).astype(np.float64) for each in (library.expected, library.given)
         )
