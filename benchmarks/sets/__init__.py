@@ -1,1 +1,1 @@
-"""Sets with known truth, made from a data folder. The order of the random draws is part of each set's definition."""
+"""Sets with known truth, and inputs that stress time and memory. The order of the random draws defines each."""

@@ -19,8 +19,8 @@ MOUSE_ARCHIVE = Path("/usr/share/doc/rsem/examples/mouse_ref_building_from_trans
 
 
 @dataclass(frozen=True)
-class Human:
-    """Chromosome 20 and the start of X."""
+class Annotated:
+    """A genome and the isoforms on it."""
 
     genome: dict[str, bytes]
     isoforms: list[Isoform]
@@ -32,11 +32,12 @@ class Human:
         ]
 
 
-def read_human(data: Path) -> Human:
+def read_human(data: Path) -> Annotated:
+    """Chromosome 20 and the start of X."""
     folder = data / "chr20X"
     genome = {name: bases for each in ("chr20", "chrX") for name, _, bases in read_fasta(folder / f"{each}.fa.gz")}
     gtf = folder / "annotation.gtf.gz"
-    return Human(genome, place_isoforms(read_annotation(gtf).isoforms, genome, gtf, folder)[0])
+    return Annotated(genome, place_isoforms(read_annotation(gtf).isoforms, genome, gtf, folder)[0])
 
 
 def read_mouse(archive: Path) -> list[Transcript]:

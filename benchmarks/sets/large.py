@@ -10,15 +10,15 @@ from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
-from stress.copies import genome_copies
-from stress.genome import LETTERS, Codes, Genome, by_gene, encode
-from stress.isoforms import with_long_tail
-from stress.reads import Library, random_levels, records
 
 from grayling.reference.annotation import Isoform
 from grayling.reference.records import Transcript
-from sets.data import Human
+from sets.copies import genome_copies
+from sets.data import Annotated
+from sets.even import Library, random_levels, records
 from sets.folder import create_reads, reads_of, write_exons, write_sequences, write_transcripts, write_truth
+from sets.genome import LETTERS, Codes, Genome, by_gene, encode
+from sets.isoforms import with_long_tail
 
 COPIES = 23
 _TRANSCRIPTS_A_COPY = 385_000 // COPIES + 1
@@ -26,7 +26,7 @@ _MIX = 0.7, 0.3, 0  # transcripts, introns, and between genes
 _PAIRS_AT_ONCE = 20_000
 
 
-def write_set(folder: Path, human: Human, tpm: dict[str, float], copies: int, pairs: int, seed: int) -> None:
+def write_set(folder: Path, human: Annotated, tpm: dict[str, float], copies: int, pairs: int, seed: int) -> None:
     random = np.random.default_rng(seed)
     real, genes = Genome.join(human.genome), by_gene(human.isoforms)
     gene_levels = [sum(tpm[isoform.name] for isoform in gene) for gene in genes]
@@ -49,7 +49,7 @@ def write_set(folder: Path, human: Human, tpm: dict[str, float], copies: int, pa
             grown = [
                 [_moved(each, number) for each in gene] for gene in with_long_tail(genes, _TRANSCRIPTS_A_COPY, random)
             ]
-            copy = Human(letters, [isoform for gene in grown for isoform in gene])
+            copy = Annotated(letters, [isoform for gene in grown for isoform in gene])
             levels = np.repeat(gene_levels, list(map(len, grown))) * random_levels(grown, random)
             cut = copy.transcripts()
             sequences = [encode(each.sequence) for each in cut]

@@ -9,7 +9,7 @@ import numpy as np
 
 from grayling.errors import GraylingError
 from grayling.reference.annotation import Isoform
-from sets.data import Human
+from sets.data import Annotated
 from sets.donor import VARIANT_RATE, substituted
 from sets.folder import write_exons, write_sequences, write_transcripts, write_truth
 from sets.fragments import Coverage, Integers, Molecule, Pool
@@ -38,7 +38,7 @@ _PILES, _PILE_LENGTH, _LOG_PILE_SD = 150, 260, 1.5
 
 def write_set(
     folder: Path,
-    human: Human,
+    human: Annotated,
     tpm: dict[str, float],
     qualities: Letters,
     library: Library,

@@ -16,7 +16,7 @@ from grayling.evaluation.paper.tools import timed
 from grayling.io.table import read_table
 from grayling.reference.annotation import Isoform
 from grayling.reference.records import Transcript
-from sets.data import Human
+from sets.data import Annotated
 from sets.donor import Donor
 from sets.folder import create_reads, reads_of, write_sequences, write_transcripts, write_truth, write_tsv
 
@@ -42,7 +42,7 @@ def reference_sources(transcripts: list[Transcript], tpm: dict[str, float]) -> d
     return {each.name: Source(each.sequence, tpm[each.name]) for each in transcripts}
 
 
-def donor_sources(human: Human, tpm: dict[str, float], seed: int) -> dict[str, Source]:
+def donor_sources(human: Annotated, tpm: dict[str, float], seed: int) -> dict[str, Source]:
     """A donor's transcripts, and an unspliced molecule for each expressed gene that has introns."""
     random = np.random.default_rng(seed)
     donor = Donor(human.genome, random)

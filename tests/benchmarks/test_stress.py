@@ -24,13 +24,13 @@ def reference(tmp_path):
 
 
 def test_transcripts_are_their_exons(script, tmp_path):
-    script("make_stress.py", "transcripts", "genome.fa", GTF, "out.fa")
+    script("make_set.py", "transcripts", "genome.fa", GTF, "out.fa")
     assert read_fasta(tmp_path / "out.fa") == {name: sequence(name) for name in ISOFORMS}
 
 
 def test_the_truth_counts_the_reads_of_each_transcript(script, tmp_path):
     options = "--pairs", 2000, "--mix", 0.5, 0.4, 0.1, "--profile", "chr20X/profile.tsv.gz"
-    script("make_stress.py", "reads", "genome.fa", GTF, "out", *options)
+    script("make_set.py", "reads", "genome.fa", GTF, "out", *options)
     firsts, seconds = (read_bases(tmp_path / f"out_{mate}.fq.gz") for mate in (1, 2))
     sequences = {name: sequence(name) for name, isoform in ISOFORMS.items() if isoform.tpm}
     found = Counter(
@@ -45,7 +45,7 @@ def test_the_truth_counts_the_reads_of_each_transcript(script, tmp_path):
 
 
 def test_enriched_genes_have_that_many_different_isoforms(script, tmp_path):
-    script("make_stress.py", "isoforms", GTF, "out.gtf", "--genes", 2, "--isoforms", 30)
+    script("make_set.py", "isoforms", GTF, "out.gtf", "--genes", 2, "--isoforms", 30)
     exons = defaultdict(list)
     for line in (tmp_path / "out.gtf").read_text().splitlines():
         exons[tuple(re.findall(r'"(.*?)"', line))].append(tuple(line.split("\t")[3:5]))
@@ -57,7 +57,7 @@ def test_only_a_repeat_is_copied(script, tmp_path):
     unit = "".join(random.Random(1).choices("ACGT", k=300))
     spacers = [GENOME["chr20"][start : start + 1000] for start in range(0, 7000, 1000)]
     (tmp_path / "genome.fa").write_text(f">one\n{unit.join(spacers)}\n")
-    script("make_stress.py", "repeats", "genome.fa", "out.fa", "--times", 3)
+    script("make_set.py", "repeats", "genome.fa", "out.fa", "--times", 3)
     copies = read_fasta(tmp_path / "out.fa")
     assert list(copies) == ["copy1", "copy2"]
     for copy in copies.values():
@@ -73,6 +73,6 @@ def test_only_a_repeat_is_copied(script, tmp_path):
     ],
 )
 def test_what_cannot_be_made_is_refused(script, tmp_path, words, message):
-    result = script("make_stress.py", *words, check=False)
+    result = script("make_set.py", *words, check=False)
     assert result.returncode == 1 and message in result.stdout
     assert not list(tmp_path.glob("*out*"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from stress.genome import COMPLEMENT, LETTERS, UNKNOWN, Codes, mutate
+from sets.genome import COMPLEMENT, LETTERS, UNKNOWN, Codes, mutate
 
 _WORD, _FEWEST_COPIES = 19, 5  # a repeat is made of words this long and this frequent
 _MARGIN = 10  # bases kept on each side of a repeat

@@ -1,23 +1,22 @@
-"""Make inputs that stress time and memory, from any genome and its GTF."""
+"""Inputs that stress time and memory, from any genome and its GTF. Each function is a command of make_set.py."""
 
 import argparse
 import math
 from pathlib import Path
 
 import numpy as np
-from script import new_parser, positive, run, seed
-from sets.data import read_profile
-from sets.folder import create_reads, write_exons, write_sequences, write_truth
-from stress.copies import repeat_copies
-from stress.genome import LETTERS, Genome, by_gene, encode, read_chromosomes
-from stress.isoforms import enrich_expressed, remade
-from stress.reads import Library, random_levels
 
 from grayling.errors import GraylingError
 from grayling.io.atomic import replacing
 from grayling.reference.annotation import Isoform, read_annotation
-from grayling.reference.genome import place_isoforms, spliced_sequence
+from grayling.reference.genome import place_isoforms
 from grayling.reference.records import Transcript
+from sets.copies import repeat_copies
+from sets.data import Annotated, read_profile
+from sets.even import Library, random_levels
+from sets.folder import create_reads, write_exons, write_sequences, write_truth
+from sets.genome import LETTERS, Genome, by_gene, encode, read_chromosomes
+from sets.isoforms import enrich_expressed, remade
 
 
 def transcripts(arguments: argparse.Namespace, random: np.random.Generator) -> None:
@@ -76,36 +75,4 @@ def reads(arguments: argparse.Namespace, random: np.random.Generator) -> None:
 def _reference(genome: Path, gtf: Path) -> tuple[dict[str, bytes], list[list[Isoform]], list[Transcript]]:
     chromosomes = read_chromosomes(genome)
     genes = by_gene(place_isoforms(read_annotation(gtf).isoforms, chromosomes, gtf, genome)[0])
-    annotated = [isoform for gene in genes for isoform in gene]
-    return (
-        chromosomes,
-        genes,
-        [Transcript(each.name, each.gene, None, spliced_sequence(each, chromosomes)) for each in annotated],
-    )
-
-
-def main() -> None:
-    parser = new_parser(__doc__)
-    commands, options = parser.add_subparsers(required=True), {}
-    inputs = {transcripts: ["genome", "gtf"], repeats: ["genome"], isoforms: ["gtf"], reads: ["genome", "gtf"]}
-    for step, names in inputs.items():
-        command = commands.add_parser(step.__name__, help=step.__doc__, description=step.__doc__)
-        command.set_defaults(step=step)
-        for name in *names, "output":
-            command.add_argument(name, type=Path)
-        command.add_argument("--seed", type=seed, default=0)
-        options[step] = command.add_argument
-    options[repeats]("--times", type=positive, default=50, help="how much larger that genome is")
-    options[isoforms]("--isoforms", type=positive, default=80)
-    options[isoforms]("--genes", type=positive, default=40)
-    options[reads]("--pairs", type=positive, default=100_000)
-    options[reads]("--mix", type=float, nargs=3, default=[1, 0, 0], help="shares of transcripts, introns and the rest")
-    options[reads]("--bias", type=float, default=0, help="the share of coverage lost at the 5' end")
-    for step in isoforms, reads:
-        options[step]("--profile", type=Path, help="a table of transcript and tpm")
-    arguments = parser.parse_args()
-    arguments.step(arguments, np.random.default_rng(arguments.seed))
-
-
-if __name__ == "__main__":
-    run(main)
+    return chromosomes, genes, Annotated(chromosomes, [isoform for gene in genes for isoform in gene]).transcripts()

@@ -1,4 +1,4 @@
-"""Reverse-stranded pairs from transcripts, from the introns of expressed genes, and from between genes."""
+"""Reverse-stranded pairs with even coverage: from transcripts, the introns of expressed genes, and between genes."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from grayling.errors import GraylingError
 from grayling.reference.annotation import Isoform
-from stress.genome import COMPLEMENT, LETTERS, LONGEST_FRAGMENT, UNKNOWN, Codes, Genome, mutate
+from sets.fragments import Integers
+from sets.genome import COMPLEMENT, LETTERS, LONGEST_FRAGMENT, UNKNOWN, Codes, Genome, mutate
 
-Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 # From fragments' lengths: their starts in the text, whether they are on its minus strand, and whether they fit.
 Draw = Callable[[Integers], tuple[Integers, Flags, Flags]]
