@@ -28,8 +28,8 @@ def command(compile_only: bool, no_timing: bool, pairs: int | None, threads: int
     require_sound("alignment", anew=True)
     require_sound("estimation", anew=True)
     click.echo("passed the self-tests of --device auto")
+    from grayling.evaluation.gpu_timing import time_devices
     from grayling.gpu.check import compare_devices
-    from grayling.gpu.timing import time_devices
 
     for line in compare_devices():
         click.echo(line)

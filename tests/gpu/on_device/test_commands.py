@@ -13,7 +13,8 @@ from grayling.align import align_reads
 from grayling.cli import cli
 from grayling.devices import open_aligner
 from grayling.errors import GraylingError
-from grayling.gpu import check, device, selftest, timing
+from grayling.evaluation import gpu_timing
+from grayling.gpu import check, device, selftest
 from grayling.options import AlignOptions, EstimateOptions
 from grayling.pipeline import Run, estimate
 from grayling.store.abundance import read_abundance
@@ -145,7 +146,7 @@ def test_batches_shrink_with_free_memory_and_running_out_is_explained(trial, tmp
 
 def test_gpu_check(monkeypatch, tmp_path):
     monkeypatch.setattr(check, "compare_devices", functools.partial(check.compare_devices, fragments=200))
-    monkeypatch.setattr(timing, "time_devices", functools.partial(timing.time_devices, genes=10))
+    monkeypatch.setattr(gpu_timing, "time_devices", functools.partial(gpu_timing.time_devices, genes=10))
     monkeypatch.setattr(timing, "_SIMULATED", 1000)
     monkeypatch.setenv("CUPY_CACHE_DIR", str(tmp_path))
     lines = CliRunner().invoke(cli, ["gpu-check", "--pairs", "2000"], catch_exceptions=False).output.splitlines()

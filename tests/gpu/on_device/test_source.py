@@ -9,11 +9,11 @@ import pytest
 from read_files import Read, fasta, fastq, interleave, random_reads, read_all, unpack, written
 
 from grayling.align import align_reads
+from grayling.bam import bgzf
 from grayling.errors import GraylingError
 from grayling.gpu import device
 from grayling.gpu.aligner import GpuAligner
 from grayling.gpu.source import DeviceReads, DeviceSource
-from grayling.gpu.timing import bgzf_block
 from grayling.options import AlignOptions
 from grayling.reads import MAX_READ_LENGTH, Lane, ReadSource
 
@@ -68,7 +68,7 @@ def test_lanes_of_bgzf_pairs_and_interleaved_pairs(tmp_path, threads):
     paths = [
         written(
             tmp_path / f"{mate}.gz",
-            b"".join(map(bgzf_block, (text[:50_000], text[50_000:100_000], text[100_000:], b""))),
+            bgzf.compressed(text) + bgzf.END_BLOCK,
         )
         for mate, text in enumerate(texts)
     ]
@@ -121,7 +121,7 @@ def test_any_damage_gives_the_hosts_reads_or_the_hosts_error(tmp_path):
 
 BAD_BASE = b"@read9x\nAC0T\n+\nIIII\n"
 MANY = fastq([Read(f"r{number}x", "ACGT", "IIII") for number in range(9000)])
-BLOCKS = [bgzf_block(fastq(READS[first : first + 175])) for first in range(0, 700, 175)] + [bgzf_block(b"")]
+BLOCKS = [bgzf.compressed(fastq(READS[first : first + 175])) for first in range(0, 700, 175)] + [bgzf.END_BLOCK]
 FAULTS = {
     "a cut bgzf": [b"".join(BLOCKS)[:-100]],
     "a wrong bgzf checksum": [b"".join([*BLOCKS[:2], BLOCKS[2][:-8] + bytes(4) + BLOCKS[2][-4:], *BLOCKS[3:]])],
