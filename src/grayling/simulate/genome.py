@@ -11,15 +11,13 @@ from grayling.reference.annotation import Isoform
 from grayling.reference.genome import cut_transcript, gene_spans
 from grayling.reference.records import Reference
 from grayling.simulate.bases import Codes, decode, reverse_complement
+from grayling.simulate.isoforms import Exons, whole_isoforms
 from grayling.simulate.options import generator
 
 _PARALOG_SHARE = 0.15
 _PSEUDOGENE_SHARE = 0.04
 _REPEAT_LENGTH = 280
-_SHORTEST_ISOFORM = 300
 _ORGANELLE_GENES = 3  # one rRNA and two mitochondrial genes, in genomes of 20 genes or more
-
-Exons = tuple[tuple[int, int], ...]
 
 
 @dataclass(frozen=True)
@@ -52,9 +50,13 @@ def simulate_reference(genes: int = 200, seed: int = 1) -> tuple[Reference, list
             pieces += [spacer, reverse_complement(gene.codes) if reverse else gene.codes]
             position += len(spacer) + len(gene.codes)
         chromosomes[chromosome] = decode(np.concatenate([*pieces, _random_bases(random, [500], [0.4])]))
+    return reference_of(isoforms, chromosomes), isoforms
+
+
+def reference_of(isoforms: list[Isoform], chromosomes: dict[str, bytes]) -> Reference:
     transcripts = [cut_transcript(isoform, chromosomes) for isoform in isoforms]
     spans = gene_spans(isoforms, {isoform.gene for isoform in isoforms})
-    return Reference(transcripts, chromosomes, spans, isoforms={each.name: each for each in isoforms}), isoforms
+    return Reference(transcripts, chromosomes, spans, isoforms={each.name: each for each in isoforms})
 
 
 def _nuclear_genes(random: np.random.Generator, count: int) -> list[_Gene]:
@@ -91,28 +93,7 @@ def _new_gene(random: np.random.Generator, repeat: Codes) -> _Gene:
             place = random.integers(start, end - _REPEAT_LENGTH)
             codes[place : place + _REPEAT_LENGTH] = _diverged(random, repeat, random.uniform(0.01, 0.15))
 
-    isoforms = [tuple(zip(bounds[::2], bounds[1::2], strict=True))]
-    for _ in range(min(int(random.lognormal(1.0, 0.9)), 40, 3 * exon_count - 2)):
-        exons = _respliced(random, isoforms[random.integers(len(isoforms))])
-        if exons not in isoforms and sum(end - start for start, end in exons) >= _SHORTEST_ISOFORM:
-            isoforms.append(exons)
-    return _Gene(codes, isoforms)
-
-
-def _respliced(random: np.random.Generator, exons: Exons) -> Exons:
-    event, where, how_far = random.random(3).tolist()
-    chosen = int(where * len(exons))
-    before, (start, end), after = exons[:chosen], exons[chosen], exons[chosen + 1 :]
-    inside = start + int((0.1 + 0.8 * how_far) * (end - start))
-    if event < 0.3 and before and after:  # a skipped exon
-        return before + after
-    if event < 0.42 and after:  # a retained intron
-        return (*before, (start, after[0][1]), *after[1:])
-    if event < 0.6 and end - start > 40:  # another splice site
-        return (*before, (start, inside) if how_far > 0.5 else (inside, end), *after)
-    if event < 0.8:  # a later start
-        return ((inside, end), *after)
-    return (*before, (start, max(inside, start + 1)))  # an earlier end
+    return _Gene(codes, whole_isoforms(random, tuple(zip(bounds[::2], bounds[1::2], strict=True))))
 
 
 def _intronless(random: np.random.Generator, length: int, gc: float, biotype: str) -> _Gene:
