@@ -42,5 +42,5 @@ def command(evidence: tuple[Path, ...], output: Path, seed: int, steps: int, int
             return
         libraries = [read_evidence(path) for path in evidence] or simulate_evidence(seed, threads)
         with tqdm(total=steps, unit="step", disable=None) as bar:
-            weights = train(libraries, steps, seed, progress=lambda loss: bar.update())
+            weights = train(libraries, steps, seed, bar.update)
         write_weights(output, weights, recipe)

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from grayling.align import align_reads
 from grayling.data.evidence import Classes, Evidence
-from grayling.estimate.estimators import EM, Draws, converge, even_start
+from grayling.estimate.estimators import Draws, maximum_likelihood
 from grayling.estimate.problem import Problem, arrange
 from grayling.estimate.solver import CpuSolver, Floats
 from grayling.options import AlignOptions, Level
-from grayling.reads import Lane
+from grayling.reads.lane import lanes_of
 from grayling.reference.indexing import make_index
+from grayling.reference.records import Reference
 from grayling.simulate import Protocol, draw_expression, simulate_reference, write_library
 
 Indices = NDArray[np.int64]
@@ -44,7 +45,6 @@ class Example:
     components: Indices  # of each target
     pools: Indices  # of each target: the component as the network sees it, which may be several joined
     optimum: Floats
-    truth: Floats | None
 
 
 def simulate_evidence(seed: int, threads: int) -> list[Evidence]:
@@ -54,13 +54,27 @@ def simulate_evidence(seed: int, threads: int) -> list[Evidence]:
         reference, _ = simulate_reference(_GENES, number)
         if not protocol.unspliced:
             reference = replace(reference, chromosomes={}, spans=[])
-        with tempfile.TemporaryDirectory() as folder:
-            paths = [Path(folder, f"{mate}.fq") for mate in range(1 + protocol.paired)]
-            write_library(paths, reference, draw_expression(reference, "dense", number), protocol, number)
-            index = make_index(reference, threads=threads)
-            lane = Lane(paths[0], paths[1] if protocol.paired else None)
-            libraries.append(align_reads(index, [lane], AlignOptions(evidence=level), threads))
+        levels, options = draw_expression(reference, "dense", number), AlignOptions(evidence=level)
+        libraries.append(sequence(reference, levels, protocol, number, reference, options, threads)[0])
     return libraries
+
+
+def sequence(
+    sources: Reference,
+    levels: Floats,
+    protocol: Protocol,
+    seed: int,
+    indexed: Reference,
+    options: AlignOptions,
+    threads: int = 1,
+) -> tuple[Evidence, Floats]:
+    """Simulate a library and align it. With the fragments that each indexed transcript gave."""
+    with tempfile.TemporaryDirectory(prefix="grayling-") as folder:
+        paths = [Path(folder, f"{mate}.fq") for mate in range(1 + protocol.paired)]
+        given = write_library(paths, sources, levels, protocol, seed)
+        lanes = lanes_of(paths[:1], paths[1:], interleaved=False)
+        evidence = align_reads(make_index(indexed, threads=threads), lanes, options, threads)
+    return evidence, given[: len(indexed.transcripts)].astype(np.float64)
 
 
 class Source:
@@ -80,10 +94,10 @@ class Source:
             values * (classes.counts / np.bincount(self._rows, values * fitted[classes.targets]))[self._rows]
         )
 
-    def draw(self, random: np.random.Generator, sparse: bool | None = None) -> Example | None:
+    def draw(self, random: np.random.Generator) -> Example | None:
         """Some components under a new expression profile, sparse or dense; None if no fragment is ambiguous."""
         classes, size = self._evidence.classes, len(self._components)
-        sparse = random.random() < 0.7 if sparse is None else sparse
+        sparse = random.random() < 0.7
         abundances = random.lognormal(0, 1.7 if sparse else 1.0, size)[self._components]
         abundances *= random.lognormal(0, 1.5 if sparse else 0.7, size) * self._evidence.targets.effective_lengths**0.5
         if sparse:
@@ -97,8 +111,7 @@ class Source:
         order = random.permutation(len(sizes))
         taken = order[np.cumsum(sizes[order]) - sizes[order] < _ENTRIES]
         kept = _subset(replace(classes, counts=counts), (counts > 0) & np.isin(owners, taken))
-        truth = np.bincount(classes.targets, drawn, size).astype(np.float64)
-        example = example_from(replace(self._evidence, classes=kept), truth)
+        example = example_from(replace(self._evidence, classes=kept))
         if example is None:
             return None
         # Repeats link real genes into components of thousands of transcripts, by few fragments. Some are joined here.
@@ -106,7 +119,7 @@ class Source:
         return replace(example, pools=np.where(joined[example.components], len(joined), example.components))
 
 
-def example_from(evidence: Evidence, truth: Floats | None = None) -> Example | None:
+def example_from(evidence: Evidence) -> Example | None:
     problem, classes = arrange(evidence, 1), evidence.classes
     shared = np.diff(problem.component_targets)[problem.target_components] > 1
     targets = problem.targets[shared]
@@ -125,15 +138,12 @@ def example_from(evidence: Evidence, truth: Floats | None = None) -> Example | N
         components=components,
         pools=components,
         optimum=_optimum(problem)[shared],
-        truth=None if truth is None else truth[targets],
     )
 
 
 def _optimum(problem: Problem) -> Floats:
     solver = CpuSolver(problem, 1)
-    draws = Draws.observed(solver)
-    optimum: Floats = converge(solver, EM, draws, even_start(solver, draws)).counts[0]
-    return optimum
+    return np.asarray(maximum_likelihood(solver, Draws.observed(solver)).counts[0])
 
 
 def _subset(classes: Classes, kept: NDArray[np.bool_]) -> Classes:

@@ -1,26 +1,22 @@
 """Training libraries, from simulated molecules through reads and the aligner, with the truth about each transcript."""
 
-import tempfile
 from array import array
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
-from grayling.align import align_reads
 from grayling.data.evidence import Evidence
 from grayling.estimate.estimators import Draws, maximum_likelihood, variational
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver, Floats
+from grayling.evaluation.training.examples import sequence
 from grayling.evaluation.training.intervals.annotations import draw_reference
 from grayling.evaluation.training.intervals.profiles import draw_profile
 from grayling.options import AlignOptions
-from grayling.reads import Lane
 from grayling.reference.genome import cut_transcript, reverse_complement
-from grayling.reference.indexing import make_index
 from grayling.reference.records import Reference, Transcript
-from grayling.simulate import Protocol, write_library
+from grayling.simulate import Protocol
 
 _DEPTHS = (3, 500)  # fragments for each transcript: 0.3 M to 50 M for a mammal's 100,000
 _GENES = (250, 1200)
@@ -59,27 +55,11 @@ def simulate_labeled(seed: int, number: int) -> Labeled:
         options = replace(options, fragment_mean=protocol.fragment_mean, fragment_sd=protocol.fragment_sd)
     if protocol.three_prime_bias == _TAG_BREAKS:
         options = replace(options, length_correction=random.random() < 0.5)
-    evidence, given = _sequence(sources, levels, protocol, reference, options, random)
+    evidence, given = sequence(sources, levels, protocol, int(random.integers(2**31)), reference, options)
     expected = shares * evidence.targets.effective_lengths[: len(shares)]
     # In a reference this small, the luck of the few highest would otherwise move all the others.
     weights = 1 / (1 + expected / np.quantile(expected[expected > 0], 0.95))
     return Labeled(evidence, expected * (weights @ given) / (weights @ expected), given)
-
-
-def _sequence(
-    sources: Reference,
-    levels: Floats,
-    protocol: Protocol,
-    indexed: Reference,
-    options: AlignOptions,
-    random: np.random.Generator,
-) -> tuple[Evidence, Floats]:
-    """With the fragments that each indexed transcript gave."""
-    with tempfile.TemporaryDirectory(prefix="grayling-") as folder:
-        paths = [Path(folder, f"{mate}.fq") for mate in range(1 + protocol.paired)]
-        given = write_library(paths, sources, levels, protocol, int(random.integers(2**31)))
-        evidence = align_reads(make_index(indexed), [Lane(paths[0], paths[1] if protocol.paired else None)], options)
-    return evidence, given[: len(indexed.transcripts)].astype(np.float64)
 
 
 def _estimated(reference: Reference, shares: Floats, fragments: int, random: np.random.Generator) -> Floats:
@@ -95,7 +75,9 @@ def _estimated(reference: Reference, shares: Floats, fragments: int, random: np.
         lumps=random.uniform(0.7, 2),
         unspliced=random.uniform(0, 0.04),
     )
-    evidence, _ = _sequence(reference, shares, protocol, plain, AlignOptions(evidence="rsem"), random)
+    evidence, _ = sequence(
+        reference, shares, protocol, int(random.integers(2**31)), plain, AlignOptions(evidence="rsem")
+    )
     solver = CpuSolver(arrange(evidence, 1), 1)
     estimator = variational if random.random() < 0.7 else maximum_likelihood
     counts = solver.problem.for_all_targets(estimator(solver, Draws.observed(solver)).counts[0])

@@ -1,11 +1,9 @@
 """Expression profiles. Each has laws of its own, so that the network has to learn a sample's laws from the sample."""
 
 import numpy as np
-from numpy.typing import NDArray
 
+from grayling.estimate.solver import Floats
 from grayling.reference.records import Reference
-
-Floats = NDArray[np.float64]
 
 _DENSE_SHARE = 0.06
 _HIGHEST = 0.995  # the quantile at which genes' levels are cut, so that a few do not take all the reads
