@@ -1,5 +1,6 @@
 import re
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import parasail
@@ -7,7 +8,7 @@ import pytest
 
 from grayling.errors import GraylingError
 from grayling.reference.records import Reference, Transcript
-from grayling.simulate import Protocol, draw_expression, parse_origin, simulate_library, simulate_reference
+from grayling.simulate import Protocol, draw_expression, simulate_library, simulate_reference
 from grayling.simulate.sequencer import ADAPTERS
 
 
@@ -36,10 +37,15 @@ def library(reference, expression=None, **changes):
     return batch
 
 
+def origin_of(name):
+    _, source, start, length, strand = name.decode().split(":")
+    return SimpleNamespace(source=source, start=int(start), length=int(length), reverse=strand == "-")
+
+
 def named_reads(batch):
     texts = [text.split(b"\n") for text in batch.fastq()]
     assert all(lines[::4] == texts[0][::4] for lines in texts)
-    return zip(map(parse_origin, map(bytes.decode, texts[0][:-1:4])), *(lines[1::4] for lines in texts), strict=True)
+    return zip(map(origin_of, texts[0][:-1:4]), *(lines[1::4] for lines in texts), strict=True)
 
 
 def source_sequences(reference):

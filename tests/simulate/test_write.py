@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from grayling.cli import cli
 from grayling.io.table import read_table
 from grayling.reference.read import read_reference
-from grayling.simulate import Protocol, parse_origin, simulate_reference, write_simulation
+from grayling.simulate import Protocol, simulate_reference, write_simulation
 
 
 def simulate(folder, *options, samples=1):
@@ -40,7 +40,7 @@ def test_the_reference_has_isoforms_paralogs_and_categories():
 def test_the_truth_counts_the_read_names(tmp_path):
     files = simulate(tmp_path)
     names = gzip.decompress(files["sample1_1.fq.gz"]).decode().splitlines()[::4]
-    sources = Counter(parse_origin(name).source for name in names)
+    sources = Counter(name.split(":")[1] for name in names)
     truth = read_table(tmp_path / "sample1_truth.tsv", ["transcript", "gene", "count"])
     counted = Counter({row.cells["transcript"]: int(row.cells["count"]) for row in truth.rows})
     assert len(set(names)) == 1000

@@ -1,4 +1,4 @@
-"""BGZF blocks, and a BAM file's header. ISA-L compresses them: the zlib in pysam's wheels takes longer than all else."""
+"""BAM files from bytes of records. ISA-L compresses them: the zlib in pysam's wheels takes longer than all else."""
 
 import struct
 from collections.abc import Sequence

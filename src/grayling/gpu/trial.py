@@ -12,6 +12,7 @@ from grayling.reference.genome import reverse_complement
 from grayling.reference.indexing import make_index
 from grayling.reference.records import Reference, Transcript
 from grayling.simulate import Protocol, draw_expression, simulate_library, simulate_reference
+from grayling.simulate.bases import decode
 
 _GENES = 12
 _READ_LENGTH = 100
@@ -45,7 +46,7 @@ def make_trial(fragments: int, seed: int = 1, longest: int = MAX_READ_LENGTH) ->
         for batch in simulate_library(reference, draw_expression(reference, "dense", seed), protocol, seed)
         for row in range(len(batch))
     ]
-    repeat, flanks = _random_bases(160, random), _random_bases(20 * _REPEAT_COPIES, random)
+    repeat, flanks = (decode(random.integers(4, size=size).astype(np.uint8)) for size in (160, 20 * _REPEAT_COPIES))
     copies = [flanks[at : at + 20] + repeat for at in range(0, len(flanks), 20)]
     pairs += [[(bases, b"F" * len(bases)) for bases in pair] for pair in _odd_pairs(reference, repeat, longest)]
     transcripts = [each for at, each in enumerate(reference.transcripts) if at % 4]  # so that some junctions are new
@@ -73,7 +74,3 @@ def _spoiled(bases: bytes, qualities: bytes, kind: int, at: int, size: int) -> t
         5: bases.lower(),
     }.get(kind, bases)[: len(bases)]
     return spoiled, qualities[: len(spoiled)]
-
-
-def _random_bases(count: int, random: np.random.Generator) -> bytes:
-    return np.frombuffer(b"ACGT", np.uint8)[random.integers(4, size=count)].tobytes()

@@ -5,18 +5,8 @@ Biases follow the physics of library preparation, not the aligner's model of the
 
 from grayling.simulate.expression import draw_expression
 from grayling.simulate.genome import simulate_reference
-from grayling.simulate.library import Batch, Origin, parse_origin, simulate_library
+from grayling.simulate.library import simulate_library
 from grayling.simulate.options import Protocol
 from grayling.simulate.write import write_library, write_simulation
 
-__all__ = [
-    "Batch",
-    "Origin",
-    "Protocol",
-    "draw_expression",
-    "parse_origin",
-    "simulate_library",
-    "simulate_reference",
-    "write_library",
-    "write_simulation",
-]
+__all__ = ["Protocol", "draw_expression", "simulate_library", "simulate_reference", "write_library", "write_simulation"]

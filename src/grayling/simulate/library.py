@@ -21,27 +21,13 @@ _BATCH_SIZE = 100_000
 _REVERSE_SHARE = {"unstranded": 0.5, "forward": 0.0, "reverse": 1.0}
 
 
-class Origin(NamedTuple):
-    """What a read's name, NUMBER:SOURCE:START:LENGTH:STRAND, says."""
-
-    source: str  # a transcript, "unspliced/GENE" or "noise"
-    start: int  # from 0, in the sense of the source, as the reference has it
-    length: int  # of the fragment
-    reverse: bool  # the first mate is antisense
-
-
-def parse_origin(read_name: str) -> Origin:
-    source, start, length, strand = read_name.split(":", 1)[1].rsplit(":", 3)
-    return Origin(source, int(start), int(length), strand == "-")
-
-
 @dataclass(frozen=True)
 class Batch:
     first_number: int
     sources: NDArray[np.int64]  # the reference's transcripts, then its spans, then noise
-    starts: NDArray[np.int64]
+    starts: NDArray[np.int64]  # from 0, in the sense of the source, as the reference has it
     lengths: NDArray[np.int64]
-    reverse: NDArray[np.bool_]
+    reverse: NDArray[np.bool_]  # the first mate is antisense
     mates: list[Mate]
     source_names: NDArray[np.bytes_]
 
@@ -49,7 +35,7 @@ class Batch:
         return len(self.sources)
 
     def fastq(self) -> list[bytes]:
-        """The FASTQ text of each mate."""
+        """The FASTQ text of each mate. A read is named NUMBER:SOURCE:START:LENGTH:STRAND."""
 
         def text(characters: bytes) -> NDArray[np.uint8]:
             return np.broadcast_to(np.frombuffer(characters, np.uint8), (len(self), len(characters)))

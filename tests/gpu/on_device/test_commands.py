@@ -147,7 +147,7 @@ def test_batches_shrink_with_free_memory_and_running_out_is_explained(trial, tmp
 def test_gpu_check(monkeypatch, tmp_path):
     monkeypatch.setattr(check, "compare_devices", functools.partial(check.compare_devices, fragments=200))
     monkeypatch.setattr(gpu_timing, "time_devices", functools.partial(gpu_timing.time_devices, genes=10))
-    monkeypatch.setattr(timing, "_SIMULATED", 1000)
+    monkeypatch.setattr(gpu_timing, "_SIMULATED", 1000)
     monkeypatch.setenv("CUPY_CACHE_DIR", str(tmp_path))
     lines = CliRunner().invoke(cli, ["gpu-check", "--pairs", "2000"], catch_exceptions=False).output.splitlines()
     assert sum("classes exactly" in line for line in lines) == 6 + 2

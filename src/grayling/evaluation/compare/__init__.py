@@ -16,8 +16,6 @@ from grayling.estimate.solver import CpuSolver, Floats, Method, Solution, Solver
 from grayling.evaluation.compare.errors import Judge
 from grayling.store.weights import LAYERS, Weights
 
-__all__ = ["Comparison", "compare"]
-
 _OPTIMUM = replace(EM, tolerance=EM.tolerance / 100)
 _EM_BUDGETS = {
     "plain_em": (Method.PLAIN_EM, [5, 10, 25, 50, 100, 200, 300, 500, 1000]),

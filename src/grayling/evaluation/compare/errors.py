@@ -16,11 +16,14 @@ _ABUNDANCES = {"0-1": 0, "1-10": 1, "10-100": 10, "100-1000": 100, "1000+": 1000
 _AMBIGUITIES = ["unique", "shared", "ambiguous", "indistinguishable"]
 
 
+def present(counts: Floats) -> Floats:
+    return np.where(counts < _ABSENT_BELOW, 0, counts)
+
+
 def relative_differences(counts: Floats, others: Floats) -> Floats:
     """Their mean is the MARD."""
-    counts, others = (np.where(each < _ABSENT_BELOW, 0, each) for each in (counts, others))
-    differences: Floats = np.abs(counts - others) / np.maximum(counts + others, _ABSENT_BELOW)
-    return differences
+    counts, others = present(counts), present(others)
+    return np.asarray(np.abs(counts - others) / np.maximum(counts + others, _ABSENT_BELOW))
 
 
 class Judge:

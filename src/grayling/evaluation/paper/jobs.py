@@ -19,6 +19,7 @@ _PROGRAMS: dict[Peer, list[str]] = {
     "salmon2-sketch": ["salmon2"],
     "star": ["STAR", "salmon"],
 }
+_SLOW = "rsem", "star"  # these take longer than all the rest
 
 
 class Job(BaseModel):
@@ -63,9 +64,7 @@ def installed(wanted: list[Peer]) -> list[Peer]:
 def plan_jobs(paper: Paper) -> dict[str, Job]:
     if not paper.datasets:
         peers = installed(paper.peers)
-        quick: list[Peer] = [
-            peer for peer in peers if peer not in ("rsem", "star")
-        ]  # these take longer than all the rest
+        quick: list[Peer] = [peer for peer in peers if peer not in _SLOW]
         return {SIMULATION: Job(dataset=None, peers=[peers] + [quick] * (paper.seeds - 1), halves=True)}
     firsts = {name: dataset.replicates[0] for name, dataset in paper.datasets.items()}
     unknown = [name for name, first in firsts.items() if not (first.truth or first.alignments)]

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.evaluation.compare.errors import relative_differences
+from grayling.evaluation.compare.errors import present, relative_differences
 from grayling.evaluation.paper.mixtures import blend_errors, in_order, ratio_errors
-from grayling.evaluation.paper.scores import Values, accuracy, gene_tpm_error, interval, mard, present, spearman
+from grayling.evaluation.paper.scores import Values, accuracy, gene_tpm_error, interval, mard, spearman
 from grayling.evaluation.paper.tables import Row, grouped, read_columns, read_rows, where
 from grayling.store.comparison import read_compared_transcripts, read_comparison
 
@@ -139,8 +139,7 @@ class Results:
         return f"{kind}{run['replicate']}" in self._columns.column_names
 
     def _values(self, name: str) -> Values:
-        values: Values = self._columns[name].to_numpy()
-        return values
+        return np.asarray(self._columns[name].to_numpy())
 
     def _counts(self, run: Row) -> Values:
         return self._values(f"{run['key']}_count")

@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling.errors import GraylingError
-from grayling.evaluation.compare.errors import relative_differences
+from grayling.evaluation.compare.errors import present, relative_differences
 from grayling.io.text import read_lines
 
 Values = NDArray[np.float64]
 
-_ABSENT_BELOW = 0.5
 _RARE = 1, 50
 _SURELY_PRESENT = 10  # true fragments of a transcript
 _WELL_MEASURED = 100  # true fragments of a gene
@@ -56,10 +55,6 @@ def gene_tpm_error(tpm: Values, true_tpm: Values, true: Values, genes: NDArray[n
         return None
     errors = np.log2(estimated[measured] / level[measured] + _LEAST_RATIO)
     return float(np.abs(errors - np.median(errors)).mean())
-
-
-def present(counts: Values) -> Values:
-    return np.where(counts >= _ABSENT_BELOW, counts, 0)
 
 
 def mard(first: Values, second: Values) -> float | None:
