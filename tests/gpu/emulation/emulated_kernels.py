@@ -15,7 +15,6 @@ SHIM = Path(__file__).with_name("device.h")
 FLAGS = ["-std=c++17", "-O1", "-g1", "-ffp-contract=off", "-fno-strict-aliasing", "-Wno-unknown-pragmas", "-fPIC"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
-launches = []  # the name and the number of threads of each
 _shuffler = np.random.default_rng(1)
 _building = threading.Lock()
 
@@ -64,7 +63,6 @@ class RawKernel:
             raise TypeError(f"{self._name} takes {len(self._parameters)} arguments, not {len(args)}")
         values = [self._by_value(at, value, *self._parameters[at]) for at, value in enumerate(args)]
         assert sum(value.nbytes for value in values) <= 4096
-        launches.append((self._name, columns * rows * block[0]))
 
         def run():
             addresses = np.array([value.ctypes.data for value in values], np.uintp)

@@ -23,7 +23,7 @@ _local = threading.local()
 _lock = threading.RLock()
 _starts, _sizes = [], {}
 
-card = SimpleNamespace(capacity=8 << 30, used=0, peak=0, waits=0)
+card = SimpleNamespace(capacity=8 << 30, used=0, peak=0)
 
 
 class OutOfMemoryError(MemoryError):
@@ -56,7 +56,6 @@ class Stream:
         self._queue.append(work)
 
     def synchronize(self):
-        card.waits += 1
         while self._queue:
             self._queue.popleft()()
 

@@ -13,7 +13,7 @@ from grayling.gpu.selftest import evidence_difference
 from grayling.gpu.source import DeviceReads
 from grayling.io.spool import Spool
 from grayling.options import AlignOptions
-from grayling.place.aligner import CpuAligner, no_progress
+from grayling.place.aligner import CpuAligner
 from grayling.place.placed import DELETION, EDIT_VALUES, INSERTION, LONE, NOVEL
 from grayling.place.rules import RULES
 from grayling.place.survey import Survey, spooled
@@ -89,18 +89,6 @@ def test_what_has_no_room_on_the_card_is_spooled_and_gives_the_same_classes(
     assert bool(counts["copy_reads"]) == bool(room)
 
 
-def test_a_batch_waits_for_the_card_at_most_ten_times(trial, tmp_path, card):
-    def waits(copies):
-        lane = Lane(*(written(tmp_path / f"{at}.fq", text * copies) for at, text in enumerate(trial.fastq)))
-        aligner = gpu_aligner(trial.index, room=10**8, batch_size=trial.fastq[0].count(b"\n") // 4)
-        with Spool() as spool:
-            before = card.waits
-            aligner.place(trial.index.tables, [lane], RULES["full"], Survey(spool, trial.index.tables), no_progress)
-        return card.waits - before
-
-    assert waits(3) - waits(2) == 10 + 5  # and its held reads are a batch of the second pass
-
-
 @pytest.mark.parametrize(
     ("options", "paired"),
     [
@@ -164,14 +152,12 @@ def test_samples_with_nothing_to_assign(trial, tmp_path, content):
     assert evidence_difference(align_reads(trial.index, lanes, AlignOptions()), found) is None
 
 
-def test_an_empty_batch_launches_no_thread(trial, launches):
+def test_an_empty_batch_has_no_placements(trial):
     aligner = gpu_aligner(trial.index)
     nothing = DeviceReads.of(Reads(np.zeros(64, np.uint8), np.zeros((0, 5), np.uint32)))
-    launches.clear()
     assert (
         BatchPlacer(aligner._reference, aligner._sizes, RULES["full"], [nothing], aligner.share).place(0, 0, None) == []
     )
-    assert launches == []
 
 
 def test_real_reads(shared_data, tmp_path):

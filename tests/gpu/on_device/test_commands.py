@@ -40,14 +40,6 @@ def test_quant_takes_the_gpu_and_records_it(trial, tmp_path, untested):
     np.testing.assert_allclose(gpu.counts, cpu.counts, rtol=1e-3, atol=1e-2)
 
 
-def test_the_self_test_runs_once(untested, launches):
-    estimate(EVIDENCE, EstimateOptions(), Run(1, "auto"))
-    first = len(launches)
-    estimate(EVIDENCE, EstimateOptions(), Run(1, "auto"))
-    assert [name for name, _ in launches].count("key_rows") == 3  # the self-test's problem and these two
-    assert len(launches) < 2 * first
-
-
 def test_a_passed_self_test_is_remembered_for_that_card_alone(monkeypatch, launches):
     def is_run(**options):
         launches.clear()

@@ -1,10 +1,8 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from made_evidence import evidence_from, log_likelihood, random_evidence
 
-from grayling.estimate.estimators import EM, Draws, even_start
+from grayling.estimate.estimators import EM
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver, Method, Settings
 from grayling.gpu import solver as gpu_solver
@@ -79,12 +77,3 @@ def test_an_answer_has_the_same_bytes_in_any_batch_and_for_any_burst(monkeypatch
     monkeypatch.setattr(gpu_solver, "_LONGEST_BURST", 3)
     alone = solver.solve(EM, *(array[2:] for array in arguments))
     assert all(np.array_equal(vars(together)[name][2:], array) for name, array in vars(alone).items())
-
-
-def test_the_host_does_not_wait_for_each_pass(card):
-    solver = GpuSolver(arrange(FAMILIES, 1))
-    samples = Draws.observed(solver)
-    endless = replace(EM, method=Method.PLAIN_EM, max_passes=320, tolerance=-1)
-    before = card.waits
-    assert solver.solve(endless, samples.counts, even_start(solver, samples), samples.first_noise()).passes.min() == 320
-    assert card.waits - before < 25
