@@ -9,7 +9,7 @@ from read_files import written
 from workflow_runs import require, run
 
 from grayling.evaluation.paper.splicing import Place, score_bam
-from grayling.evaluation.paper.tables import column, read_rows, where
+from grayling.evaluation.paper.tables import read_rows, where
 
 
 def bam_of(path, rows):
@@ -54,7 +54,14 @@ def test_the_paper_scores_both_aligners_on_a_set(script, tmp_path):
     (tmp_path / "paper.yaml").write_text(json.dumps({"paper": {"datasets": {"partial": dataset}}}))
     run("grayling", "run", "paper.yaml", "--cores", 2, "paper", cwd=tmp_path)
     rows = read_rows(tmp_path / "results/paper/splicing.parquet")
-    # These introns have no motif, so STAR misses some.
-    for measure, least in {"bases": 90, "recall": 50}.items():
-        assert column(where(rows, measure=measure), "method") == ["Grayling full + BAM", "STAR + salmon"]
-        assert min(column(where(rows, measure=measure), "percent")) > least
+    ours, stars = (
+        {row["measure"]: row["percent"] for row in where(rows, method=method)}
+        for method in ("Grayling full + BAM", "STAR + salmon")
+    )
+    # The 11 introns of ENST1 are new and have no motif, so Grayling needs a known site of each. ENST2 gives 10 one.
+    assert ours["recall"] >= 100 * 10 / 11 and ours["precision"] >= 100 * 10 / 11
+    assert ours["wrong"] == 0
+    # Under 8% of the reads cross one of these introns, and a read that is cut there keeps its longer half.
+    assert stars["bases"] > 96
+    assert ours["bases"] > 99.5  # under 1% cross the eleventh
+    assert 0 < stars["recall"] <= ours["recall"]

@@ -34,7 +34,14 @@ def test_an_isoform_that_only_the_level_of_coverage_speaks_against_is_kept_if_co
     """The second lacks a hundredth of the first, and the fragments are as if it were absent."""
     classes, lengths = {(0, 1): 9900, (0,): 100}, [1000, 990]
     assert counts_of(evidence_from(classes, lengths=lengths))[1] == 0
-    assert 45 < counts_of(evidence_from(classes, lengths=lengths, learned={"lumpiness": 0.3}))[1] < 1500
+    # It gets the likelihood's maximum with half a fragment added to each. That peak is so flat that a tenth of the
+    # count is 0.005 nats, which the solver may leave.
+    second = np.arange(1, 10_000)
+    first = 10_000 - second
+    nats = 9900 * np.log(first / 1000 + second / 990) + 100.5 * np.log(first) + 0.5 * np.log(second)
+    lumpy = counts_of(evidence_from(classes, lengths=lengths, learned={"lumpiness": 0.3}))
+    assert lumpy[1] == pytest.approx(second[nats.argmax()], rel=0.1)
+    assert lumpy.sum() == pytest.approx(10_000)
 
 
 def test_a_crowd_of_isoforms_that_the_reads_hardly_tell_apart_shares_the_gene():

@@ -52,6 +52,10 @@ def run_collect(*arguments):
     return result
 
 
+# Half of a plain count's 95% interval, over its middle. The network also allows a little for a model that is wrong.
+POISSON_OF_400 = pytest.approx(1.96 / 400**0.5, abs=0.02)
+
+
 def test_uncertainty_tells_twins_from_sure_counts_and_is_empty_for_a_sample_without_intervals(tmp_path):
     found = estimate(evidence_from({(0, 1): 400, (2,): 400}, genes=list("zza"), targets=3), EstimateOptions())
     write_quant_folder(tmp_path / "new", found)
@@ -60,9 +64,20 @@ def test_uncertainty_tells_twins_from_sure_counts_and_is_empty_for_a_sample_with
     transcripts, genes = (
         read_matrix(tmp_path / "m", each, "uncertainty").to_pydict() for each in ("transcript", "gene")
     )
-    assert transcripts["new"] == pytest.approx([1, 1, 0.1], abs=0.03) and transcripts["old"] == [None] * 3
-    assert genes["gene_id"] == ["a", "z"] and genes["new"][0] == transcripts["new"][2] != genes["new"][1] < 0.3
+    assert transcripts["new"] == [1, 1, POISSON_OF_400] and transcripts["old"] == [None] * 3
+    assert genes["gene_id"] == ["a", "z"] and genes["new"][0] == transcripts["new"][2]
+    low, high = found.gene_intervals.low[0], found.gene_intervals.high[0]  # of z, which comes first there
+    assert low < 400 < high and genes["new"][1] == pytest.approx((high - low) / (high + low), abs=5e-4)
     assert (tmp_path / "m/transcript_uncertainty.tsv").read_text().splitlines()[1] == "t0\t\t1"
+
+
+@pytest.mark.xfail(strict=True, reason="the interval of a gene of twins is twice as wide as its count warrants")
+def test_a_gene_of_twins_is_as_sure_as_a_gene_of_one_transcript(tmp_path):
+    """The twins are equally long and share no fragment with another gene, so their sum is a plain count."""
+    found = estimate(evidence_from({(0, 1): 400, (2,): 400}, genes=list("zza"), targets=3), EstimateOptions())
+    write_quant_folder(tmp_path / "s", found)
+    run_collect(tmp_path / "s", "-o", tmp_path / "m")
+    assert read_matrix(tmp_path / "m", "gene", "uncertainty")["s"].to_pylist() == [POISSON_OF_400] * 2
 
 
 def test_unspliced_counts_are_summed_by_gene_and_kept_out_of_the_counts(tmp_path):
