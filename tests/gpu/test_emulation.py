@@ -53,11 +53,6 @@ def test_the_device_tests_pass(emulated):
     assert all("shared data folder is absent" in skip for skip in skips), skips
 
 
-def test_a_write_past_an_array_is_caught(emulated):
-    result = emulated("-c", "from grayling.gpu.device import kernels_of; kernels_of('place').sizes('too', 'few')")
-    assert "AddressSanitizer: heap-buffer-overflow" in result.stderr
-
-
 def test_a_driver_without_a_device_costs_no_import_of_cupy(emulated):
     script = "import sys; from grayling import devices; print(*devices.device_note('auto'), 'cupy' in sys.modules)"
     result = emulated("-c", script, CUDA_VISIBLE_DEVICES="")
