@@ -11,14 +11,14 @@ import pyarrow as pa
 from script import new_parser, run, show
 
 from grayling import load_genes, load_transcripts
+from grayling.data.arrays import Floats
 from grayling.evaluation.compare.intervals import expected_counts, judge_limits
 from grayling.evaluation.compare.truth import read_known
-from grayling.evaluation.paper.scores import Values
 
 _FEWEST = 200
 
 
-def judge(table: pa.Table, expected: Values, given: Values) -> dict[str, float | None]:
+def judge(table: pa.Table, expected: Floats, given: Floats) -> dict[str, float | None]:
     low, high, counts, chances = (table[name].to_numpy() for name in ("count_low", "count_high", "count", "p_present"))
     tenths = np.minimum(10 * chances, 9).astype(np.int64)
     sizes, errors = np.bincount(tenths), np.bincount(tenths, chances - (given > 0))

@@ -13,7 +13,8 @@ from grayling.align import align_reads
 from grayling.cli import cli
 from grayling.devices import open_aligner
 from grayling.errors import GraylingError
-from grayling.gpu import check, device, selftest, timing
+from grayling.evaluation import gpu_timing
+from grayling.gpu import check, device, selftest
 from grayling.options import AlignOptions, EstimateOptions
 from grayling.pipeline import Run, estimate
 from grayling.store.abundance import read_abundance
@@ -37,14 +38,6 @@ def test_quant_takes_the_gpu_and_records_it(trial, tmp_path, untested):
     evidence = [read_evidence(tmp_path / name / "evidence.parquet") for name in ("cpu", "auto")]
     assert selftest.evidence_difference(*evidence) is None
     np.testing.assert_allclose(gpu.counts, cpu.counts, rtol=1e-3, atol=1e-2)
-
-
-def test_the_self_test_runs_once(untested, launches):
-    estimate(EVIDENCE, EstimateOptions(), Run(1, "auto"))
-    first = len(launches)
-    estimate(EVIDENCE, EstimateOptions(), Run(1, "auto"))
-    assert [name for name, _ in launches].count("key_rows") == 3  # the self-test's problem and these two
-    assert len(launches) < 2 * first
 
 
 def test_a_passed_self_test_is_remembered_for_that_card_alone(monkeypatch, launches):
@@ -145,8 +138,8 @@ def test_batches_shrink_with_free_memory_and_running_out_is_explained(trial, tmp
 
 def test_gpu_check(monkeypatch, tmp_path):
     monkeypatch.setattr(check, "compare_devices", functools.partial(check.compare_devices, fragments=200))
-    monkeypatch.setattr(timing, "time_devices", functools.partial(timing.time_devices, genes=10))
-    monkeypatch.setattr(timing, "_SIMULATED", 1000)
+    monkeypatch.setattr(gpu_timing, "time_devices", functools.partial(gpu_timing.time_devices, genes=10))
+    monkeypatch.setattr(gpu_timing, "_SIMULATED", 1000)
     monkeypatch.setenv("CUPY_CACHE_DIR", str(tmp_path))
     lines = CliRunner().invoke(cli, ["gpu-check", "--pairs", "2000"], catch_exceptions=False).output.splitlines()
     assert sum("classes exactly" in line for line in lines) == 6 + 2

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.evaluation.compare.errors import relative_differences
+from grayling.data.arrays import Floats
+from grayling.evaluation.compare.errors import present, relative_differences
 from grayling.evaluation.paper.mixtures import blend_errors, in_order, ratio_errors
-from grayling.evaluation.paper.scores import Values, accuracy, gene_tpm_error, interval, mard, present, spearman
+from grayling.evaluation.paper.scores import accuracy, gene_tpm_error, interval, mard, spearman
 from grayling.evaluation.paper.tables import Row, grouped, read_columns, read_rows, where
 from grayling.store.comparison import read_compared_transcripts, read_comparison
 
@@ -110,13 +111,13 @@ class Results:
                     place = {"method": method, "level": level, "measure": measure, "size": len(values)}
                     yield place | {"value": float(values.mean()) if len(values) else None}
 
-    def _blends(self, runs: list[Row], measure: str, level: str) -> Values:
+    def _blends(self, runs: list[Row], measure: str, level: str) -> Floats:
         """The mean over each blend's libraries."""
         by_mix = [own for _, own in sorted(grouped(runs, "mix").items())]
         means = [np.mean([self._values(f"{run['key']}_{measure}") for run in own], axis=0) for own in by_mix]
         return np.array([self._summed(mean, level) for mean in means])
 
-    def _concentrations(self, run: Row) -> Values:
+    def _concentrations(self, run: Row) -> Floats:
         known = self._knows("concentrations", run)
         return self._values(f"concentrations{run['replicate']}") if known else np.zeros(len(self._genes))
 
@@ -125,7 +126,7 @@ class Results:
             pair = [present(self._summed(self._counts(run), level)) for run in (first, second)]
             yield _agreement_row(between, first, second["method"], level, mard(*pair), spearman(*pair))
 
-    def _mean_error(self, errors: Values, inside: NDArray[np.bool_], level: str) -> Row:
+    def _mean_error(self, errors: Floats, inside: NDArray[np.bool_], level: str) -> Row:
         # Isoforms of a gene err together, so it is genes that are resampled.
         sums, sizes = (
             np.array([self._summed(row, "gene") for row in each]) if level == "transcript" else each
@@ -138,14 +139,13 @@ class Results:
     def _knows(self, kind: str, run: Row) -> bool:
         return f"{kind}{run['replicate']}" in self._columns.column_names
 
-    def _values(self, name: str) -> Values:
-        values: Values = self._columns[name].to_numpy()
-        return values
+    def _values(self, name: str) -> Floats:
+        return np.asarray(self._columns[name].to_numpy())
 
-    def _counts(self, run: Row) -> Values:
+    def _counts(self, run: Row) -> Floats:
         return self._values(f"{run['key']}_count")
 
-    def _summed(self, values: Values, level: str) -> Values:
+    def _summed(self, values: Floats, level: str) -> Floats:
         return np.bincount(self._genes, values).astype(np.float64) if level == "gene" else values
 
 

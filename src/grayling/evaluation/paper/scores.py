@@ -6,13 +6,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling.data.arrays import Floats
 from grayling.errors import GraylingError
-from grayling.evaluation.compare.errors import relative_differences
+from grayling.evaluation.compare.errors import present, relative_differences
 from grayling.io.text import read_lines
 
-Values = NDArray[np.float64]
-
-_ABSENT_BELOW = 0.5
 _RARE = 1, 50
 _SURELY_PRESENT = 10  # true fragments of a transcript
 _WELL_MEASURED = 100  # true fragments of a gene
@@ -21,7 +19,7 @@ _RESAMPLES = 400
 _COLUMNS = {"NumReads": "TPM", "est_counts": "tpm", "expected_count": "TPM"}  # salmon's, kallisto's and RSEM's
 
 
-def read_estimates(table: Path, names: list[str]) -> tuple[Values, Values]:
+def read_estimates(table: Path, names: list[str]) -> tuple[Floats, Floats]:
     """Counts and TPM in the order of `names`. A transcript that the tool left out has 0."""
     rows = csv.DictReader(read_lines(table), delimiter="\t", quoting=csv.QUOTE_NONE)
     try:
@@ -35,7 +33,7 @@ def read_estimates(table: Path, names: list[str]) -> tuple[Values, Values]:
     return counts, tpms
 
 
-def accuracy(counts: Values, true: Values, genes: NDArray[np.intp]) -> dict[str, float | None]:
+def accuracy(counts: Floats, true: Floats, genes: NDArray[np.intp]) -> dict[str, float | None]:
     """`genes` has the number of each transcript's gene."""
     rare = (_RARE[0] <= true) & (true <= _RARE[1]) & (np.bincount(genes)[genes] > 1)
     sure = true >= _SURELY_PRESENT
@@ -49,7 +47,7 @@ def accuracy(counts: Values, true: Values, genes: NDArray[np.intp]) -> dict[str,
     }
 
 
-def gene_tpm_error(tpm: Values, true_tpm: Values, true: Values, genes: NDArray[np.intp]) -> float | None:
+def gene_tpm_error(tpm: Floats, true_tpm: Floats, true: Floats, genes: NDArray[np.intp]) -> float | None:
     """The mean absolute log2 error about its median, over the genes that have enough `true` fragments."""
     estimated, level, fragments = (np.bincount(genes, each) for each in (tpm, true_tpm, true))
     if not (measured := (fragments >= _WELL_MEASURED) & (level > 0)).any():
@@ -58,28 +56,24 @@ def gene_tpm_error(tpm: Values, true_tpm: Values, true: Values, genes: NDArray[n
     return float(np.abs(errors - np.median(errors)).mean())
 
 
-def present(counts: Values) -> Values:
-    return np.where(counts >= _ABSENT_BELOW, counts, 0)
-
-
-def mard(first: Values, second: Values) -> float | None:
+def mard(first: Floats, second: Floats) -> float | None:
     return float(relative_differences(first, second).mean()) if len(first) else None
 
 
-def spearman(first: Values, second: Values) -> float | None:
+def spearman(first: Floats, second: Floats) -> float | None:
     """None if either side is constant."""
     if not np.ptp(first) or not np.ptp(second):
         return None
     return float(np.corrcoef(_ranks(first), _ranks(second))[0, 1])
 
 
-def _ranks(values: Values) -> Values:
+def _ranks(values: Floats) -> Floats:
     _, which, ties = np.unique(values, return_inverse=True, return_counts=True)
-    ranks: Values = (np.cumsum(ties) - (ties - 1) / 2)[which]
+    ranks: Floats = (np.cumsum(ties) - (ties - 1) / 2)[which]
     return ranks
 
 
-def interval(sums: Values, sizes: Values) -> tuple[float, float]:
+def interval(sums: Floats, sizes: Floats) -> tuple[float, float]:
     """A 95% bootstrap interval of sums.sum() / sizes.sum(). Rows (replicates) and columns (genes) are both redrawn."""
     used = sizes.any(axis=0)
     sums, sizes = sums[:, used], sizes[:, used]

@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from grayling.evaluation.training.examples import Example, Indices
+from grayling.data.arrays import Indices
+from grayling.evaluation.training.examples import Example
 from grayling.store.weights import LAYERS, MEMORY
 
 _LEAST_COUNT = 1e-8
