@@ -17,7 +17,7 @@ AnyPaths = AnyPath | Sequence[AnyPath] | None
 BamIndex = Literal["auto", "bai", "csi"]
 Device = Literal["auto", "cpu", "gpu"]
 Estimator = Literal["em", "vb", "neural"]
-Level = Literal["pseudo", "rsem", "full"]
+EvidenceLevel = Literal["pseudo", "rsem", "full"]
 Strandedness = Literal["unstranded", "forward", "reverse"]
 Value = TypeVar("Value")
 
@@ -168,7 +168,7 @@ def unmet_by_umi(umi: object) -> str | None:
 
 @dataclass(frozen=True, kw_only=True)
 class AlignOptions(Options):
-    evidence: Level = option(
+    evidence: EvidenceLevel = option(
         "full", "pseudo: kallisto's model. rsem: RSEM's. full: also gaps, clips, biases and unspliced RNA."
     )
     strandedness: Literal["auto", Strandedness] = option(

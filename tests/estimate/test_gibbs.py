@@ -11,7 +11,7 @@ from whole_runs import succeed
 from grayling.errors import GraylingError
 from grayling.estimate import estimate
 from grayling.estimate.estimators import Draws, variational
-from grayling.estimate.posterior.gibbs import sample
+from grayling.estimate.posterior.gibbs import draw_posterior
 from grayling.estimate.posterior.laplace import approximate
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver
@@ -26,7 +26,7 @@ def shares(evidence, shape, draws=DRAWS):
     solver = CpuSolver(arrange(evidence, 1), 1)
     estimates = variational(solver, Draws.observed(solver)).counts[0]
     laplace = approximate(solver, estimates, np.zeros(len(evidence.targets), np.int32), 1, directions=True)
-    counts = solver.problem.for_all_targets(np.array(list(sample(solver, laplace, shape, draws, seed=1))))
+    counts = solver.problem.for_all_targets(np.array(list(draw_posterior(solver, laplace, shape, draws, seed=1))))
     return counts / counts.sum(axis=1, keepdims=True)
 
 

@@ -63,7 +63,7 @@ CASES = {
             f"QUICK_SEEDS == {layouts.QUICK_SEEDS} && MAX_BAND == {layouts.MAX_BAND}",
             f"SAMPLE_LEVELS == {placed.TIERS} && QUALITIES == {placed.QUALITIES}",
             f"MAX_BANDED == {layouts.MAX_BANDED} && HANDED == {placed.HANDED}",
-            f"HELD == {placed.HELD} && MATCH == {rules.MATCH} && WORST_MISMATCH == {rules.WORST_MISMATCH}",
+            f"HELD == {placed.WAITING} && MATCH == {rules.MATCH} && WORST_MISMATCH == {rules.WORST_MISMATCH}",
             f"QUICK == {layouts.QUICK} && THOROUGH == {layouts.THOROUGH} && DEEP == {layouts.DEEP}",
             "sizeof(Record) == 20 && sizeof(Job) == 8",
         ],

@@ -21,7 +21,7 @@ from grayling.place.driver import Progress, no_progress
 from grayling.place.rules import RULES, GenomeUse
 from grayling.place.survey import STRAY, Survey
 from grayling.place.traits import Traits
-from grayling.place.umi import Molecules, holding_copies
+from grayling.place.umi import Molecules, filtering_copies
 from grayling.place.variant_sketch import sketch_of
 from grayling.qc.library_warnings import exonless_warnings, short_transcript_warnings, warnings_for
 from grayling.reads import Lane
@@ -40,12 +40,12 @@ def align_reads(
     with Spool() as spool:
         survey, rules, molecules = Survey(spool, index.tables), RULES[options.evidence], None
         umi = lanes[0].umi if lanes else None
-        with holding_copies(index) if umi else nullcontext() as holder:
+        with filtering_copies(index) if umi else nullcontext() as copies:
             with clock.phase("read and place"):
-                traits = aligner.place(index.tables, lanes, rules, holder or survey, progress)
-            if holder:
+                traits = aligner.place(index.tables, lanes, rules, copies or survey, progress)
+            if copies:
                 with clock.phase("drop copies"):
-                    molecules = holder.release(survey, threads)
+                    molecules = copies.release(survey, threads)
         evidence = evidence_from(index, survey, traits, options, threads, aligner, clock, molecules)
     if rules.genome_use == GenomeUse.SOURCE and len(index.tables.exons):
         counted = replace(evidence.targets, spliced=survey.spliced.sum(axis=1), novel=survey.spliced[:, 1].copy())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypedDict
 
-from grayling.options import Level, Strandedness
+from grayling.options import EvidenceLevel, Strandedness
 
 Coverage = Literal["even", "3' biased", "5' biased", "3' tags", "5' tags", "unknown"]
 
@@ -43,7 +43,7 @@ class Lost(TypedDict, total=False):
 
 @dataclass(frozen=True)
 class Library:
-    level: Level
+    level: EvidenceLevel
     paired: bool
     strandedness: Strandedness  # as stated, or else as detected
     # Every fragment has one outcome: assigned, too_short, no_seed, repetitive, low_score, genome, wrong_strand;

@@ -15,13 +15,13 @@ from grayling.data.evidence import Evidence
 from grayling.estimate.bootstrap import bootstrap
 from grayling.estimate.estimators import EM, Draws, maximum_likelihood, neural, rsem_em, variational
 from grayling.estimate.posterior.figures import figures_of
-from grayling.estimate.posterior.gibbs import prior_shape, sample
+from grayling.estimate.posterior.gibbs import draw_posterior, prior_shape
 from grayling.estimate.posterior.intervals import intervals_of
 from grayling.estimate.posterior.laplace import approximate
 from grayling.estimate.problem import Problem, arrange
 from grayling.estimate.sharing import sharing_of, taken_by_background
 from grayling.estimate.solver import CpuSolver, Solution, Solver
-from grayling.options import EstimateOptions, Level
+from grayling.options import EstimateOptions, EvidenceLevel
 from grayling.store import interval_weights
 from grayling.store.weights import SHIPPED, read_weights
 
@@ -53,7 +53,7 @@ def estimate(evidence: Evidence, options: EstimateOptions, threads: int = 1, sol
     if number := options.gibbs or options.bootstraps:
         drawn = bootstrap(solver, estimator, number, options.seed, threads)
         if options.gibbs:
-            drawn = sample(solver, laplace, prior_shape(problem, sparse), number, options.seed)
+            drawn = draw_posterior(solver, laplace, prior_shape(problem, sparse), number, options.seed)
         replicates = np.empty((number, len(genes)))
         for replicate, estimates in zip(replicates, drawn, strict=True):
             replicate[:] = _reported(problem, estimates)[: len(genes)]
@@ -105,7 +105,7 @@ def _reported(problem: Problem, estimates: Floats) -> Floats:
     return problem.for_all_targets(np.where(estimates < _NEGLIGIBLE_COUNT, 0, estimates))
 
 
-def _choose(options: EstimateOptions, level: Level) -> Callable[[Solver, Draws], Solution]:
+def _choose(options: EstimateOptions, level: EvidenceLevel) -> Callable[[Solver, Draws], Solution]:
     if options.estimator == "neural":
         return partial(
             neural, weights=read_weights(Path(options.weights or SHIPPED)), polish=EM.max_passes * options.polish

@@ -9,7 +9,7 @@ from grayling.gpu import device
 from grayling.gpu.selftest import align_trial, convergence_difference, evidence_difference, solver_difference
 from grayling.gpu.sources import MODULES
 from grayling.gpu.trial import make_trial
-from grayling.options import AlignOptions, Level
+from grayling.options import AlignOptions, EvidenceLevel
 from grayling.store.weights import SHIPPED, flatten, read_weights
 
 
@@ -20,7 +20,7 @@ def compare_devices(fragments: int = 20_000) -> Iterator[str]:
             device.kernels_of(module).compile()
     yield f"compiled {len(MODULES)} modules"
     trial = make_trial(fragments)
-    for level in get_args(Level):
+    for level in get_args(EvidenceLevel):
         for paired in False, True:
             cpu, gpu = (
                 align_trial(trial, AlignOptions(evidence=level), on_gpu, paired, fragments // 8)

@@ -19,7 +19,7 @@ from grayling.errors import GraylingError
 from grayling.estimate.estimators import EM, ONE_PASS, VB, Draws, even_start, variational
 from grayling.estimate.kernel_launcher import Launcher
 from grayling.estimate.posterior.figures import figures_of
-from grayling.estimate.posterior.gibbs import sample
+from grayling.estimate.posterior.gibbs import draw_posterior
 from grayling.estimate.posterior.intervals import intervals_of
 from grayling.estimate.posterior.laplace import approximate
 from grayling.estimate.problem import arrange
@@ -146,7 +146,7 @@ def posterior_difference(evidence: Evidence) -> str | None:
         return {
             "variances": laplace.spreads.tobytes(),
             "intervals": [values.tobytes() for each in intervals for values in vars(each).values()],
-            "sampler's draws": next(sample(solver, laplace, 0.2, 1, seed=0, burn_in=1)).tobytes(),
+            "sampler's draws": next(draw_posterior(solver, laplace, 0.2, 1, seed=0, burn_in=1)).tobytes(),
         }
 
     class Mixed(CpuSolver):

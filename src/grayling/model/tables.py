@@ -11,7 +11,7 @@ from grayling._align import BIAS_BINS, BIAS_TERMS, decay_bin, distance_bin
 from grayling.data.index import SeedTables
 from grayling.kernels.source import constant, layout
 from grayling.kernels.structs import HostStruct, host_struct
-from grayling.options import MAX_FRAGMENT, Level, Strandedness
+from grayling.options import MAX_FRAGMENT, EvidenceLevel, Strandedness
 from grayling.place.placed import EDIT_VALUES
 
 _HEADER = "kernels/weigh/weigh.h"
@@ -19,7 +19,7 @@ NAT, COVERAGE_STEPS, NEGLIGIBLE = (constant(_HEADER, name) for name in ("NAT", "
 DECAY_BINS = decay_bin(2**31) + 1
 DISTANCE_BINS = distance_bin(2**31) + 1
 MOST_TARGETS = 2**24 - 1
-LEVELS: list[Level] = ["pseudo", "rsem", "full"]
+LEVELS: list[EvidenceLevel] = ["pseudo", "rsem", "full"]
 STRANDS: dict[Strandedness, int] = {"forward": 1, "reverse": 2, "unstranded": 3}
 TARGET, MODEL = layout(_HEADER, "Target"), layout(_HEADER, "Model")
 LENGTH_CLASS_EDGES = [800, 1500, 2500, 4500]

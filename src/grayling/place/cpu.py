@@ -12,7 +12,7 @@ from grayling import _align
 from grayling.data.index import SeedTables
 from grayling.place.driver import Done
 from grayling.place.loci import EASY_LOCI, NO_LOCI, Loci, LociSink
-from grayling.place.placed import HELD, MATE_ALIGNMENT, Placed
+from grayling.place.placed import MATE_ALIGNMENT, WAITING, Placed
 from grayling.place.rules import Rules
 from grayling.place.survey import Intake, new_base_counts
 from grayling.place.waiting_reads import WaitingReads, rows_of
@@ -49,11 +49,11 @@ class CpuPasses:
                 return False
             base_counts = new_base_counts()
             placed, _ = place_batch(self._first[thread], batch, self.survey.lowest_tier, base_counts)
-            waits = placed.fragments["outcome"] == HELD
+            waits = placed.fragments["outcome"] == WAITING
             if self.loci_sink:
                 self.loci_sink.add(batch, Loci.from_bytes(*self._first[thread].take_loci()), np.flatnonzero(waits))
             if self.sinks:
-                placed.fragments["outcome"] = HELD
+                placed.fragments["outcome"] = WAITING
             else:
                 self.survey.add(next(self._numbers), placed.only(np.flatnonzero(~waits)), base_counts)
             done(batch, placed.fragments)
@@ -73,7 +73,7 @@ class CpuPasses:
             base_counts, placer = new_base_counts(), (self._first if self.sinks else second)[thread]
             placed, alignments = place_batch(placer, batch, self.survey.lowest_tier, base_counts)
             if self.sinks:
-                rows = np.flatnonzero(placed.fragments["outcome"] == HELD)
+                rows = np.flatnonzero(placed.fragments["outcome"] == WAITING)
                 late, more = place_batch(second[thread], rows_of(batch, rows), self.survey.lowest_tier, base_counts)
                 placed, alignments = placed.replacing(rows, late), np.concatenate([alignments, more])
                 for sink in self.sinks:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling.data.index import SeedTables
-from grayling.place.placed import HELD
+from grayling.place.placed import WAITING
 from grayling.place.probe import Probe
 from grayling.place.rules import Rules
 from grayling.place.traits import Traits, learn_traits
@@ -49,7 +49,7 @@ def place_twice(tables: SeedTables, rules: Rules, passes: Passes, progress: Prog
     def after_first(batch: ReadBatch, fragments: NDArray[Any]) -> None:
         probe.add(batch, fragments["hash"])
         origins.add(batch, fragments["outcome"])
-        passes.keep(batch, np.flatnonzero(fragments["outcome"] == HELD))
+        passes.keep(batch, np.flatnonzero(fragments["outcome"] == WAITING))
         progress(len(batch), passes.source.progress())
 
     probe = Probe()

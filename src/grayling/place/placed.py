@@ -12,8 +12,8 @@ from grayling.reads.batch import Umis
 _HEADER = "kernels/placed.h"
 QUALITIES, TIERS, EDIT_VALUES = (constant(_HEADER, name) for name in ("QUALITIES", "SAMPLE_LEVELS", "EDIT_VALUES"))
 OUTCOMES = ["assigned", "too_short", "no_seed", "repetitive", "low_score", "genome", "wrong_strand"]
-HELD = len(OUTCOMES) + 2  # the outcome, after the first pass, of a fragment that waits for the second
-HANDED = HELD + 1  # and of one that a GPU leaves to the host
+WAITING = len(OUTCOMES) + 2  # the outcome, after the first pass, of a fragment that waits for the second
+HANDED = WAITING + 1  # and of one that a GPU leaves to the host
 MISMATCH, INSERTION, DELETION, CLIP = range(4)
 ANTISENSE, LONE, LONE_REVERSE, OVERHANG, OFF_CENTER, NOVEL = 1, 2, 4, 8, 16, 32
 

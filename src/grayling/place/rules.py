@@ -8,7 +8,7 @@ from functools import cached_property
 
 from grayling.kernels.source import constant, layout
 from grayling.kernels.structs import HostStruct, host_struct
-from grayling.options import Level
+from grayling.options import EvidenceLevel
 
 _HEADER = "kernels/place/batch.h"
 MATCH, WORST_MISMATCH = constant(_HEADER, "MATCH"), constant(_HEADER, "WORST_MISMATCH")  # in bits
@@ -113,7 +113,7 @@ class Rules:
         return (100 - percent) / 100 * MATCH / (MATCH + self.worst_mismatch)
 
 
-RULES: dict[Level, Rules] = {
+RULES: dict[EvidenceLevel, Rules] = {
     "pseudo": Rules(whole_reads=False, genome_use=GenomeUse.DECOY, margin=0),
     "rsem": Rules(whole_reads=True, genome_use=GenomeUse.IGNORED, margin=24),
     "full": Rules(whole_reads=False, genome_use=GenomeUse.SOURCE, margin=24),

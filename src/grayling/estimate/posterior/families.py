@@ -31,15 +31,15 @@ class Families:
 def gather_families(solver: Solver, centers: Floats, noise: float, threads: int) -> Families:
     problem = solver.problem
     arrays = _solve.gather_families(problem, centers, problem.twins, threads)
-    targets, lanes = arrays.pop("targets"), len(problem.class_noise)
+    targets, tiled = arrays.pop("targets"), len(problem.class_noise)
     arrays |= {
         "family_cells": np.append(0, np.cumsum(np.diff(arrays["family_members"]) ** 2)),
         "tile_rows": problem.tile_rows,
         "row_weights": problem.row_weights,
-        "lane_counts": problem.counts[:lanes],
+        "lane_counts": problem.counts[:tiled],
         "lane_noise": np.multiply(problem.class_noise, noise, dtype=np.float64),
         "inverse_lengths": problem.inverse_lengths[targets],
-        "unique_counts": problem.counts[lanes:][targets],
+        "unique_counts": problem.counts[tiled:][targets],
     }
     cells, visits = int(arrays["family_cells"][-1]), len(arrays["visit_tiles"])
     return Families(targets, arrays["family_members"], cells, visits, solver.kernels.hold(arrays))

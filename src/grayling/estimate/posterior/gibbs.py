@@ -23,7 +23,7 @@ def prior_shape(problem: Problem, estimates: Floats) -> float:
     return float(np.clip(_FULLER * shape, *_SHAPES))
 
 
-def sample(
+def draw_posterior(
     solver: Solver, laplace: Laplace, shape: float, replicates: int, seed: int, burn_in: int = _BURN_IN
 ) -> Iterator[Floats]:
     """Expected counts of the problem's targets, under a Dirichlet prior of `shape`. `laplace` has the directions.

@@ -12,7 +12,7 @@ from grayling.estimate.bootstrap import bootstrap
 from grayling.estimate.estimators import Draws, variational
 from grayling.estimate.posterior.closed_form import closed_form
 from grayling.estimate.posterior.figures import Figures, figures_of
-from grayling.estimate.posterior.gibbs import prior_shape, sample
+from grayling.estimate.posterior.gibbs import draw_posterior, prior_shape
 from grayling.estimate.posterior.intervals import intervals_of
 from grayling.estimate.posterior.laplace import approximate
 from grayling.estimate.solver import Solver
@@ -52,7 +52,7 @@ def compare_intervals(
 
     def sampled() -> Limits:
         laplace = approximate(solver, estimates, genes, threads, directions=True)
-        return central(sample(solver, laplace, shape, REPLICATES, 0))
+        return central(draw_posterior(solver, laplace, shape, REPLICATES, 0))
 
     def learned() -> Limits:
         intervals = intervals_of(figures(), counts, weights, solver.kernels)[0]

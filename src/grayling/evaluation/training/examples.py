@@ -13,14 +13,14 @@ from grayling.data.evidence import Classes, Evidence
 from grayling.estimate.estimators import Draws, maximum_likelihood
 from grayling.estimate.problem import Problem, arrange
 from grayling.estimate.solver import CpuSolver
-from grayling.options import AlignOptions, Level
+from grayling.options import AlignOptions, EvidenceLevel
 from grayling.reads.lane import lanes_of
 from grayling.reference.indexing import make_index
 from grayling.reference.records import Reference
 from grayling.simulate import Protocol, draw_expression, simulate_reference, write_library
 
 _GENES = 500
-_LIBRARIES: list[tuple[Level, Protocol]] = [
+_LIBRARIES: list[tuple[EvidenceLevel, Protocol]] = [
     ("full", Protocol.plain(fragments=300_000, fragment_mean=180, fragment_sd=55)),
     ("full", Protocol(fragments=300_000, unspliced=0)),
     ("full", Protocol(fragments=200_000, read_length=150, fragment_mean=300, fragment_sd=90)),

@@ -1,5 +1,5 @@
 """Molecules from fragments with UMIs."""
 
-from grayling.place.umi.molecules import Molecules, holding_copies
+from grayling.place.umi.molecules import Molecules, filtering_copies
 
-__all__ = ["Molecules", "holding_copies"]
+__all__ = ["Molecules", "filtering_copies"]

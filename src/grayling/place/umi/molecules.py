@@ -36,12 +36,12 @@ class Molecules:
 
 
 @contextmanager
-def holding_copies(index: Index) -> Iterator["Holder"]:
+def filtering_copies(index: Index) -> Iterator["CopyFilter"]:
     with Spool() as batches, Spool() as sightings, Spool() as kept:
-        yield Holder(index, batches, Buckets(sightings, _umi.SIGHTING_WORDS), Buckets(kept, 1))
+        yield CopyFilter(index, batches, Buckets(sightings, _umi.SIGHTING_WORDS), Buckets(kept, 1))
 
 
-class Holder:
+class CopyFilter:
     """Stands in for the survey during the place step."""
 
     def __init__(self, index: Index, batches: Spool, sightings: Buckets, kept: Buckets) -> None:
