@@ -16,8 +16,9 @@ from sets.folder import create_reads, write_sequences, write_tsv
 
 from grayling.errors import GraylingError
 from grayling.evaluation.paper.tools import PEERS, Bench
+from grayling.io.stream import open_bytes
 from grayling.io.table import read_table
-from grayling.io.text import open_bytes, read_lines
+from grayling.io.text import read_lines
 from grayling.reference.fasta import read_fasta
 from grayling.workflow.config import ReferenceFiles
 

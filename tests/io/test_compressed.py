@@ -11,7 +11,7 @@ from read_files import bgzf, fastq, piped, random_reads, written
 from xopen import xopen
 
 from grayling.errors import GraylingError
-from grayling.io.text import open_bytes
+from grayling.io.stream import open_bytes
 from grayling.reads.stream import ByteStream
 
 TEXT = fastq(random_reads(900))
@@ -62,7 +62,7 @@ def read(request, tmp_path):
     return lambda content: WAYS[request.param](tmp_path / "input", content)
 
 
-def refused(read, content, cause="is damaged|is corrupt|is cut short"):
+def refused(read, content, cause="is corrupt|is cut short"):
     with pytest.raises(GraylingError, match=f"input ({cause})"):
         read(content)
 

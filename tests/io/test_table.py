@@ -66,7 +66,7 @@ def test_rows_know_their_lines(tmp_path):
         (CLEAN.encode("cp1252"), "line 3 is not UTF-8"),
         (CLEAN.encode("utf-16"), "line 1 is not UTF-8"),
         (CLEAN[:20].encode("utf-16-le"), "line 1 is not UTF-8"),
-        (gzip.compress(CLEAN.encode())[:-10], "damaged or cut short"),
+        (gzip.compress(CLEAN.encode())[:-10], "is cut short"),
         pytest.param("x" * 1_000_001, "past the limit of 1,000,000 characters", id="long line"),
     ],
 )

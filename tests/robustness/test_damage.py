@@ -40,4 +40,4 @@ def test_a_reference_whose_second_xz_stream_is_damaged(study, tmp_path):
     first, second = lzma.compress(fasta(records[:5])), bytearray(lzma.compress(fasta(records[5:])))
     second[len(second) // 2] ^= 0x55
     path = written(tmp_path / "transcripts.fa.xz", first + second)
-    assert f"{path} is damaged" in refusal("index", path, output=tmp_path / "index")
+    assert f"{path} is corrupt" in refusal("index", path, output=tmp_path / "index")

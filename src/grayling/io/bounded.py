@@ -4,8 +4,6 @@ Counting is far quicker than parsing, so a file that turns out long is counted t
 One that is too long then costs seconds, and little memory.
 """
 
-import codecs
-import io
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -18,12 +16,13 @@ from typing import BinaryIO
 import numpy as np
 
 from grayling.errors import GraylingError
-from grayling.io.text import MAX_LINE_LENGTH, open_bytes
+from grayling.io.stream import open_bytes
+from grayling.io.text import split_lines
 
 MAX_LINES = 16_000_000  # as many as the index takes transcripts
 MAX_BYTES = 8_000_000_000
 
-_BLOCK_SIZE = 1 << 18  # at most MAX_LINE_LENGTH, so that only a block's first line can be too long
+_BLOCK_SIZE = 1 << 18
 _PARSED_FIRST = 1 / 128  # of the limit, which takes about a second
 
 # Takes each block of a file in turn, and returns the share of its limit that is used. Past the limit it raises.
@@ -83,26 +82,8 @@ def _metered(
 def bounded_lines(path: Path) -> Iterator[Iterator[str]]:
     """Lines without their ends. A byte that is not UTF-8 becomes an unprintable character, which no name may have."""
     with open_bytes(path) as stream:
-        yield chain.from_iterable(_line_lists(path, stream))
-
-
-def _line_lists(path: Path, stream: BinaryIO) -> Iterator[list[str]]:
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8-sig")("surrogateescape"), translate=True)
-    done, rest = 0, ""
-    for block in chain(read_blocks(path, stream, _BLOCK_SIZE, partial(_LineMeter, path), _PARSED_FIRST), [b""]):
-        text = rest + decoder.decode(block, final=not block)
-        if (place := text.find("\0")) >= 0:
-            line = done + text.count("\n", 0, place) + 1
-            raise GraylingError(
-                f"{path}, line {line:,} is not UTF-8 text. Save the file as UTF-8 (in a spreadsheet: CSV UTF-8)."
-            )
-        lines = text.split("\n")
-        if len(lines[0]) > MAX_LINE_LENGTH:
-            raise GraylingError(f"{path}, line {done + 1:,} is past the limit of {MAX_LINE_LENGTH:,} characters.")
-        rest = lines.pop()
-        done += len(lines)
-        yield lines
-    yield [rest] if rest else []
+        blocks = read_blocks(path, stream, _BLOCK_SIZE, partial(_LineMeter, path), _PARSED_FIRST)
+        yield chain.from_iterable(split_lines(path, blocks))
 
 
 class _LineMeter:

@@ -1,4 +1,8 @@
-"""Stored bytes, decompressed as their content says. They end without an exception only if they are whole."""
+"""Stored bytes, decompressed as their content says. They end without an exception only if they are whole.
+
+xopen would not do: it takes a damaged later stream of xz or bzip2 for the end, and knows neither padding nor pzstd.
+Libraries are imported when they are needed, since Snakemake may plan a run in an environment without them.
+"""
 
 import bz2
 import io
@@ -10,15 +14,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from isal import isal_zlib
-
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 GZIP_MAGIC = b"\x1f\x8b"
+GZIP_INPUT_BYTES = 1 << 20
 
 _INPUT_BYTES = 1 << 17
-_GZIP_INPUT_BYTES = 1 << 20
 _GZIP_HEADER_BYTES = 1 << 10  # with a file name
 _BGZF_BLOCK_BYTES = 1 << 16
 _BGZF_HEADER = re.compile(rb"\x1f\x8b\x08\x04.{8}BC\x02\0(..)", re.DOTALL)  # ends with the block's size, less 1
@@ -28,13 +30,11 @@ _ZSTD_MAGIC = re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18")  # pzstd 
 Excuse = Callable[[bytes], bool]
 
 
-def decompressing(stored: "io.BufferedReader[Any]", excuse: Excuse | None = None) -> Any:
+def decompressing(stored: "io.BufferedReader[Any]", excuse: Excuse) -> Any:
     """A stream with `readinto`, which is `stored` itself if that is not compressed. The caller closes `stored`."""
     start = stored.peek(6)
     if start.startswith(GZIP_MAGIC):
-        # The reader inside IGzipFile, whose own `readinto` would make a copy while it holds the interpreter lock.
-        whole: Any = _WholeBgzf(stored, excuse)
-        return io.BufferedReader(isal_zlib._GzipReader(whole, _GZIP_INPUT_BYTES))
+        return _gzip_reader(_WholeBgzf(stored, excuse))
     if start.startswith(b"BZh"):
         return _Streams(stored, bz2.BZ2Decompressor)
     if start.startswith(b"\xfd7zXZ\0"):
@@ -68,7 +68,7 @@ def _tail(path: Path, size: int) -> bytes:
 class _WholeBgzf(io.RawIOBase):
     """Passes gzip data on. BGZF that is cut between two blocks is valid gzip, but its last block is not empty."""
 
-    def __init__(self, stored: io.BufferedIOBase, excuse: Excuse | None) -> None:
+    def __init__(self, stored: io.BufferedIOBase, excuse: Excuse) -> None:
         self._stored, self._excuse = stored, excuse
         self._tail = b""  # the last block, and any zeros that pad the file
 
@@ -86,7 +86,7 @@ class _WholeBgzf(io.RawIOBase):
             end = header.start() + int.from_bytes(header[1], "little") + 1
             # A block ends with the size of its data.
             unended = end <= len(self._tail) and any(self._tail[end - 4 : end]) and not any(self._tail[end:])
-            if unended and not (self._excuse and self._excuse(zlib.decompress(self._tail[header.start() : end], 31))):
+            if unended and not self._excuse(zlib.decompress(self._tail[header.start() : end], 31)):
                 raise EOFError("it lacks the empty block that ends a BGZF or BAM file")
         return 0
 
@@ -119,6 +119,17 @@ class _Streams(io.RawIOBase):
             if data := self._decompressor.decompress(source, len(target)):
                 target[: len(data)] = data
                 return len(data)
+
+
+def _gzip_reader(stored: Any) -> Any:
+    try:
+        from isal import isal_zlib
+    except ModuleNotFoundError:
+        import gzip
+
+        return gzip.open(stored)
+    # The reader inside IGzipFile, whose own `readinto` would make a copy while it holds the interpreter lock.
+    return io.BufferedReader(isal_zlib._GzipReader(stored, GZIP_INPUT_BYTES))
 
 
 def _zstd_decompressor() -> Any:

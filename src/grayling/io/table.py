@@ -5,11 +5,11 @@ Cells stay text, so `001` and `NA` are read as typed.
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, tee
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grayling.errors import GraylingError
 from grayling.io.text import read_lines
@@ -17,6 +17,8 @@ from grayling.io.text import read_lines
 _SEPARATORS = "\t,; |"  # bars last: GENCODE has them inside identifiers
 _HEADER_WITHIN = 100  # rows that are not empty
 _BLANK_LINES = 100_000  # that may lie among those
+
+_Rows = dict[int, list[str]]  # cells, by line number
 
 
 class Row(NamedTuple):
@@ -30,10 +32,10 @@ class Table:
     rows: list[Row]
 
 
-def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = (), decompress: bool = True) -> Table:
+def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
     """Read the table whose header has the `required` columns, in any order, letter case and punctuation."""
-    lines = read_lines(path, decompress)
-    separator, header_line, header = _find_header(path, lines, required)
+    lines, sample = _sampled(read_lines(path))
+    separator, header_line, header = _find_header(path, sample, required)
     spellings = {plain_name(name): name for name in [*required, *optional]}
     names = [spellings.get(plain_name(cell), cell) for cell in header]
     columns = [name for name in names if name]
@@ -45,7 +47,7 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
 
     unnamed = [column for column, name in enumerate(names) if column and not name]  # the first may hold row numbers
     rows = []
-    for line, cells in _split(path, lines, separator, done=header_line):
+    for line, cells in _split(path, islice(lines, header_line, None), separator, done=header_line):
         if cells == header:  # as in two tables joined end to end
             continue
         if any(cells[len(names) :]) or any(cells[column] for column in unnamed if column < len(cells)):
@@ -60,15 +62,13 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
 
 def read_rows(path: Path, bare_lines: Iterator[str]) -> Iterator[tuple[int, list[str]]]:
     """Line number and cells of each row, for a table that may have no header. A title or header is a row too."""
-    lines, ahead = tee(f"{line}\n" for line in bare_lines)
-    sample = list(islice((line for line in islice(ahead, _BLANK_LINES) if line.strip()), _HEADER_WITHIN))
-    del ahead  # or `tee` would keep every line for it
+    lines, sample = _sampled(f"{line}\n" for line in bare_lines)
 
-    def splits_most(separator: str) -> bool:
-        rows = [cells for line in sample if any(cells := _split_line(line, separator))]
-        return 2 * sum(len(cells) > 1 for cells in rows) >= max(len(rows), 1)
+    def splits_few(rows: _Rows) -> bool:
+        filled = list(filter(any, rows.values()))
+        return 2 * sum(len(cells) > 1 for cells in filled) < max(len(filled), 1)
 
-    return _split(path, lines, next(filter(splits_most, _SEPARATORS), "\t"))
+    return _split(path, lines, _best_separator(sample, splits_few)[0])
 
 
 def plain_name(header: str) -> str:
@@ -76,26 +76,38 @@ def plain_name(header: str) -> str:
     return re.sub(r"[\W_]+", "", header).casefold()
 
 
-def _find_header(path: Path, lines: Iterator[str], required: Sequence[str]) -> tuple[str, int, list[str]]:
-    """Takes `lines` up to the header and no further."""
-    closest: tuple[list[str], int, str] | None = None
-    filled = (
-        (number, line) for number, line in enumerate(islice(lines, _BLANK_LINES), 1) if line.strip(_SEPARATORS + "\n")
+def _sampled(lines: Iterator[str]) -> tuple[Iterator[str], dict[int, str]]:
+    """All the lines, and by their numbers the first that are not empty."""
+    lines, ahead = tee(lines)
+    numbered = enumerate(islice(ahead, _BLANK_LINES), 1)
+    return lines, dict(islice((each for each in numbered if each[1].strip(_SEPARATORS + "\n")), _HEADER_WITHIN))
+
+
+def _best_separator(sample: dict[int, str], misfit: Callable[[_Rows], Any]) -> tuple[str, _Rows]:
+    """The first of those whose rows have the least `misfit`, and those rows."""
+    splits = (
+        (separator, {number: _split_line(line, separator) for number, line in sample.items()})
+        for separator in _SEPARATORS
     )
-    for number, line in islice(filled, _HEADER_WITHIN):
-        for separator in _SEPARATORS:
-            cells = _split_line(line, separator)
-            found = {plain_name(cell) for cell in cells}
-            missing = [name for name in required if plain_name(name) not in found]
-            if not missing:
-                return separator, number, cells
-            if closest is None or len(missing) < len(closest[0]):
-                closest = missing, number, line
+    return min(splits, key=lambda split: misfit(split[1]))
+
+
+def _find_header(path: Path, sample: dict[int, str], required: Sequence[str]) -> tuple[str, int, list[str]]:
+    def missing(cells: list[str]) -> list[str]:
+        found = set(map(plain_name, cells))
+        return [name for name in required if plain_name(name) not in found]
+
+    def closest(rows: _Rows) -> tuple[int, int]:
+        return min((len(missing(cells)), number) for number, cells in rows.items())
+
     needed = f"It needs a header with the columns {', '.join(required)}."
-    if closest is None:
+    if not sample:
         raise GraylingError(f"{path} is empty. {needed}")
-    missing, number, line = closest
-    raise GraylingError(f"{path}, line {number} has no column {' or '.join(missing)}: {line.strip()[:200]!r}. {needed}")
+    separator, rows = _best_separator(sample, closest)
+    _, number = closest(rows)
+    if absent := " or ".join(missing(rows[number])):
+        raise GraylingError(f"{path}, line {number} has no column {absent}: {sample[number].strip()[:200]!r}. {needed}")
+    return separator, number, rows[number]
 
 
 def _split_line(line: str, separator: str) -> list[str]:

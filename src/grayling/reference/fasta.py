@@ -11,7 +11,8 @@ import numpy as np
 
 from grayling.errors import GraylingError
 from grayling.io.bounded import MAX_BYTES, read_blocks
-from grayling.io.text import MAX_LINE_LENGTH, open_bytes
+from grayling.io.stream import open_bytes
+from grayling.io.text import MAX_LINE_LENGTH
 
 MAX_SEQUENCE_LENGTH = 2**31 - 1
 

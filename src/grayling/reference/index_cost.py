@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from grayling.io.compressed import decompressing
+from grayling.io.stream import Stream
 from grayling.options import AnyPaths, paths_in
 from grayling.reference.indexing import table_bytes
 
@@ -27,11 +27,11 @@ class _Size(NamedTuple):
 def _size_of(path: Path) -> _Size:
     """Once decompressed. It is 0 for a pipe, and for a file that its reader is going to refuse."""
     if path.is_file():
-        with suppress(Exception), path.open("rb") as stored:
-            stream, size, lines = decompressing(stored), 0, 0
+        with suppress(Exception), Stream(path) as stream:
+            size, lines = 0, 0
             while size < _SAMPLE_BYTES and (block := stream.read(1 << 20)):
                 size, lines = size + len(block), lines + block.count(b"\n")
-            scale = path.stat().st_size / stored.tell()
+            scale = path.stat().st_size / stream.consumed
             return _Size(scale * size, scale * lines)
     return _Size()
 

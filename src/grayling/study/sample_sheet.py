@@ -74,11 +74,11 @@ def read_sample_sheet(path: Path, file_problem: FileProblem = lambda name, file:
 
 def _read(path: Path) -> Table:
     try:
-        return read_table(path, _REQUIRED, _OPTIONAL, decompress=False)
+        return read_table(path, _REQUIRED, _OPTIONAL)
     except GraylingError:
         for column in _BAM_COLUMNS:
             with suppress(GraylingError):
-                return read_table(path, ["sample", column], _OPTIONAL, decompress=False)
+                return read_table(path, ["sample", column], _OPTIONAL)
         raise
 
 
