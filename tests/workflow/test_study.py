@@ -1,7 +1,12 @@
+import bz2
+import gzip
+import lzma
+import sys
 from pathlib import Path
 
 import pytest
 import yaml
+from xopen import xopen
 
 from grayling.errors import GraylingError
 from grayling.workflow import arguments
@@ -153,3 +158,24 @@ def test_resources_grow_with_a_samples_reads_and_double_on_retry(load):
     for resource in (resources.mem_mb("align"), resources.runtime("align")):
         assert resource(large, 1) > 2 * resource(small, 1)
         assert resource(large, 3) == pytest.approx(4 * resource(large, 1), rel=0.01)
+
+
+ENSEMBL = b">ENST1.1 cdna gene:ENSG1.1\nACGT\n"
+
+
+@pytest.mark.parametrize("ending", ["", ".gz", ".bz2", ".xz", ".zst"])
+@pytest.mark.parametrize(
+    ("content", "has_genes"), [(ENSEMBL, True), (b"\xef\xbb\xbf\r\n" + ENSEMBL, True), (b">t1\nACGT\n", False)]
+)
+def test_genes_in_headers_are_seen_in_any_compression_and_under_any_name(load, ending, content, has_genes):
+    with xopen(f"packed{ending}", "wb", threads=0) as file:
+        file.write(content)
+    Path(f"packed{ending}").rename("t.fa")
+    assert load(MINIMAL).contents.has_genes == has_genes
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress])
+def test_genes_in_headers_are_seen_where_snakemake_has_no_isal(load, monkeypatch, compress):
+    monkeypatch.setitem(sys.modules, "isal", None)
+    Path("t.fa").write_bytes(compress(ENSEMBL))
+    assert load(MINIMAL).contents.has_genes

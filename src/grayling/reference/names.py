@@ -6,8 +6,8 @@ from collections.abc import Callable, Collection, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 
-from grayling.reference.headers import GENCODE
-
+_GENCODE = re.compile(r"(ENS[^|]++)\|(ENS[^|]+)?")
+_ENSEMBL_GENE = re.compile(r"(?:^|\s)gene[:=](\S+)")
 _VERSION = re.compile(r"\.\d+(?=(?:_PAR_Y)?$)")
 _ENSEMBL_PLACE = re.compile(r"\b(?:chromosome|primary_assembly|scaffold):[^:\s]*:([^:\s]+):")
 _ENSEMBL_BIOTYPE = re.compile(r"_biotype:(\S+)")
@@ -40,14 +40,21 @@ SECOND = Kind.Y, Kind.ALTERNATE  # a gene that is both here and elsewhere has it
 
 def short_name(name: str) -> str:
     """GENCODE joins several fields with bars, of which the first is the transcript. Other bars belong to the name."""
-    match = GENCODE.match(name)
+    match = _GENCODE.match(name)
     return match[1] if match else name
+
+
+def header_gene(name: str, description: str) -> str | None:
+    if match := _GENCODE.match(name):
+        return match[2]
+    match = _ENSEMBL_GENE.search(description)
+    return match[1] if match and match[1].isprintable() else None
 
 
 def header_labels(name: str, description: str) -> tuple[str, str]:
     """The gene's symbol and biotype. Either may be empty."""
     labels = {key: value for key, value in _ENSEMBL_LABEL.findall(description) if value.isprintable()}
-    symbol = "".join(name.split("|")[5:6]) if GENCODE.match(name) else labels.get("symbol", "")
+    symbol = "".join(name.split("|")[5:6]) if _GENCODE.match(name) else labels.get("symbol", "")
     return symbol, labels.get("biotype", "")
 
 
@@ -57,7 +64,7 @@ def header_chromosome(description: str) -> str:
 
 
 def header_category(name: str, description: str) -> str | None:
-    if GENCODE.match(name):
+    if _GENCODE.match(name):
         fields = name.rstrip("|").split("|")
         symbol = fields[5] if len(fields) > 5 else ""
         return "mitochondrial" if symbol.upper().startswith("MT-") else category("", fields[-1])

@@ -8,11 +8,11 @@ from grayling.errors import GraylingError
 from grayling.io.cells import as_text
 from grayling.reference.annotation import Isoform
 from grayling.reference.fasta import MAX_SEQUENCE_LENGTH, Record, SequenceTooLongError, read_fasta
-from grayling.reference.headers import header_gene
 from grayling.reference.names import (
     Kind,
     header_category,
     header_chromosome,
+    header_gene,
     header_labels,
     kind_of,
     short_name,

@@ -2,16 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from fileinput import hook_compressed
 from pathlib import Path
 
 from grayling.errors import GraylingError
-from grayling.reference.headers import header_gene
+from grayling.io.text import read_lines
+from grayling.reference.names import header_gene
 from grayling.store.index_header import FILE_NAME, fingerprint_of, read_header
 from grayling.study.sample_sheet import is_remote
 from grayling.workflow.config import StudyReference
-
-_LONGEST_HEADER = 10_000
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,9 @@ def contents_of(reference: StudyReference) -> Contents:
 
 def _names_a_gene(fasta: str) -> bool:
     """By its first header. What is wrong with the file is for the rule `index` to say."""
-    with suppress(Exception), hook_compressed(fasta, "rb") as file:
-        name, *description = bytes(file.readline(_LONGEST_HEADER)).decode().removeprefix(">").split(maxsplit=1)
-        return bool(header_gene(name, "".join(description)))
+    if Path(fasta).is_file():  # a pipe would lose what is read here
+        with suppress(GraylingError, ValueError):
+            header = next(filter(str.strip, read_lines(Path(fasta))), "")
+            name, *description = header.strip().removeprefix(">").split(maxsplit=1)
+            return bool(header_gene(name, "".join(description)))
     return False
