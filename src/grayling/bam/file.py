@@ -5,11 +5,11 @@ two blocks for whole, and refuse a file with padding.
 """
 
 import os
+import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import pysam
 
@@ -18,19 +18,6 @@ from grayling.reads.stream import ByteStream
 from grayling.threads import repeat_on_threads
 
 _CHUNK_BYTES = 1 << 18
-
-
-class QuietFile(pysam.AlignmentFile):
-    """A file whose failures are exceptions, and print nothing."""
-
-    def _open(self, *arguments: Any, **options: Any) -> None:
-        pysam.set_verbosity(0)  # htslib would print its own version of each error
-        try:
-            super()._open(*arguments, **options)  # type: ignore[misc]
-        except BaseException:
-            with suppress(OSError):  # left to pysam's destructor, this prints a traceback
-                self.close()
-            raise
 
 
 class BamFile:
@@ -85,11 +72,12 @@ class BamFile:
                 self._file.close()
 
     def _open(self, _: int) -> bool:
+        pysam.set_verbosity(0)  # htslib would print its own version of each error
         reading, writing = os.pipe()
         threading.Thread(target=self._feed, args=(writing,), daemon=True).start()
         with self._lock, os.fdopen(reading, "rb") as pipe:
             try:
-                self._file = QuietFile(pipe, check_sq=False)
+                self._file = pysam.AlignmentFile(pipe, check_sq=False)
             except (OSError, ValueError, NotImplementedError) as error:
                 raise self.fault(" is not a BAM file, or its header is damaged or cut short.") from error
         return False
@@ -97,9 +85,7 @@ class BamFile:
     def _feed(self, descriptor: int) -> None:
         with suppress(BrokenPipeError), os.fdopen(descriptor, "wb") as pipe:
             try:
-                chunk = memoryview(bytearray(_CHUNK_BYTES))
-                while count := self._stream.readinto(chunk):
-                    pipe.write(chunk[:count])
+                shutil.copyfileobj(self._stream, pipe, _CHUNK_BYTES)
             except BrokenPipeError:
                 raise
             except Exception as error:
