@@ -5,8 +5,5 @@ class Guard:
     def changed(self) -> bool: ...
     def close(self) -> None: ...
 
-def on_unraisable(error: object, /) -> None:
-    """For `sys.unraisablehook`. A MemoryError sends this process SIGURG."""
-
-def explain_failed_allocations(message: bytes, /) -> None:
-    """From now on, C++ that does not catch a lack of memory prints `message` and exits with status 1."""
+def watch_allocations(message: bytes, /) -> None:
+    """From now on, an uncaught lack of memory in C++ exits with `message`, and an unraisable one sends SIGURG."""

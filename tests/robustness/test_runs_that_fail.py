@@ -298,3 +298,11 @@ c.main()
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stderr.partition(".")[0]) == (1, "error: out of memory")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a limit on address space")
+def test_an_error_far_from_the_limit_is_not_blamed_on_memory():
+    program = "import grayling.cli as c; c.cli = lambda **_: __import__('absent'); c.main()"
+    capped = ["sh", "-c", 'ulimit -v 8000000 && exec "$@"', "sh", sys.executable, "-c", program]
+    done = subprocess.run(capped, capture_output=True, text=True)
+    assert done.stderr.endswith("ModuleNotFoundError: No module named 'absent'\n")

@@ -101,7 +101,8 @@ def main() -> None:
         raise
     except Exception as error:
         if lacks_memory(error):
-            _say(f"error: {memory_message()}", error)
+            symptom = "" if isinstance(error, MemoryError) else f"\nIt showed as: {error}"
+            _say(f"error: {memory_message()}{symptom}", error)
             os._exit(1)
         if not isinstance(error, GraylingError | OSError):
             raise

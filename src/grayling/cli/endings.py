@@ -1,24 +1,20 @@
 """How a command ends when it cannot finish: by a signal, or for lack of memory."""
 
 import errno
-import re
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
-from grayling._guard import explain_failed_allocations, on_unraisable
+from grayling._guard import watch_allocations
 from grayling.errors import GraylingError
 from grayling.threads import memory_limits
 
 _M_ARENA_MAX = -8
 _LIMIT_FOR_AN_ARENA = 8 << 26  # so that together they take an eighth
-# What threads, the loader and libraries say in place of a MemoryError.
-_NO_MEMORY = re.compile(
-    "can't start new thread|can't allocate|failed to map segment|cannot map zero-fill|cannot allocate memory|"
-    "out of memory|bad_alloc|^resource temporarily unavailable$|failed to launch worker thread",
-    re.IGNORECASE,
-)
+_NEAR_LIMIT = 1 << 27  # more than a library or a thread asks for at once
+_USED = {"-v": "VmPeak:", "-d": "VmData:"}  # what each limit is held against, in /proc/self/status
 
 
 class Stopped(KeyboardInterrupt):
@@ -54,9 +50,8 @@ def watch_memory() -> None:
         signal.signal(signal.SIGURG, signal.SIG_IGN)
         raise MemoryError
 
-    explain_failed_allocations(f"error: {memory_message()}\n".encode())
     signal.signal(signal.SIGURG, report)
-    sys.unraisablehook = on_unraisable
+    watch_allocations(f"error: {memory_message()}\n".encode())
 
 
 def spare_address_space() -> None:
@@ -69,18 +64,22 @@ def spare_address_space() -> None:
 
 
 def lacks_memory(error: BaseException | None) -> bool:
-    """Whether that is behind this error, whatever it was turned into on its way."""
-    if error is None or (isinstance(error, GraylingError) and str(error).startswith("The GPU")):  # not our memory
-        return False
-    return (
-        isinstance(error, MemoryError)
-        or (
-            isinstance(error, SystemError) and bool(memory_limits())
-        )  # an extension that fails to load, and says nothing
-        or getattr(error, "errno", None) == errno.ENOMEM
-        or (not isinstance(error, GraylingError) and bool(_NO_MEMORY.search(str(error))))
-        or lacks_memory(error.__cause__ or error.__context__)
-    )
+    """Whether that is behind this error. Threads, the loader and libraries each fail in a way of their own, so an
+    error that nothing explains is put down to a limit that the process has come near."""
+    if isinstance(error, GraylingError):  # the GPU's memory is not ours
+        return not str(error).startswith("The GPU") and lacks_memory(error.__cause__ or error.__context__)
+    if isinstance(error, OSError) and error.errno:
+        return error.errno == errno.ENOMEM
+    return isinstance(error, MemoryError) or (error is not None and _near_limit())
+
+
+def _near_limit() -> bool:
+    try:
+        status = Path("/proc/self/status").read_text().split()
+        used = {flag: int(status[status.index(field) + 1]) << 10 for flag, field in _USED.items()}
+        return any(used[flag] + _NEAR_LIMIT > size for flag, size in memory_limits().items())
+    except (OSError, MemoryError) as error:  # only Linux has that file, and only Linux enforces the limits
+        return isinstance(error, MemoryError)
 
 
 def memory_message() -> str:

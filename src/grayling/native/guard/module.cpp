@@ -29,46 +29,34 @@ std::string memory_message;
     _exit(1);
 }
 
-bool lacks_memory(const std::exception_ptr& error) {
-    try {
-        if (error) std::rethrow_exception(error);
-        return false;
-    } catch (const std::bad_alloc&) {
-        return true;
-    } catch (const std::system_error& failure) {
-        return failure.code() == std::errc::resource_unavailable_try_again;  // no room for a thread's stack
-    } catch (...) {
-        return false;
-    }
-}
-
 void on_terminate() {
-    if (lacks_memory(std::current_exception())) end_with(memory_message);
+    try {
+        if (const auto error = std::current_exception()) std::rethrow_exception(error);
+    } catch (const std::bad_alloc&) {
+        end_with(memory_message);
+    } catch (const std::system_error& failure) {  // no room for a thread's stack
+        if (failure.code() == std::errc::resource_unavailable_try_again) end_with(memory_message);
+    } catch (...) {
+        usual_terminate();
+    }
     usual_terminate();
 }
 
-void explain_failed_allocations(const nb::bytes& message) {
-    memory_message.assign(message.c_str(), message.size());
-    if (std::get_terminate() != on_terminate) usual_terminate = std::set_terminate(on_terminate);
-}
-
-// A signal that comes just as the main thread starts to wait is lost, so it is repeated until that thread has turned it
-// off.
-void wake_main_thread() {
-    constexpr int TRIES = 200, PAUSE_MICROSECONDS = 50'000;
-    const nb::gil_scoped_release unlocked;
-    struct sigaction action{};
-    for (int tried = 0; tried < TRIES && !sigaction(SIGURG, nullptr, &action) && action.sa_handler != SIG_IGN;
-         ++tried) {
+// In C++, since a thread that fails as it starts has no room for a frame of Python.
+void on_unraisable(nb::handle error) {
+    if (PyErr_GivenExceptionMatches(PyStructSequence_GetItem(error.ptr(), 0), PyExc_MemoryError)) {
+        const nb::gil_scoped_release unlocked;
+        sleep(1);  // a signal that comes just as the main thread starts to wait is lost
         kill(getpid(), SIGURG);
-        usleep(PAUSE_MICROSECONDS);
+    } else {
+        nb::module_::import_("sys").attr("__unraisablehook__")(error);
     }
 }
 
-// In C++, since such a thread has no room for a frame of Python.
-void on_unraisable(nb::handle error) {
-    if (PyErr_GivenExceptionMatches(PyStructSequence_GetItem(error.ptr(), 0), PyExc_MemoryError)) wake_main_thread();
-    else nb::module_::import_("sys").attr("__unraisablehook__")(error);
+void watch_allocations(const nb::bytes& message) {
+    memory_message.assign(message.c_str(), message.size());
+    if (std::get_terminate() != on_terminate) usual_terminate = std::set_terminate(on_terminate);
+    nb::module_::import_("sys").attr("unraisablehook") = nb::cpp_function(&on_unraisable);
 }
 
 const timespec& modified(const struct stat& status) {
@@ -124,8 +112,7 @@ class Guard {
 }  // namespace
 
 NB_MODULE(_guard, module) {
-    module.def("explain_failed_allocations", &explain_failed_allocations);
-    module.def("on_unraisable", &on_unraisable);
+    module.def("watch_allocations", &watch_allocations);
     nb::class_<Guard>(module, "Guard")
         .def(nb::init<int, const nb::bytes&>())
         .def("changed", &Guard::changed)
