@@ -5,7 +5,6 @@ At the first batch that holds anything else, a file goes over to the host's scan
 
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, Queue
@@ -17,11 +16,11 @@ from grayling._reads import MAX_READ_LENGTH, MAX_RECORD_BYTES
 from grayling.errors import GraylingError
 from grayling.gpu import device
 from grayling.gpu.layouts import SCAN_CHUNK
+from grayling.io.compressed import is_bgzf
 from grayling.reads import FASTA_QUALITY, Lane, ReadBatch, Reads, ReadSource
 from grayling.reads.batch import TEXT_PADDING, TEXT_START, TextPool
 from grayling.reads.file import HEAD_BYTES, MIN_READ_BYTES, ReadFile
-from grayling.reads.lane import refuse_copies, refuse_unannounced_pairs
-from grayling.reads.stream import PIPE_READ_AHEAD, ByteStream
+from grayling.reads.stream import ByteStream
 
 RECORD_BYTES = 2560  # what a batch allows for each read: the greatest length, and a long name
 READ_AHEAD = 4  # batches that are being read, or wait for a worker
@@ -176,23 +175,9 @@ class DeviceSource(ReadSource):
 
         device.on_streams(step, _READERS + workers)
 
-    def _open(self, lane: Lane) -> list[ReadFile]:
+    def _inflaters(self, path: Path, lane: Lane) -> int:
         threads = self._threads // len(lane.paths)  # they have little else to do
-        read_ahead = max(PIPE_READ_AHEAD, 3 * MAX_READ_LENGTH * self._batch_size)
-        streams = [ByteStream(path, _inflaters(path, threads), read_ahead) for path in lane.paths]
-        self._streams += streams
-        files: list[ReadFile] = [_DeviceFile(stream, _PinnedPool()) for stream in streams]
-        if len(files) == 2:
-            refuse_copies(*files)
-        elif not lane.interleaved:
-            refuse_unannounced_pairs(files[0])
-        return files
+        return threads if threads >= (_FEWEST_BGZF_INFLATERS if is_bgzf(path) else _FEWEST_INFLATERS) else 1
 
-
-def _inflaters(path: Path, threads: int) -> int:
-    start = b""
-    if path.is_file():
-        with suppress(OSError), path.open("rb") as file:  # the stream reports a file that cannot be read
-            start = file.read(14)
-    is_bgzf = start.startswith(b"\x1f\x8b\x08\x04") and start.endswith(b"BC")
-    return threads if threads >= (_FEWEST_BGZF_INFLATERS if is_bgzf else _FEWEST_INFLATERS) else 1
+    def _file(self, stream: ByteStream, pool: TextPool) -> ReadFile:
+        return _DeviceFile(stream, _PinnedPool())

@@ -7,6 +7,7 @@ Libraries are imported when they are needed, since Snakemake may plan a run in a
 import bz2
 import io
 import lzma
+import os
 import re
 import sys
 import zlib
@@ -42,6 +43,11 @@ def decompressing(stored: "io.BufferedReader[Any]", excuse: Excuse) -> Any:
     if _ZSTD_MAGIC.match(start):
         return _Streams(stored, _zstd_decompressor)
     return stored
+
+
+def is_bgzf(path: Path) -> bool:
+    """False for a pipe, which would lose what is read here."""
+    return path.is_file() and os.access(path, os.R_OK) and bool(_BGZF_HEADER.search(_tail(path, _BGZF_BLOCK_BYTES)))
 
 
 def check_bgzf_end(path: Path, excuse: Excuse) -> None:
@@ -123,13 +129,12 @@ class _Streams(io.RawIOBase):
 
 def _gzip_reader(stored: Any) -> Any:
     try:
-        from isal import isal_zlib
+        from isal import igzip
     except ModuleNotFoundError:
         import gzip
 
         return gzip.open(stored)
-    # The reader inside IGzipFile, whose own `readinto` would make a copy while it holds the interpreter lock.
-    return io.BufferedReader(isal_zlib._GzipReader(stored, GZIP_INPUT_BYTES))
+    return igzip.IGzipFile(fileobj=stored, mode="rb")  # type: ignore[no-untyped-call]
 
 
 def _zstd_decompressor() -> Any:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Self
 
 from grayling._reads import MAX_READ_LENGTH
@@ -144,13 +145,18 @@ class ReadSource:
     def _paired(self, files: Sequence[ReadFile], first: Reads, second: Reads, before: int) -> tuple[Reads, Reads]:
         return pair_files(files, first, second, before)
 
+    def _inflaters(self, path: Path, lane: Lane) -> int:
+        return self._threads // len(lane.paths) if self._threads > SERIAL_INFLATE_THREADS else 1
+
+    def _file(self, stream: ByteStream, pool: TextPool) -> ReadFile:
+        return ReadFile(stream, pool)
+
     def _open(self, lane: Lane) -> list[ReadFile]:
-        inflaters = self._threads // len(lane.paths) if self._threads > SERIAL_INFLATE_THREADS else 1
         # One mate's pipe must hold a whole batch of the longest reads while we wait for the other's.
         read_ahead = max(PIPE_READ_AHEAD, 3 * MAX_READ_LENGTH * self._batch_size)
-        streams = [ByteStream(path, inflaters, read_ahead) for path in lane.paths]
+        streams = [ByteStream(path, self._inflaters(path, lane), read_ahead) for path in lane.paths]
         self._streams += streams
-        files = [ReadFile(stream, pool) for stream, pool in zip(streams, self._pools, strict=False)]
+        files = [self._file(stream, pool) for stream, pool in zip(streams, self._pools, strict=False)]
         if len(files) == 2:
             with self._second_lock:  # the lane before may still be using the second mate's pool
                 refuse_copies(*files)
