@@ -14,7 +14,7 @@ from grayling.io.pipe import PipeReader
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
-STEP_BYTES = 1 << 18  # of one library call, whose result is copied while it is still in cache
+STEP_BYTES = 1 << 21  # of one library call, which neither Ctrl-C nor `close` can interrupt
 
 _DAMAGE_SEARCH_BYTES = 1 << 26
 

@@ -12,6 +12,9 @@ PACKAGE = Path(__file__).parents[1]
 _INCLUDE = re.compile(r'#include "(.+)"')
 _SCALARS = {f"{sign}{8 * size}": f"{sign}{size}" for sign in "iu" for size in (1, 2, 4, 8)}
 _SCALARS |= {"float": "f4", "double": "f8"}
+_CONSTANT = re.compile(r" ([A-Z_]+) = (\d+)[,;]")
+_ENUM = re.compile(r"\nenum [^{]*{([^}=]*)}")
+_STRUCT = re.compile(r"\nstruct (?:alignas\(4\) )?(\w+)(?: : (\w+))? {(\n.*?)\n};", re.DOTALL)
 _DECLARATION = re.compile(r"^    (?!static|KERNEL_FN|using)(?:const )?(\w+)([ *][^(;=\n]+);", re.MULTILINE)
 _MEMBER = re.compile(r"(\*?) *(\w+)(?:\[(\w+)\])?")
 
@@ -25,19 +28,15 @@ def pasted(path: Path, seen: set[Path]) -> str:
     lines = [f'#line 1 "{name}"']
     for number, line in enumerate(path.read_text("utf-8").splitlines(), 1):
         if include := _INCLUDE.match(line):
-            header = (PACKAGE if "/" in include[1] else path.parent) / include[1]
-            lines.append(f'{pasted(header, seen)}#line {number + 1} "{name}"')
+            lines.append(f'{pasted(_included(path, include[1]), seen)}#line {number + 1} "{name}"')
         else:
             lines.append("" if line == "#pragma once" else line)
     return "\n".join(lines) + "\n"
 
 
-@cache
 def constant(file: str, name: str) -> int:
     """A whole number or a plain enumerator, as this file of the package declares it, or one that it includes."""
-    if stated := re.search(rf" {name} = (\d+)[,;]", _text(file)):
-        return int(stated[1])
-    return int(re.findall(rf"\nenum [^{{]*{{([^}}=]*)\b{name}\b", _text(file))[0].count(","))
+    return int(_declared(PACKAGE / file)[name])
 
 
 @cache
@@ -45,8 +44,7 @@ def layout(file: str, name: str) -> np.dtype[Any]:
     """A struct of plain members. A pointer is a uint64, whose metadata has the arguments for what it points to."""
     if name in _SCALARS:
         return np.dtype(_SCALARS[name])
-    text = _text(file)
-    base, body = re.findall(rf"\nstruct (?:alignas\(4\) )?{name}(?: : (\w+))? {{(.*?)\n}};", text, re.DOTALL)[0]
+    base, body = _declared(PACKAGE / file)[name]
     members: list[Any] = [(each, layout(file, base)[each]) for each in layout(file, base).names or ()] if base else []
     for kind, declared in _DECLARATION.findall(body):
         for star, member, size in _MEMBER.findall(declared):
@@ -56,5 +54,16 @@ def layout(file: str, name: str) -> np.dtype[Any]:
 
 
 @cache
-def _text(file: str) -> str:
-    return re.sub("//.*", "", pasted(PACKAGE / file, set()))
+def _declared(path: Path) -> dict[str, Any]:
+    """Each constant's value, and each struct's base and body."""
+    text, found = re.sub("//.*", "", path.read_text("utf-8")), dict[str, Any]()
+    for name in _INCLUDE.findall(text):
+        found |= _declared(_included(path, name))
+    for names in _ENUM.findall(text):
+        found |= {name.strip(): number for number, name in enumerate(names.split(","))}
+    found |= dict(_CONSTANT.findall(text))
+    return found | {name: (base, body) for name, base, body in _STRUCT.findall(text)}
+
+
+def _included(path: Path, name: str) -> Path:
+    return (PACKAGE if "/" in name else path.parent) / name
