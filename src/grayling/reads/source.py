@@ -54,12 +54,13 @@ class ReadSource:
         self._settled = threading.Condition()  # guards the next two
         self._open_turns: set[int] = set()
         self._failures: dict[int, GraylingError] = {}
+        self._closed = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._lane_number = len(self._lanes)
+        self._lane_number, self._closed = len(self._lanes), True
         for stream in self._streams:
             stream.close()
 
@@ -156,6 +157,8 @@ class ReadSource:
         read_ahead = max(PIPE_READ_AHEAD, 3 * MAX_READ_LENGTH * self._batch_size)
         streams = [ByteStream(path, self._inflaters(path, lane), read_ahead) for path in lane.paths]
         self._streams += streams
+        if self._closed:  # while they were being opened
+            self.__exit__()
         files = [self._file(stream, pool) for stream, pool in zip(streams, self._pools, strict=False)]
         if len(files) == 2:
             with self._second_lock:  # the lane before may still be using the second mate's pool
