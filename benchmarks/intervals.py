@@ -12,7 +12,7 @@ from script import new_parser, run, show
 
 from grayling import load_genes, load_transcripts
 from grayling.data.arrays import Floats
-from grayling.evaluation.compare.intervals import expected_counts, judge_limits
+from grayling.evaluation.compare.intervals import judge_limits
 from grayling.evaluation.compare.truth import read_known
 
 _FEWEST = 200
@@ -29,16 +29,11 @@ def judge(table: pa.Table, expected: Floats, given: Floats) -> dict[str, float |
 def main() -> None:
     parser = new_parser(__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("truth", type=Path)
-    parser.add_argument("profile", type=Path, nargs="?", help="a table of transcript and tpm, if the truth has no tpm")
+    parser.add_argument("truth", type=Path, help="of a set, with its column expected")
     arguments = parser.parse_args()
     transcripts, genes = load_transcripts(arguments.folder), load_genes(arguments.folder)
     names = transcripts["name"].to_pylist()
-    given, tpm = (
-        read_known(arguments.truth, "truth", names),
-        read_known(arguments.profile or arguments.truth, "profile", names),
-    )
-    expected = expected_counts(tpm, transcripts["effective_length"].to_numpy(), given.sum())
+    given, expected = (read_known(arguments.truth, kind, names) for kind in ("truth", "expected"))
     show("transcripts", **judge(transcripts, expected, given))
     rows = {gene: row for row, gene in enumerate(genes["gene"].to_pylist())}
     owners = [rows[gene or name] for gene, name in zip(transcripts["gene"].to_pylist(), names, strict=True)]

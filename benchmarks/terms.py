@@ -1,103 +1,117 @@
-"""What each term of the model buys: a set's scores with one thing at a time taken away."""
+"""What each term of the model buys: the scores with one thing at a time taken away, intervals included.
+
+Reads are placed once, and then fitted, weighed and estimated in each way.
+"""
 
 import tempfile
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
-from unittest.mock import patch
 
 import numpy as np
-from numpy.typing import NDArray
-from score import score
+import spike_ins
 from script import new_parser, run, show
 from sets.folder import reads_of
 
-from grayling._align import GC
-from grayling.align import align_reads
+from grayling.align import evidence_from
+from grayling.align.aligner import CpuAligner
+from grayling.clock import Clock
+from grayling.data.abundance import Abundance
+from grayling.data.arrays import Floats
+from grayling.data.index import Index
 from grayling.estimate import estimate
-from grayling.model import classes, fit
-from grayling.model import tables as model
-from grayling.model.terms import bias
+from grayling.evaluation.compare.intervals import judge_limits
+from grayling.evaluation.compare.truth import read_known
+from grayling.evaluation.paper.scores import accuracy
+from grayling.io.spool import Spool
+from grayling.model.terms import Term
+from grayling.model.terms.coverage import Coverage
+from grayling.model.terms.coverage_effects import PARTS
+from grayling.model.terms.overhang import Overhang
 from grayling.options import AlignOptions, EstimateOptions
+from grayling.place.driver import no_progress
 from grayling.place.rules import RULES, GenomeUse
+from grayling.place.survey import Survey
 from grayling.reads import Lane
+from grayling.reference.indexing import make_index
+from grayling.reference.read import read_reference
 from grayling.store.index import open_index
-from grayling.store.quant_folder import write_quant_folder
 
-Patches = list[AbstractContextManager[Any]]
-Table = NDArray[Any]
+Choice = Callable[[list[Term]], list[Term]]
 
 
-def with_rules(**changes: Any) -> Patches:
-    return [patch.dict(RULES, full=replace(RULES["full"], **changes))]
+def without(kind: type[Term]) -> Choice:
+    return lambda terms: [term for term in terms if not isinstance(term, kind)]
 
 
-def without_bias(terms: slice) -> Patches:
-    def refit(*arguments: Any) -> Table:
-        learned = bias.refit_bias(*arguments)
-        learned[terms] = 0
-        return learned
-
-    return [patch.object(fit, "refit_bias", refit)]
+def without_part(part: str) -> Choice:
+    rest = [each for each in PARTS if each != part]
+    return lambda terms: [replace(term, parts=rest) if isinstance(term, Coverage) else term for term in terms]
 
 
-def with_tables(**changes: Callable[[Table], Table]) -> Patches:
-    """Replace tables of the model, each by a function of itself."""
-    tabulate = fit._Terms.tabulate
-
-    def changed(self: fit._Terms, wanted: Table) -> tuple[Any, Table]:
-        tables, lengths = tabulate(self, wanted)
-        new: dict[str, Any] = {name: change(getattr(tables, name)) for name, change in changes.items()}
-        return replace(tables, **new), lengths
-
-    return [patch.object(fit._Terms, "tabulate", changed)]
-
-
-def one_quality(terms: Table) -> Table:
-    terms = terms.copy()
-    terms[0] = np.tile(terms[0, 30 * 16 : 31 * 16], 64)
-    return terms
-
-
-def with_losses(*steps: Table) -> Patches:
-    return [patch.object(module, "LOSSES", np.concatenate(steps)) for module in (model, classes)]
-
-
-VARIANTS: dict[str, Patches] = {
-    "full": [],
-    "no qualities (all Q30)": with_tables(edit_terms=one_quality),
-    "no fragment lengths": with_tables(length_terms=np.zeros_like, target_terms=np.zeros_like),
-    "no gaps, clips or lone mates": with_rules(whole_reads=True),
-    "no positional bias": without_bias(slice(0, GC)),
-    "no GC or sequence bias": without_bias(slice(GC, None)),
-    "genome as decoy alone": with_rules(genome_use=GenomeUse.DECOY),
-    "coarser rounding": with_losses(np.arange(0, 2, 1 / 4), model.LOSSES[model.LOSSES >= 2]),
-    "finest rounding": with_losses(np.arange(0, 4, 1 / 32), np.arange(4, 28, 1 / 4)),
-    "rsem": [],
-    "pseudo": [],
+CHOICES: dict[str, Choice] = {
+    "full": list,
+    **{f"without {part}": without_part(part) for part in PARTS},
+    "without coverage": without(Coverage),
+    "without overhangs": without(Overhang),
 }
+PLACINGS = {
+    "without gaps, clips and lone mates": (AlignOptions(), replace(RULES["full"], whole_reads=True)),
+    "genome as decoy alone": (AlignOptions(), replace(RULES["full"], genome_use=GenomeUse.DECOY)),
+    "rsem": (AlignOptions(evidence="rsem"), RULES["rsem"]),
+    "pseudo": (AlignOptions(evidence="pseudo"), RULES["pseudo"]),
+}
+
+
+def variants(index: Index, lane: Lane, threads: int) -> Iterator[tuple[str, Abundance]]:
+    aligner = CpuAligner(threads)
+    for placing, (options, rules) in ({"": (AlignOptions(), RULES["full"])} | PLACINGS).items():
+        with Spool() as spool:
+            survey = Survey(spool, index.tables)
+            traits = aligner.place(index.tables, [lane], rules, survey, no_progress)
+            for name, choose in ({placing: CHOICES["full"]} if placing else CHOICES).items():
+                evidence = evidence_from(index, survey, traits, options, threads, aligner, Clock(), choose=choose)
+                yield name, estimate(evidence, EstimateOptions(), threads)
+                if name == "full":
+                    yield "without presence, as em", estimate(evidence, EstimateOptions(estimator="em"), threads)
+
+
+def judge_set(folder: Path, threads: int) -> None:
+    index = open_index(folder / "runs/grayling")
+    count = index.tables.transcript_count
+    true, expected = (read_known(folder / "truth.tsv", kind, index.names[:count]) for kind in ("truth", "expected"))
+    first, second = reads_of(folder)
+    for name, found in variants(index, Lane(first, second), threads):
+        assert found.intervals
+        limits = judge_limits(found.intervals.low, found.intervals.high, found.counts[:count], expected)
+        scores = accuracy(found.counts[:count], true, found.targets.gene_numbers[1][:count].astype(np.intp))
+        show(folder.name, name, **scores, interval_score=limits["score"])
+
+
+def judge_spike_ins(folder: Path, threads: int) -> None:
+    tpm: dict[str, dict[str, Floats]] = defaultdict(dict)
+    with tempfile.TemporaryDirectory() as scratch:
+        annotation = spike_ins.write_annotation(folder, "right", Path(scratch, "right.gtf"))
+        index = make_index(read_reference([], genome=folder / "genome.fa", gtf=annotation))
+        names = index.names[: index.tables.transcript_count]
+        for bam in sorted(folder.glob("*.bam")):
+            first, second = spike_ins.write_reads(bam, Path(scratch))
+            for name, found in variants(index, Lane(first, second), threads):
+                tpm[name][bam.stem] = found.tpm[: len(names)]
+    for name, libraries in tpm.items():
+        show("spike-ins", name, **spike_ins.errors(folder, names, libraries))
 
 
 def main() -> None:
     parser = new_parser(__doc__, threads=True)
-    parser.add_argument("sets", type=Path, nargs="+", help="after side_by_side.py or protocols.py has indexed them")
-    parser.add_argument("--only", nargs="+", default=list(VARIANTS), choices=list(VARIANTS))
+    parser.add_argument("sets", type=Path, nargs="*", help="after side_by_side.py or protocols.py has indexed them")
+    parser.add_argument("--spike-ins", type=Path, help="the data folder's sirv")
     arguments = parser.parse_args()
     for folder in arguments.sets:
-        index, (first, second) = open_index(folder / "runs/grayling"), reads_of(folder)
-        for name in arguments.only:
-            with ExitStack() as stack:
-                for change in VARIANTS[name]:
-                    stack.enter_context(change)
-                options = AlignOptions(evidence=name if name in RULES else "full")
-                evidence = align_reads(index, [Lane(first, second)], options, arguments.threads)
-                output = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-                write_quant_folder(output, estimate(evidence, EstimateOptions(), arguments.threads))
-                show(
-                    folder.name, name, classes=len(evidence.classes), **score(folder / "truth.tsv", output / "quant.sf")
-                )
+        judge_set(folder, arguments.threads)
+    if arguments.spike_ins:
+        judge_spike_ins(arguments.spike_ins, arguments.threads)
 
 
 if __name__ == "__main__":

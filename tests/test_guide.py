@@ -65,7 +65,7 @@ def package_placements(tables, read, folder):
         aligner.place(tables, [Lane(folder / "read.fq")], RULES["full"], survey, lambda *_: None)
         aligner.weigh(model, spool, table)
     scores = dict(zip(survey.subset().placements["target"].tolist(), alignments, strict=True))
-    classes, _ = take_classes(table, 1)
+    classes = take_classes(table, 1)
     return {
         target: (scores[target], weight)
         for target, weight in zip(classes.targets.tolist(), classes.weights.tolist(), strict=True)

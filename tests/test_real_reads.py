@@ -1,12 +1,14 @@
 import gzip
 from itertools import islice
 
+import numpy as np
 import pytest
 from real_libraries import compare, studies
 from real_reads import agreement
 from whole_runs import succeed
 from workflow_runs import require
 
+from grayling import load_genes
 from grayling.store.abundance import read_abundance
 
 
@@ -31,7 +33,7 @@ def yeast(shared_data, tmp_path_factory):
     def quantify(*reads, options=()):
         messages = succeed("quant", "-i", index, *(f"-1{each}" for each in reads), *options, "-o", folder / "out")
         found = read_abundance(folder / "out/abundance.parquet")
-        return found.genes.counts, found.library.learned.dna, messages
+        return load_genes(folder / "out"), found.library.learned.dna, messages
 
     return quantify
 
@@ -44,8 +46,16 @@ def test_real_dna_is_taken_off_real_yeast_and_nothing_else_is(shared_data, yeast
     assert share <= 0.03 and "DNase" not in messages
     mixed, share, messages = yeast(rna, dna)
     assert 0.13 <= share <= 0.25 and "DNase" in messages
+    pure, mixed = (each["count"].to_numpy() for each in (pure, mixed))
     assert 0.9 <= mixed[pure < 20].sum() / pure[pure < 20].sum() <= 1.15
     assert yeast(rna, options=["--strandedness=unstranded"])[1] <= 0.03
+
+
+def test_the_typical_high_count_of_real_yeast_has_poissons_interval(shared_data, yeast):
+    genes = yeast(shared_data / "yeast/rna_SRR4238351.fastq.gz")[0]
+    counts, low, high = (genes[name].to_numpy() for name in ("count", "count_low", "count_high"))
+    widths = (high - low)[counts >= 200] / (3.92 * counts[counts >= 200] ** 0.5)
+    assert len(widths) > 30 and 0.9 < widths.min() <= np.median(widths) < 1.2
 
 
 @pytest.mark.slow

@@ -14,6 +14,7 @@ Keep = Callable[[Integers, Integers, Integers], Floats]
 READ_LENGTH = 100
 _MEDIAN_LENGTH, _LOG_LENGTH_SD = 220, 0.28
 _DRAWS_AT_ONCE = 2_000_000
+_TRIES = 60  # for each fragment, which leaves an expected count under a tenth of a count's variance
 
 # Coverage is as lumpy as that of the airway and mouse reads: a log standard deviation of 1 from base to base, and
 # of 0.25 between windows of 100 bases.
@@ -55,15 +56,29 @@ class Pool:
         kept = np.empty((3, 0), np.int64)
         while kept.shape[1] < count:
             molecules = random.choice(len(self._masses), _DRAWS_AT_ONCE, p=self._masses / self._masses.sum())
-            lengths = random.lognormal(np.log(_MEDIAN_LENGTH), _LOG_LENGTH_SD, _DRAWS_AT_ONCE).astype(np.int64)
-            offsets = random.integers(self._lengths[molecules])
-            fits = (lengths >= READ_LENGTH) & (offsets + lengths <= self._lengths[molecules])
-            molecules, lengths, offsets = molecules[fits], lengths[fits], offsets[fits]
-            reach = np.where(self.reverse[molecules], offsets + lengths, self._lengths[molecules] - offsets)
-            starts = self._starts[molecules] + offsets
-            chances = keep(self.on_genome(starts), self.on_genome(starts + lengths - 1), reach)
-            kept = np.hstack([kept, np.array([molecules, starts, lengths])[:, random.random(len(starts)) < chances]])
+            pieces, chances = self._cut(molecules, keep, random)
+            kept = np.hstack([kept, pieces[:, random.random(len(chances)) < chances]])
         return Fragments(*kept[:, :count])
+
+    def expected(self, counts: Integers, keep: Keep, random: np.random.Generator) -> Floats:
+        """What each molecule gives on average, in a library in which they gave these `counts`."""
+        tries, sums = (counts + 10) * (self._masses > 0), np.zeros(len(counts))
+        for _ in range(_TRIES):
+            pieces, chances = self._cut(np.repeat(np.arange(len(tries)), tries), keep, random)
+            sums += np.bincount(pieces[0], np.minimum(chances, 1), len(sums))
+        masses = self._masses * sums / np.maximum(tries, 1)
+        return np.asarray(masses * counts.sum() / masses.sum())
+
+    def _cut(self, molecules: Integers, keep: Keep, random: np.random.Generator) -> tuple[Integers, Floats]:
+        """A piece of each, if it fits, as the rows of `Fragments`; and the chance that it is kept."""
+        lengths = random.lognormal(np.log(_MEDIAN_LENGTH), _LOG_LENGTH_SD, len(molecules)).astype(np.int64)
+        offsets = random.integers(self._lengths[molecules])
+        fits = (lengths >= READ_LENGTH) & (offsets + lengths <= self._lengths[molecules])
+        molecules, lengths, offsets = molecules[fits], lengths[fits], offsets[fits]
+        reach = np.where(self.reverse[molecules], offsets + lengths, self._lengths[molecules] - offsets)
+        starts = self._starts[molecules] + offsets
+        chances = keep(self.on_genome(starts), self.on_genome(starts + lengths - 1), reach)
+        return np.array([molecules, starts, lengths]), chances
 
 
 class Coverage:

@@ -78,7 +78,11 @@ def write_set(
 
     levels = np.array([molecule.level for molecule in mature])
     counts = np.bincount(drawn[0][1].molecules, minlength=len(mature))
-    write_truth(folder / "truth.tsv", transcripts, count=counts.tolist(), tpm=(1e6 * levels / levels.sum()).tolist())
+    expected = plan[0][0].expected(counts, plan[0][2], random).round(3)
+    shares = 1e6 * levels / levels.sum()
+    write_truth(
+        folder / "truth.tsv", transcripts, count=counts.tolist(), tpm=shares.tolist(), expected=expected.tolist()
+    )
 
 
 def _shuffled(count: int, seed: int) -> Integers:

@@ -85,8 +85,13 @@ def write_set(
         for mate, path in enumerate(reads_of(folder), 1):
             with Path(f"{reads}_{mate}.fq").open("rb") as plain, create_reads(path) as packed:
                 shutil.copyfileobj(plain, packed)
-        rows = read_table(Path(f"{reads}.sim.isoforms.results"), ["transcript_id", "count"]).rows
+        rows = read_table(Path(f"{reads}.sim.isoforms.results"), ["transcript_id", "count", "effective_length"]).rows
     counts = {cells["transcript_id"]: round(float(cells["count"])) for _, cells in rows}
     write_tsv(folder / "sources.txt", zip(names))
     write_transcripts(folder, transcripts)
-    write_truth(folder / "truth.tsv", transcripts, count=[counts.get(each.name, 0) for each in transcripts])
+    masses = {
+        each["transcript_id"]: float(each["effective_length"]) * sources[each["transcript_id"]].tpm for _, each in rows
+    }
+    given, expected = ([found.get(each.name, 0) for each in transcripts] for found in (counts, masses))
+    scale = sum(counts.values()) / sum(masses.values())
+    write_truth(folder / "truth.tsv", transcripts, count=given, expected=[round(scale * each, 3) for each in expected])

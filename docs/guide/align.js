@@ -87,7 +87,7 @@ function weigh(read, transcripts) {
   }
   const bestWeight = Math.max(...standing().map((result) => result.logWeight));
   for (const result of standing()) {
-    // Weights are rounded to a few values, so that fragments merge into classes.
+    // Weights are rounded to a few values, so that fragments merge into classes. Grayling goes up or down by chance.
     const loss = Math.round((bestWeight - result.logWeight) / 8) / 32;
     const rounded = PACKAGE.losses.reduce((a, b) => (Math.abs(b - loss) < Math.abs(a - loss) ? b : a));
     if (loss > PACKAGE.losses.at(-1) + 1) result.reason = "another transcript is far likelier";

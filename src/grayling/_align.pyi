@@ -6,7 +6,6 @@ from numpy.typing import NDArray
 
 from grayling.data.evidence import Classes
 from grayling.data.index import SeedTables
-from grayling.model.classes import SiteCounts
 from grayling.model.subset import Tallies
 from grayling.model.tables import Model
 from grayling.place.loci import Loci
@@ -21,9 +20,6 @@ _Bytes = NDArray[np.uint8]
 SHARDS: int
 WHOLE: float
 POSITION: int
-POSITION_BY_LENGTH: int
-FROM_START: int
-FROM_END: int
 GC: int
 START_CONTEXT: int
 END_CONTEXT: int
@@ -34,7 +30,6 @@ GC_BINS: int
 DECAY_FROM_START: int
 DECAY_FROM_END: int
 FARTHEST_DECAY: int
-SITE_BASES: int
 PIECE_BITS: int
 CELL_BITS: int
 SOLID_OVERHANG: int
@@ -84,35 +79,29 @@ def count_events(
 ) -> _Bytes: ...
 
 class Contrasts:
-    def add(
-        self, model: Model, placed: Placed, drawn: NDArray[np.int32], keep: NDArray[np.float64], paired: bool, /
+    def __init__(
+        self,
+        model: Model,
+        placed: Placed,
+        drawn: NDArray[np.int32],
+        says: NDArray[np.float64],
+        genes: NDArray[np.int32],
+        /,
     ) -> None: ...
     def scale(self, term: int, factors: NDArray[np.float32], /) -> None: ...
     def compare(self, term: int, /) -> _Bytes: ...
+    def curvature(self) -> _Bytes: ...
+    def take_observed(self) -> _Bytes: ...
 
 def position_bin(start: int, length: int, /) -> int: ...
-def distance_bin(distance: int, /) -> int: ...
 def decay_bin(distance: int, /) -> int: ...
 def context_bin(low: int, high: int, /) -> int: ...
 def mean_bias(
     model: Model, factors: NDArray[np.float32], lengths: NDArray[np.float64], targets: NDArray[np.int64], /
 ) -> _Bytes: ...
-def site_shares(
-    model: Model, factors: NDArray[np.float32], lengths: NDArray[np.float64], targets: NDArray[np.int64], /
-) -> _Bytes: ...
-def sum_lumps(
-    classes: Classes,
-    site_counts: SiteCounts,
-    owners: NDArray[np.int64],
-    rates: NDArray[np.float64],
-    factors: NDArray[np.float64],
-    first: int,
-    last: int,
-    /,
-) -> _Bytes: ...
 
 class ClassTable:
     def __init__(self, target_count: int, /) -> None: ...
-    def weigh(self, model: Model, placed: Placed, /) -> tuple[int, int, int]: ...
+    def weigh(self, model: Model, placed: Placed, /) -> tuple[int, int]: ...
     def add(self, offsets: NDArray[np.int64], entries: NDArray[np.uint32], counts: NDArray[np.uint64], /) -> None: ...
     def take(self, shard: int, /) -> tuple[_Bytes, ...]: ...

@@ -65,7 +65,7 @@ def test_records_agree_with_the_reads_with_their_mates_and_with_samtools(study, 
 
     groups = [list(group) for _, group in groupby(records, lambda record: record.query_name)]
     placed = sum(any(not record.is_unmapped for record in group) for group in groups)
-    assert 0 <= placed - result.outcomes["assigned"] < 10  # the few that fit only in part, and prove to be foreign
+    assert placed == result.outcomes["assigned"]
     for group, *reads in zip(groups, study.first, second, strict=True):
         assert [(record.is_secondary, record.is_read2) for record in group[:2]] == [(False, False), (False, True)]
         assert all(record.is_secondary for record in group[2:])

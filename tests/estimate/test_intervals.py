@@ -17,11 +17,9 @@ def intervals(classes, targets=None, **options):
 
 
 @pytest.mark.parametrize("count", [3, 30, 300, 3000, 3_000_000])
-def test_unique_fragments_get_poissons_interval_and_a_little_for_errors_of_the_model(count):
+def test_unique_fragments_get_poissons_interval(count):
     found = intervals({(0,): count, (1,): 50, (2,): 400})
-    assert np.sqrt([found.low[0], found.high[0]]) - np.sqrt(count) == pytest.approx(
-        [-1.1, 1.1], abs=0.45 + 0.005 * np.sqrt(count)
-    )
+    assert np.sqrt([found.low[0], found.high[0]]) - np.sqrt(count) == pytest.approx([-1.1, 1.1], abs=0.45)
     assert found.presence[0] > 0.95
 
 
@@ -60,9 +58,13 @@ def test_twins_in_two_genes_leave_both_in_doubt():
     assert (found.genes.intervals.low < 100).all() and (found.genes.intervals.high > 1000).all()
 
 
-def test_lumpy_coverage_widens_a_high_count():
-    even, lumpy = (intervals({(0,): 10_000}, learned={"lumpiness": each}) for each in (0, 0.3))
-    assert lumpy.high - lumpy.low > 3 * (even.high - even.low)
+def test_lumpy_coverage_widens_a_high_count_only_as_far_as_its_fragments_are_shared():
+    def widening(classes):
+        even, lumpy = (intervals(classes, learned={"lumpiness": each}) for each in (0, 0.3))
+        return ((lumpy.high - lumpy.low) / (even.high - even.low))[0]
+
+    assert widening({(0,): 10_000}) == pytest.approx(1, abs=0.02)
+    assert widening({(0,): 1000, (1,): 1000, (0, 1): 18_000}) > 3
 
 
 @pytest.mark.parametrize("estimator", ["vb", "em", "neural"])

@@ -65,3 +65,13 @@ def test_the_prior_chooses_among_a_faint_genes_isoforms_but_keeps_its_fragments(
     counts = counts_of(replace(evidence, targets=replace(evidence.targets, **patches))).reshape(300, 20)
     assert counts[:200].sum(axis=1) == pytest.approx(2 - 0.3, abs=0.05)
     assert np.count_nonzero(counts) == 200
+
+
+def test_a_dropped_isoform_comes_back_by_degrees_as_coverage_gets_lumpier():
+    classes, lengths = {(0, 1): 9900, (0,): 100}, [1000, 990]
+    counts = [
+        counts_of(evidence_from(classes, lengths=lengths, learned={"lumpiness": each}))[1]
+        for each in np.arange(0, 0.1, 0.002)
+    ]
+    assert counts[0] == 0 and counts[-1] > 500
+    assert np.diff(counts).min() >= 0 and np.diff(counts).max() < 0.15 * counts[-1]

@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 from made_libraries import sequenced
 
-from grayling.model.terms import lumps
-
 LENGTHS = [900, 1800, 3600] * 20
 
 
@@ -37,12 +35,13 @@ def test_equally_abundant_transcripts_get_equal_tpm_whatever_their_length(lab, r
     assert tpm_by_length(found) == pytest.approx([1, 1, 1], abs=0.07)
 
 
-@pytest.mark.parametrize(("molecules", "corrected"), [(100, False), (500, True)])
-def test_a_slight_slope_is_followed_only_where_fragments_are_many(lab, molecules, corrected):
+@pytest.mark.parametrize("molecules", [100, 500])
+def test_a_slight_slope_is_followed_even_where_fragments_are_few(lab, molecules):
+    """Uncorrected, the long ones would get 0.62 of the short ones' TPM."""
     transcripts = lab.index_random(LENGTHS).values()
     found = lab.count(sequenced([f for each in transcripts for f in surviving(lab, each, molecules, 2500, True)]))
     short, _, long = tpm_by_length(found)
-    assert long / short == pytest.approx(1 if corrected else 0.62, abs=0.1)
+    assert long / short == pytest.approx(1, abs=0.1)
 
 
 def test_tags_are_recognized_unasked_and_their_tpm_ignores_length(lab):
@@ -83,33 +82,21 @@ def test_a_tiny_gene_that_all_its_fragments_overhang_gets_no_tiny_effective_leng
     assert found.tpm["tiny"] / found.tpm["t0"] == pytest.approx(100 / 150, rel=0.1)
 
 
-def lumpy_library(lab, spread):
-    """Each gene has a rare isoform that skips a short exon and ends early. Both share the lumps of their bases."""
-    transcripts, fragments, truth = {}, [], {}
-    for gene in range(30):
-        text, end = lab.bases(2400), lab.random.randint(900, 1500)
-        factors = np.repeat([lab.random.lognormvariate(0, spread) for _ in range(12)], 200)
-        for name, places, level in ("common", np.arange(2400), 1), ("rare", np.r_[:400, 480:end], 0.2):
-            own = transcripts[f"{name}{gene}"] = "".join(text[at] for at in places)
-            weights = factors[places[85:-85]]
-            count = truth[f"{name}{gene}"] = round(level * weights.sum())
-            for start in lab.random.choices(range(len(weights)), weights, k=count):
-                fragments.append(own[start : start + round(lab.random.gauss(170, 10))])
-    lab.index(transcripts)
-    return sequenced(fragments), truth
+@pytest.mark.parametrize("spread", [0, 0.5])
+def test_lumps_are_measured(lab, spread):
+    fragments = []
+    for text in lab.index_random([2400] * 40).values():
+        weights = np.repeat([lab.random.lognormvariate(0, spread) for _ in range(11)], 192)
+        starts = lab.random.choices(range(len(weights)), weights, k=round(weights.sum()))
+        fragments += [text[start : start + round(lab.random.gauss(170, 10))] for start in starts]
+    assert lab.count(sequenced(fragments)).learned.lumpiness == pytest.approx(spread, abs=0.1)
 
 
-def misplaced(found, truth):
-    return sum(abs(found.counts[name] - count) for name, count in truth.items())
-
-
-def test_even_coverage_has_no_lumps(lab):
-    assert lab.count(lumpy_library(lab, 0)[0]).learned.lumpiness == 0
-
-
-def test_lumps_are_measured_and_pass_less_for_isoforms(lab, monkeypatch):
-    reads, truth = lumpy_library(lab, 0.5)
-    found = lab.count(reads)
-    assert found.learned.lumpiness == pytest.approx(0.5, abs=0.15)
-    monkeypatch.setattr(lumps, "_LEAST_LUMPINESS", 10)
-    assert misplaced(found, truth) < 0.8 * misplaced(lab.count(reads), truth)
+@pytest.mark.parametrize("share", [0.1, 0.2, 0.5])
+def test_without_a_genome_fragments_that_fit_in_part_count_however_many_they_are(lab, share):
+    """As those of a longer end do."""
+    first, *others = lab.index_random([1500] * 12).values()
+    whole = [piece for text in others for piece in lab.pieces(text, 300, 200)]
+    whole += lab.pieces(first, round(1000 * (1 - share)), 200)
+    partial = [first[-lab.random.randint(90, 110) :] + lab.bases(100) for _ in range(round(1000 * share))]
+    assert next(iter(lab.count(sequenced(whole + partial)).counts.values())) == pytest.approx(1000, abs=5)

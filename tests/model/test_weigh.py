@@ -10,11 +10,11 @@ from placing import bases, flip, index_of, mates, mutate, place_raw
 from grayling import _align
 from grayling._align import BIAS_BINS, BIAS_TERMS, GC
 from grayling.model.classes import take_classes
-from grayling.model.fit import _log_coverage
 from grayling.model.tables import LEVELS, STRANDS, Model, fixed, target_table
 from grayling.model.terms import lengths
-from grayling.model.terms.bias import active_terms, bias_curves, mean_bias
+from grayling.model.terms.coverage import active_terms, mean_bias
 from grayling.model.terms.edits import edit_terms
+from grayling.model.terms.starts import log_coverage
 from grayling.report.curves import coverage
 
 LENGTHS = lengths.assumed_lengths(200, 50)
@@ -43,7 +43,7 @@ def weights_of(index, model, *reads):
 def classes_of(index, model, fragments):
     table = _align.ClassTable(len(model.targets))
     wrong_strand, *_ = table.weigh(model, place_raw(index, fragments)[0])
-    return take_classes(table, 1)[0], wrong_strand
+    return take_classes(table, 1), wrong_strand
 
 
 @pytest.mark.parametrize("quality", [10, 20, 30])
@@ -68,7 +68,7 @@ def test_a_single_read_needs_room_for_its_fragment():
 def test_rsems_start_position_term():
     sequences = [bases(100, 2) + CORE + bases(700, 3), bases(1500, 4) + CORE + bases(260, 5)]
     index, density = index_of(*sequences), np.linspace(0.2, 1.8, 20)
-    model = model_of(index, "rsem", bias_terms=fixed(np.log(density)), coverage_terms=fixed(_log_coverage(density)))
+    model = model_of(index, "rsem", bias_terms=fixed(np.log(density)), coverage_terms=fixed(log_coverage(density)))
     expected = []
     for sequence in sequences:
         by_start = density[np.arange(len(sequence) - len(CORE) + 1) * 20 // len(sequence)]
@@ -78,16 +78,19 @@ def test_rsems_start_position_term():
 
 def test_equal_fragments_merge_and_placements_on_one_target_add_up():
     index = index_of(CORE + bases(1200, 2) + CORE, CORE)
-    classes, _ = classes_of(index, model_of(index), [mates(CORE), mates(CORE[5:]), mates(flip(CORE))])
+    classes, _ = classes_of(index, model_of(index), [mates(CORE), mates(CORE), mates(flip(CORE))])
     assert (classes.counts.tolist(), classes.targets.tolist()) == ([3], [0, 1])
-    assert classes.weights == pytest.approx([1, 0.5], rel=1 / 64)
+    assert classes.weights == pytest.approx([1, 0.5], rel=1 / 32)
 
 
 @pytest.mark.parametrize("loss", [0.01, 0.02, 0.05, 0.4, 0.99, 1.93])
-def test_a_weight_is_rounded_to_the_nearest_32nd_of_a_nat(loss):
-    index = index_of(CORE, CORE)
-    classes, _ = classes_of(index, model_of(index, target_terms=fixed([0, -loss])), [mates(CORE)])
-    assert -np.log(classes.weights) == pytest.approx([0, round(32 * loss) / 32], abs=1e-6)
+def test_a_weight_is_rounded_to_a_32nd_of_a_nat_and_is_right_on_average(loss):
+    index = index_of(text := bases(1200, 3), text)
+    model = model_of(index, target_terms=fixed([0, -loss]))
+    classes, _ = classes_of(index, model, [mates(text[at : at + 200]) for at in range(1000)])
+    losses = -np.log(classes.weights[1::2])
+    assert set((32 * losses).round(3)) <= {np.floor(32 * loss), np.ceil(32 * loss)}
+    assert np.average(losses, weights=classes.counts) == pytest.approx(loss, abs=1 / 256)
 
 
 def test_a_stranded_library_drops_the_other_strand():
@@ -103,7 +106,7 @@ def test_noise_competes_for_a_very_short_read_alone():
     assert np.log(classes.noise[1]) == pytest.approx(20 * np.log(1 / 4), abs=0.5)
 
 
-def plain_bias(bias, sequence, length_class, start, length):
+def plain_bias(bias, sequence, start, length):
     def word(letters):
         return sum(("ACTG".index(x) & 1) << at | ("ACTG".index(x) >> 1) << at + 4 for at, x in enumerate(letters))
 
@@ -114,11 +117,7 @@ def plain_bias(bias, sequence, length_class, start, length):
     padded, position = "AAA" + sequence + "AAA", start * 20 // len(sequence)
     around = padded[start : start + length + 6]
     gc = min(sum(map(around[3:-3].count, "GC")) * 25 // length, 24)
-    bins = [position, 20 * length_class + position]
-    bins += [
-        distance(count, *scale) for scale in [(16, 2), (64, 8)] for count in (start, len(sequence) - start - length)
-    ]
-    bins.append(gc)
+    bins = [position, *(distance(count, 64, 8) for count in (start, len(sequence) - start - length)), gc]
     bins += [word(side[at : at + 4]) for side in (around, flip(around)) for at in (0, 4, 8)]
     return np.exp(bias[range(BIAS_TERMS), bins].sum())
 
@@ -126,7 +125,7 @@ def plain_bias(bias, sequence, length_class, start, length):
 @pytest.fixture
 def bias():
     logs = np.random.default_rng(1).normal(0, 0.3, (BIAS_TERMS, BIAS_BINS))
-    logs[:5] = np.cumsum(logs[:5], axis=1) / 3  # position and GC change smoothly
+    logs[:GC] = np.cumsum(logs[:GC], axis=1) / 3  # positions change smoothly
     logs[:, -1] = 0
     return logs
 
@@ -135,7 +134,7 @@ def test_bias_weighs_each_placement_by_its_features(bias):
     sequences = [bases(100, 2) + CORE + bases(300, 3), bases(1500, 4) + CORE]
     index = index_of(*sequences)
     model = model_of(index, bias_terms=fixed(bias), active_bias=active_terms(bias))
-    expected = np.array([plain_bias(bias, s, c, s.index(CORE), 240) for s, c in zip(sequences, (0, 2), strict=True)])
+    expected = np.array([plain_bias(bias, s, s.index(CORE), 240) for s in sequences])
     assert weights_of(index, model, *mates(CORE)) == pytest.approx(expected / expected.max(), rel=0.02)
 
 
@@ -151,7 +150,9 @@ def test_the_reports_coverage_is_what_the_kernel_applies(bias):
         pair.placements["start"][1] = start
         _align.weigh_placements(model, pair, weights)
         by_start[start] = weights[1] / weights[0]
-    shown = coverage(SimpleNamespace(model=bias_curves(bias)))
+    names = "position", "decay_from_start", "decay_from_end"
+    curves = {name: np.exp(logs).tolist() for name, logs in zip(names, bias, strict=False)}
+    shown = coverage(SimpleNamespace(model=curves))
     assert shown == pytest.approx(by_start.reshape(-1, 100).mean(axis=1) / by_start.mean(), rel=0.01)
 
 
@@ -161,9 +162,9 @@ def test_mean_bias_is_near_the_sum_over_every_fragment(bias):
     model = replace(model_of(index), active_bias=active_terms(bias))
     sizes = range(62, 340, 7)
     expected = [
-        sum(LENGTHS[size] * plain_bias(bias, s, c, at, size) for size in sizes for at in range(len(s) - size + 1))
+        sum(LENGTHS[size] * plain_bias(bias, s, at, size) for size in sizes for at in range(len(s) - size + 1))
         / sum(LENGTHS[size] * (len(s) - size + 1) for size in sizes)
-        for s, c in zip(sequences, (0, 1), strict=True)
+        for s in sequences
     ]
     assert mean_bias(bias, model, LENGTHS, np.arange(2), 1) == pytest.approx(expected, rel=0.04)
 

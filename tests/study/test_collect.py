@@ -72,7 +72,6 @@ def test_uncertainty_tells_twins_from_sure_counts_and_is_empty_for_a_sample_with
     assert (tmp_path / "m/transcript_uncertainty.tsv").read_text().splitlines()[1] == "t0\t\t1"
 
 
-@pytest.mark.xfail(strict=True, reason="the interval of a gene of twins is twice as wide as its count warrants")
 def test_a_gene_of_twins_is_as_sure_as_a_gene_of_one_transcript(tmp_path):
     """The twins are equally long and share no fragment with another gene, so their sum is a plain count."""
     found = estimate(evidence_from({(0, 1): 400, (2,): 400}, genes=list("zza"), targets=3), EstimateOptions())

@@ -15,7 +15,7 @@ from workflow_runs import CHECKOUT, require, run, write_study
 from grayling import __version__
 from grayling.reference.fasta import read_fasta
 from grayling.store.index import open_index
-from grayling.store.variants import holds_sketch
+from grayling.store.upgrade import holds_sketch
 
 NEXTFLOW = CHECKOUT / "workflow" / "nextflow"
 MODULES = ["index", "quant", "collect", "report"]

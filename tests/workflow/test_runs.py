@@ -214,7 +214,6 @@ def test_snakemakes_own_report(example_run, tmp_path):
 
 @pytest.mark.slow
 def test_the_airway_samples_agree_with_salmon(tmp_path, shared_data):
-    """On whole pairs, since Grayling takes most lone mates here for foreign. test_real_reads.py has the default too."""
     require("salmon")
     write_airway_study(tmp_path, shared_data)
     run("grayling", "run", "config.yaml", "--cores", 2, cwd=tmp_path)
@@ -230,7 +229,6 @@ def test_the_airway_samples_agree_with_salmon(tmp_path, shared_data):
             "index",
             "-l",
             "A",
-            "--discardOrphansQuasi",
             *reads,
             "-p",
             2,

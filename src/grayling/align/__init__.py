@@ -1,6 +1,6 @@
 """Reads in, evidence out: place, fit, weigh."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, replace
 
@@ -15,6 +15,7 @@ from grayling.io.spool import Spool
 from grayling.model.background.intergenic_loci import top_loci
 from grayling.model.fit import fit
 from grayling.model.strand import learn_strand
+from grayling.model.terms import Term
 from grayling.model.weigh import weigh
 from grayling.options import AlignOptions
 from grayling.place.driver import Progress, no_progress
@@ -63,11 +64,12 @@ def evidence_from(
     aligner: Aligner,
     clock: Clock,
     molecules: Molecules | None = None,
+    choose: Callable[[list[Term]], list[Term]] = list,
 ) -> Evidence:
-    """The fit and weigh steps, on fragments placed by any means."""
-    strand = learn_strand(survey.transcripts.sum(axis=1), options.strandedness)
+    """The fit and weigh steps, on fragments placed by any means. `choose` may take terms away, or change them."""
+    strand = learn_strand(survey.transcripts, options.strandedness)
     with clock.phase("fit"):
-        fitted = fit(index, survey, strand, traits.learned, options, threads)
+        fitted = fit(index, survey, strand, traits.learned, options, threads, choose)
     weighed = weigh(index, survey, fitted, aligner.weigh, threads, clock)
     stated = asdict(replace(options, strandedness=strand.strandedness))
     del stated["sketch"]  # which changes no result
@@ -77,7 +79,7 @@ def evidence_from(
         paired=survey.paired,
         strandedness=strand.strandedness,
         outcomes=weighed.outcomes | ({"duplicate": molecules.copies} if molecules else {}),
-        orientations=dict(zip(("forward", "reverse"), survey.transcripts.sum(axis=(0, 1)).tolist(), strict=True)),
+        orientations=dict(zip(("forward", "reverse"), survey.transcripts.sum(axis=0).tolist(), strict=True)),
         fragment_lengths=fitted.fragment_lengths.tolist(),
         lone_mates=weighed.lone_mates,
         model=fitted.curves,

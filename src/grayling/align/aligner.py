@@ -56,4 +56,4 @@ class CpuAligner:
 
     def weigh(self, model: Model, spool: Spool, table: _align.ClassTable) -> Tally:
         counts = map_threads(lambda number: table.weigh(model, spooled(spool, number)), spool.numbers, self.threads)
-        return Tally(*map(sum, zip((0, 0, 0), *counts, strict=True)))
+        return Tally(*map(sum, zip((0, 0), *counts, strict=True)))

@@ -10,9 +10,8 @@ from grayling.devices import open_solver
 from grayling.estimate.problem import arrange
 from grayling.evaluation.compare import compare
 from grayling.evaluation.compare.intervals import compare_intervals
-from grayling.evaluation.compare.truth import read_known
+from grayling.evaluation.compare.truth import read_expected, read_known
 from grayling.io.atomic import claiming
-from grayling.io.table import read_table
 from grayling.options import EstimateOptions
 from grayling.store.comparison import write_compared_transcripts, write_comparison
 from grayling.store.evidence import read_evidence
@@ -37,7 +36,7 @@ _INTERVAL_COLUMNS = {
 @click.option(
     "--profile",
     type=INPUT_FILE,
-    help="The true profile, with the columns transcript and tpm. Intervals are judged by it, or else by --truth.",
+    help="The true profile, with the columns transcript and tpm, for intervals if --truth has no column expected.",
 )
 @click.option("--write-counts", type=OUTPUT_FILE, help="Also write each transcript's count by each method, as Parquet.")
 @flags(EstimateOptions, "weights", "interval_weights")
@@ -60,14 +59,12 @@ def command(
     with claiming(output, write_counts):
         sample = read_evidence(evidence)
         true_counts = read_known(truth, "truth", sample.targets.names) if truth else None
-        if truth and not profile and "tpm" in read_table(truth, ["transcript"], ["tpm"]).columns:
-            profile = truth
-        tpm = read_known(profile, "profile", sample.targets.names) if profile else None
+        expected = read_expected(truth, profile, sample)
         network = read_weights(weights or SHIPPED)
         judging = read_interval_weights(interval_weights) if interval_weights else read_interval_weights()
         solver, warnings = open_solver(arrange(sample, threads), threads, device)
         comparison = compare(sample, network, true_counts, threads, solver)
-        intervals = compare_intervals(sample, solver, judging, true_counts, tpm, threads)
+        intervals = compare_intervals(sample, solver, judging, true_counts, expected, threads)
         if write_counts:
             write_compared_transcripts(write_counts, comparison.transcripts, comparison.metadata)
         write_comparison(output, comparison.runs, comparison.metadata | {"intervals": intervals})

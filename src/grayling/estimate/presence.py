@@ -18,8 +18,8 @@ REFIT = Settings(Method.PLAIN_EM, max_passes=15, tolerance=1e-7)
 PRESENT, FAINT = 0.5, 20  # fragments
 _SOFT = Settings(Method.QUASI_NEWTON, max_passes=100, tolerance=1e-5)
 ADDED = 0.5  # fragments for each transcript, which move the optimum well into a flat likelihood
-_TOO_MANY_TO_DISMISS = 45  # fragments
-_CROWD, _CROWD_SHARE, _CROWD_FRAGMENTS = 15, 0.15, 6
+_TOLERATED = 500  # the variance, in fragments, that a zero may hide
+_BY_RIVAL = 0.2  # the relative variance that each rival adds
 
 
 def sparsity(faint: ArrayLike, absent: ArrayLike, usual: ArrayLike = 1, doubt: float = 1) -> Floats:
@@ -36,21 +36,22 @@ def softened(solver: Solver, counts: Floats, estimates: Floats, noise: Floats) -
 
 
 def with_undecided(solver: Solver, counts: Floats, estimates: Floats, noise: Floats) -> Floats:
-    """`estimates`, with the dropped transcripts back that the reads allow so much that zero is a poor guess.
+    """`estimates`, with each dropped transcript back by as much as its zero is in doubt.
 
-    Such a one has hardly a base of its own, so only the level of coverage spoke against it, which lumps can upset.
-    And where a crowd of them could take a good share of a gene, choosing a few isoforms is arbitrary, lumps or not.
+    The reads allow it more, the fewer bases it has of its own. Then only the level of coverage spoke against it, which
+    lumps can upset; or only the choice of other isoforms, which is arbitrary where a crowd could take their place.
     """
     problem = solver.problem
     added = ADDED * (problem.targets < problem.transcripts)
     allowed = np.maximum(softened(solver, counts, estimates, noise) - added, 0)
-    dropped = (added > 0) & (estimates < PRESENT)
-    crowd = dropped & (allowed >= _CROWD_FRAGMENTS)
-    crowded = (by_component(problem, crowd) >= _CROWD) & (
-        by_component(problem, allowed * crowd) >= _CROWD_SHARE * by_component(problem, estimates)
-    )
-    upset = problem.lumpy & dropped & (allowed >= _TOO_MANY_TO_DISMISS)
-    return np.where(upset | (crowded & (crowd | ~dropped)), allowed, estimates)
+    room = allowed * ((added > 0) & (estimates < PRESENT))
+    rooms, squares, totals = (by_component(problem, each) + 1e-9 for each in (room, room**2, estimates))
+    rivals = np.maximum(rooms**2 / squares - 1, 0) * rooms / np.maximum(totals, rooms)
+    doubt = room**2 * (problem.lumpiness**2 + _BY_RIVAL * rivals)
+    revived = room * (1 - _TOLERATED / np.maximum(doubt, _TOLERATED))
+    # The others make way as far as the dropped ones came back.
+    given_way = (allowed - estimates) * (room == 0) * by_component(problem, revived) / rooms
+    return np.asarray(estimates + revived + given_way * (estimates > 0))
 
 
 def by_component(problem: Problem, values: NDArray[Any]) -> NDArray[Any]:

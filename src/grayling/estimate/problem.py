@@ -41,7 +41,7 @@ class Problem:
     # Where there is a background: the gene of each of those, and for each gene a number that it shares with like ones.
     genes: NDArray[np.int32]
     gene_kinds: NDArray[np.int64]
-    lumpy: bool  # whether coverage was found to be
+    lumpiness: float
     # For every target of the evidence:
     unique_fragments: NDArray[np.int64]
     fingerprints: NDArray[np.uint64]  # a hash of its classes and its weights in them
@@ -103,7 +103,7 @@ def arrange(evidence: Evidence, threads: int) -> Problem:
         transcripts=transcripts,
         genes=genes[:transcripts],
         gene_kinds=_gene_kinds(targets, genes, arrays["unique_fragments"]),
-        lumpy=bool(evidence.library.learned.lumpiness),
+        lumpiness=evidence.library.learned.lumpiness or 0,
         inverse_lengths=1 / targets.effective_lengths[arrays["targets"]],
         unaligned=outcomes.get("no_seed", 0) + outcomes.get("low_score", 0),
         **arrays,

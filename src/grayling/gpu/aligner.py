@@ -85,7 +85,7 @@ class GpuAligner:
             device.free_memory()  # the place step's blocks belong to its own streams
             fields = fields_of(model, MODEL, text=self.reference["text"])
             fields["patches"] = device.upload_fields(fields["patches"])
-            struct, totals = Struct(MODEL).set(**device.upload_fields(fields)), device.zeros(3, np.uint64)
+            struct, totals = Struct(MODEL).set(**device.upload_fields(fields)), device.zeros(2, np.uint64)
             weighers = [Weigher(struct, totals, table, self.share) for _ in range(self.workers)]
             on_host = []
 

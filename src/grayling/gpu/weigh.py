@@ -28,7 +28,7 @@ class Weigher:
             return
         sizes = device.empty(count, np.int64)
         self._launch("measure_rows", count, placed.fragments, sizes)
-        most_entries = placed.placements.size // PLACEMENT.itemsize + 2 * count
+        most_entries = placed.placements.size // PLACEMENT.itemsize + count
         scratch, entries = device.empty(most_entries, np.uint64), device.empty(most_entries, np.uint32)
         rows, keys = device.empty(count * ROW_BYTES), device.empty(count, np.uint64)
         given = self._model, placed.struct(), device.prefix_sums(sizes)

@@ -9,7 +9,7 @@ namespace grayling {
 // The tables of place/survey.py, and their keys.
 enum Tally : u8 {
     BY_OUTCOME,   // the outcome; and OUTCOMES for a lone read on the genome
-    BY_STRAND,    // for one orientation alone: 4 * the first transcript + 2 * whether it is partial + ANTISENSE
+    BY_STRAND,    // for one orientation alone: 2 * the first transcript + ANTISENSE
     BY_PART,      // 8 * the part + 2 * Presence + ANTISENSE
     BY_BORDER,    // 6 * the border + 2 * Contact + ANTISENSE
     BY_JUNCTION,  // for one that the genome cannot hold: 2 * the exon left of each junction in a read + ANTISENSE
@@ -121,7 +121,7 @@ KERNEL_FN void for_each_tally(const Reference& reference, const Placed& placed, 
         if (placements[at].target >= reference.transcript_count)
             tally_place(reference, placed, placements[at], {places, seen, read_length, fragment.hash >> 31 != 0}, add);
     if (!first) return;
-    if (seen != 3) add(BY_STRAND, 4 * i64(first->target) + (2 * is_partial(placed, fragment, paired) + (seen == 2)));
+    if (seen != 3) add(BY_STRAND, 2 * i64(first->target) + (seen == 2));
     if (!reference.end_count) return;
     const bool novel = first->flags & NOVEL;
     bool spliced = novel;

@@ -1,9 +1,6 @@
 """From the table of merged rows to classes."""
 
-from dataclasses import dataclass
-
 import numpy as np
-from numpy.typing import NDArray
 
 from grayling import _align
 from grayling.data.arrays import Floats, heads
@@ -11,15 +8,6 @@ from grayling.data.evidence import Classes
 from grayling.model.background import Background
 from grayling.model.tables import LOSSES, NEGLIGIBLE, nearest_codes
 from grayling.threads import map_threads
-
-
-@dataclass(frozen=True)
-class SiteCounts:
-    """How each class's fragments spread over the sites of model/terms/lumps.py, as a CSR matrix."""
-
-    offsets: NDArray[np.int64]
-    sites: NDArray[np.uint32]
-    counts: NDArray[np.int64]
 
 
 def add_strays(table: _align.ClassTable, background: Background, effective_lengths: Floats) -> None:
@@ -38,19 +26,15 @@ def add_strays(table: _align.ClassTable, background: Background, effective_lengt
     table.add(offsets, entries, background.continuing[background.genes[members[firsts]]].astype(np.uint64))
 
 
-def take_classes(table: _align.ClassTable, threads: int) -> tuple[Classes, SiteCounts]:
+def take_classes(table: _align.ClassTable, threads: int) -> Classes:
     """Empties `table`. The classes come in ascending order, whatever order their fragments came in."""
     shards = map_threads(table.take, range(_align.SHARDS), threads)
-    sizes, entries, counts, noise_codes, *by_site = (np.concatenate(parts) for parts in zip(*shards, strict=True))
+    sizes, entries, counts, noise_codes = (np.concatenate(parts) for parts in zip(*shards, strict=True))
     del shards
     weights = np.exp(-LOSSES).astype(np.float32)[entries[::4]]  # an entry's low byte is its code
     targets = entries.view(np.uint32)
     targets >>= 8
     noise = np.exp(64.0 - np.arange(256)).astype(np.float32)
     noise[NEGLIGIBLE] = 0
-    classes = Classes(_offsets(sizes), targets.view(np.int32), weights, counts.view(np.int64), noise[noise_codes])
-    return classes, SiteCounts(_offsets(by_site[0]), by_site[1].view(np.uint32), by_site[2].view(np.int64))
-
-
-def _offsets(sizes: NDArray[np.uint8]) -> NDArray[np.int64]:
-    return np.concatenate([[0], np.cumsum(sizes.view(np.uint32), dtype=np.int64)])
+    offsets = np.concatenate([[0], np.cumsum(sizes.view(np.uint32), dtype=np.int64)])
+    return Classes(offsets, targets.view(np.int32), weights, counts.view(np.int64), noise[noise_codes])

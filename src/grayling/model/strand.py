@@ -41,6 +41,14 @@ def learn_strand(votes: NDArray[np.int64], stated: Strandedness | Literal["auto"
     return Strand(strandedness, detected, leak, forward, reverse, both)
 
 
+def leaked_shares(votes: NDArray[np.int64], strand: Strand) -> NDArray[np.float64]:
+    """For each transcript, the share of its fragments on the wrong strand that the leak explains. The rest are from
+    antisense RNA that the index lacks. Rates differ from gene to gene, so twice the usual one passes."""
+    wrong = votes[:, int(strand.strandedness == "forward")]
+    expected = (votes.sum(axis=1) - wrong) * strand.leak / (1 - strand.leak)
+    return np.asarray(np.minimum((2 * expected + 3 * np.sqrt(expected)) / (wrong + 1e-9), 1))
+
+
 def _mixture(votes: NDArray[np.int64]) -> tuple[Strandedness, float]:
     """EM over three kinds of transcript: those read forward, those read in reverse, and those read both ways."""
     capped = np.rint(votes * np.minimum(_MOST_VOTES / votes.sum(axis=1, keepdims=True), 1)).astype(np.int64)

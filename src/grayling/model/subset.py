@@ -13,6 +13,7 @@ from grayling.options import MAX_FRAGMENT
 from grayling.place.placed import EDIT_VALUES, PLACEMENT, Placed
 from grayling.threads import map_threads
 
+_MOMENTUM = 0.9
 _MOST_SLICES = 8  # each slice has its own array of counts, and adding up more would take longer than the pass
 
 
@@ -31,7 +32,6 @@ class Expectation:
     edits: NDArray[np.float64]  # by kind and value
     starts: NDArray[np.float64]  # by twentieth of the target
     drawn: list[NDArray[np.int32]]  # for each slice, one placement of each fragment, drawn by its probability
-    rates: NDArray[np.float64]  # each target's fragments over its effective length
 
 
 class Subset:
@@ -48,10 +48,17 @@ class Subset:
         self._weights = np.zeros(len(placed.placements), np.float32)
 
     def expect(self, model: Model, effective_lengths: NDArray[np.float64], passes: int) -> Expectation:
-        """Go on with EM under `model`, and return what its last pass expects."""
+        """Go on with EM under `model`, and return what its last pass expects.
+
+        Later passes go on in the direction of those before. Plain EM would leave fragments on absent isoforms for
+        hundreds of passes, where they lie unevenly and pass for a bias.
+        """
         map_threads(lambda part: _align.weigh_placements(model, part, self._weights), self.slices, self.threads)
-        for _ in range(passes):
-            rates = self._step(effective_lengths)
+        before = self.counts
+        for number in range(passes):
+            trend = ((self.counts + 0.01) / (before + 0.01)).clip(0.5, 2) ** (_MOMENTUM * (number > 1))
+            before, rates = self.counts, np.maximum(self.counts * trend + self._priors, 1e-6) / effective_lengths
+            self.counts = self._counts_at(rates)
 
         def count(part: Placed) -> tuple[Tallies, NDArray[np.int32]]:
             tallies = Tallies()
@@ -63,7 +70,6 @@ class Subset:
             edits=np.sum([part.edits for part in tallies], axis=0).reshape(4, EDIT_VALUES) / _align.WHOLE,
             starts=np.sum([part.starts for part in tallies], axis=0) / _align.WHOLE,
             drawn=list(drawn),
-            rates=rates,
         )
 
     def drawn(self, model: Model, expectation: Expectation) -> NDArray[Any]:
@@ -73,23 +79,10 @@ class Subset:
             PLACEMENT
         )
 
-    def drawn_is_likeliest(self, model: Model, expectation: Expectation) -> NDArray[np.bool_]:
-        """For each placement of `drawn`, whether no other on a transcript is more likely."""
-        fragments, drawn = np.concatenate([part.fragments for part in self.slices]), np.concatenate(expectation.drawn)
-        targets = self.slices[0].placements["target"]
-        on_transcript = targets < model.transcript_count
-        chances = self._weights * expectation.rates.astype(np.float32)[targets] * on_transcript
-        placed = fragments["placement_count"] > 0
-        best, drawn = np.maximum.reduceat(chances, fragments["first_placement"][placed]), drawn[placed]
-        return np.asarray(chances[drawn] >= best)[(drawn >= 0) & on_transcript[drawn]]
-
-    def _step(self, effective_lengths: NDArray[np.float64]) -> NDArray[np.float64]:
-        rates = np.maximum(self.counts + self._priors, 1e-6) / effective_lengths
-
+    def _counts_at(self, rates: NDArray[np.float64]) -> NDArray[np.float64]:
         def count(part: Placed) -> NDArray[np.int64]:
             counts = np.zeros(len(rates), np.int64)
             _align.count_targets(part, self._weights, rates, counts)
             return counts
 
-        self.counts = np.sum(map_threads(count, self.slices, self.threads), axis=0) / _align.WHOLE
-        return rates
+        return np.asarray(np.sum(map_threads(count, self.slices, self.threads), axis=0) / _align.WHOLE)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from grayling._align import BIAS_BINS, BIAS_TERMS, decay_bin, distance_bin
+from grayling._align import BIAS_BINS, BIAS_TERMS, decay_bin
 from grayling.data.index import SeedTables
 from grayling.kernels.source import constant, layout
 from grayling.kernels.structs import HostStruct, host_struct
@@ -17,15 +17,12 @@ from grayling.place.placed import EDIT_VALUES
 _HEADER = "kernels/weigh/weigh.h"
 NAT, COVERAGE_STEPS, NEGLIGIBLE = (constant(_HEADER, name) for name in ("NAT", "COVERAGE_STEPS", "NEGLIGIBLE"))
 DECAY_BINS = decay_bin(2**31) + 1
-DISTANCE_BINS = distance_bin(2**31) + 1
 MOST_TARGETS = 2**24 - 1
 LEVELS: list[EvidenceLevel] = ["pseudo", "rsem", "full"]
 STRANDS: dict[Strandedness, int] = {"forward": 1, "reverse": 2, "unstranded": 3}
 TARGET, MODEL = layout(_HEADER, "Target"), layout(_HEADER, "Model")
-LENGTH_CLASS_EDGES = [800, 1500, 2500, 4500]
-LENGTH_CLASSES = len(LENGTH_CLASS_EDGES) + 1
 
-# A weight is rounded to the nearest of these losses against its fragment's best, in nats, and dropped past the last.
+# A weight is rounded to one of these losses against its fragment's best, in nats, and dropped past the last.
 # Where the optimum is nearly flat, small differences among the large weights decide it. Farther down the steps widen,
 # because every further value makes more classes.
 LOSSES = np.concatenate([np.arange(0, 2, 1 / 32), [2, 2.75, 3.5, 4.5, 6, 8, 10, 12.5, 15]])
@@ -73,15 +70,11 @@ class Model:
     sum_table: NDArray[np.int32] = field(default_factory=lambda: fixed(np.log1p(np.exp(-_TABLE_LOSSES))))
     rounding: NDArray[np.uint8] = field(default_factory=_rounding)
     overhang_terms: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
-    allowances: NDArray[np.uint8] = field(default_factory=lambda: np.zeros(0, np.uint8))
-    first_sites: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
-    rate_terms: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
+    leaked: NDArray[np.uint8] = field(default_factory=lambda: np.zeros(0, np.uint8))
     patches: Patches = field(default_factory=Patches)
     leak_term: int = 0
     off_center_term: int = 0
-    doubts_partial: bool = False
     paired: bool = False
-    site_base: int = 0
     active_bias: int = 0
     typical_length: int = 1
     read_is_fragment: bool = False
@@ -104,5 +97,4 @@ def target_table(tables: SeedTables, with_unspliced: bool) -> NDArray[Any]:
     targets["length"] = np.concatenate([transcripts["end"], spans["end"]]) - targets["start"]
     targets["reverse"][len(transcripts) :] = spans["reverse"]
     targets["unspliced"][len(transcripts) :] = True
-    targets["length_class"] = np.searchsorted(LENGTH_CLASS_EDGES, targets["length"])
     return targets

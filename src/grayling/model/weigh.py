@@ -1,7 +1,7 @@
 """The weigh step: every spooled fragment under the fitted model, merged into classes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from grayling.io.spool import Spool
 from grayling.model.classes import add_strays, take_classes
 from grayling.model.fit import Fitted
 from grayling.model.tables import Model
-from grayling.model.terms.lumps import lumpy_lengths
 from grayling.place.placed import OUTCOMES
 from grayling.place.survey import Survey
 
@@ -22,7 +21,6 @@ from grayling.place.survey import Survey
 class Tally:
     wrong_strand: int  # fragments that lost all their placements to the library's strandedness
     lone: int  # assigned fragments that rest on one read
-    foreign: int  # fragments that fit only in part, where too many do
 
 
 @dataclass(frozen=True)
@@ -46,22 +44,16 @@ def weigh(
         tally = on_device(fitted.model, survey.spool, table)
     add_strays(table, background, fitted.effective_lengths)
     with clock.phase("sort classes"):
-        classes, site_counts = take_classes(table, threads)
-    targets = _targets(index, fitted)
-    if fitted.sites:
-        with clock.phase("fit"):
-            lengths = lumpy_lengths(fitted.sites, classes, site_counts, targets, threads)
-        targets = replace(targets, effective_lengths=lengths)
+        classes = take_classes(table, threads)
 
     outcomes = dict(zip(OUTCOMES, survey.outcomes.tolist(), strict=True))
     from_genome = int(background.unspliced.sum() + background.continuing.sum()) - background.refused
     lone = tally.lone + round(survey.lone_on_genome * from_genome / max(outcomes["genome"], 1))
     wrong_strand = tally.wrong_strand - background.refused
     outcomes["genome"] -= from_genome
-    outcomes["assigned"] += from_genome - wrong_strand - tally.foreign
-    outcomes["low_score"] += tally.foreign
+    outcomes["assigned"] += from_genome - wrong_strand
     outcomes["wrong_strand"] += wrong_strand
-    return Weighed(targets, classes, outcomes, lone if survey.paired else 0)
+    return Weighed(_targets(index, fitted), classes, outcomes, lone if survey.paired else 0)
 
 
 def _targets(index: Index, fitted: Fitted) -> Targets:

@@ -46,8 +46,8 @@ class Survey:
         self._outcomes = np.zeros(len(OUTCOMES) + 1, np.int64)
         self.outcomes = self._outcomes[:-1]
         self.duplication = Duplication()
-        # Fragments that lie in one orientation alone: by first transcript, whole or partial, and sense or antisense.
-        self.transcripts = np.zeros((tables.transcript_count, 2, 2), np.int64)
+        # Fragments that lie in one orientation alone: by first transcript, and sense or antisense.
+        self.transcripts = np.zeros((tables.transcript_count, 2), np.int64)
         # Fragments on the genome: by part and `Presence`, or by border and `Contact`; then by the first mate's strand.
         cells = (64 * len(tables.text) >> _align.CELL_BITS) + 1 if tables.border_count else 0
         self.parts = np.zeros((cells + tables.border_count, 4, 2), np.uint32)

@@ -8,7 +8,7 @@ from grayling.place.facing import MIXED
 from grayling.place.rules import DIVERGED
 
 _FACINGS = {"outward": "mates face outward", "same_way": "mates face the same way", MIXED: "mates face in mixed ways"}
-_NOTABLE_DNA = 0.01
+_NOTABLE_DNA, _NOTABLE_OVERHANG = 0.01, 0.25
 
 
 def library_notes(learned: Learned) -> Iterator[str]:
@@ -16,7 +16,7 @@ def library_notes(learned: Learned) -> Iterator[str]:
         yield f"the reads are {coverage}, so effective lengths hardly depend on length"
     elif coverage.endswith("biased"):
         yield f"coverage is {coverage}, as from degraded RNA, and effective lengths follow it"
-    if learned.overhang:
+    if (learned.overhang or 0) >= _NOTABLE_OVERHANG:
         yield "fragments overhang the transcripts, as in operons and assemblies, and effective lengths follow that"
     if (learned.dna or 0) >= _NOTABLE_DNA:
         yield f"genomic DNA {learned.dna:.1%}"

@@ -10,7 +10,7 @@ from grayling import _align
 from grayling._align import GC_BINS, POSITION_BINS
 from grayling.data.arrays import Floats
 from grayling.data.library import Library
-from grayling.model.tables import DECAY_BINS, DISTANCE_BINS, LENGTH_CLASS_EDGES, LENGTH_CLASSES
+from grayling.model.tables import DECAY_BINS
 from grayling.place.placed import QUALITIES
 
 _TRANSCRIPT_LENGTH, _FRAGMENT_LENGTH = 2000, 200
@@ -36,17 +36,14 @@ def _term(library: Library, name: str, size: int) -> Floats:
 
 def coverage(library: Library) -> Floats:
     """The terms of position overlap, so only their product means anything."""
-    distance_bin, decay_bin = np.vectorize(_align.distance_bin), np.vectorize(_align.decay_bin)
     bins = np.vectorize(_align.position_bin)(_STARTS, _TRANSCRIPT_LENGTH)
-    by_length = _term(library, "position_by_length", LENGTH_CLASSES * POSITION_BINS)
-    factors: Floats = (
-        _term(library, "position", POSITION_BINS)[bins]
-        * by_length[np.searchsorted(LENGTH_CLASS_EDGES, _TRANSCRIPT_LENGTH) * POSITION_BINS + bins]
-        * _term(library, "from_start", DISTANCE_BINS)[distance_bin(_STARTS)]
-        * _term(library, "from_end", DISTANCE_BINS)[distance_bin(_TRANSCRIPT_LENGTH - _FRAGMENT_LENGTH - _STARTS)]
-        * _term(library, "decay_from_start", DECAY_BINS)[decay_bin(_STARTS)]
-        * _term(library, "decay_from_end", DECAY_BINS)[decay_bin(_TRANSCRIPT_LENGTH - _FRAGMENT_LENGTH - _STARTS)]
-    )
+    factors = _term(library, "position", POSITION_BINS)[bins]
+    # Releases up to 0.2.0 also had a curve for each of five classes of length, and one with wider bins for each end.
+    factors *= _term(library, "position_by_length", 5 * POSITION_BINS)[2 * POSITION_BINS + bins]
+    for end, distances in ("from_start", _STARTS), ("from_end", _STARTS[::-1] + 1):
+        fractions, octaves = np.frexp(distances + 16)
+        factors *= _term(library, end, DECAY_BINS)[2 * (octaves - 5) + (fractions >= 0.75)]
+        factors *= _term(library, f"decay_{end}", DECAY_BINS)[np.vectorize(_align.decay_bin)(distances)]
     return np.asarray(factors.reshape(-1, _STEP).mean(axis=1) / factors.mean())
 
 

@@ -1,5 +1,6 @@
 """Library preparation: molecules are cut at random, and each piece survives selection, priming and PCR or is lost."""
 
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -39,11 +40,13 @@ def draw_lengths(protocol: Protocol, count: int, random: np.random.Generator) ->
 
 class Fragmenter:
     def __init__(self, haplotype: Haplotype, protocol: Protocol, lumps: Lumps | None = None) -> None:
-        self._haplotype, self._protocol = haplotype, protocol
+        self.haplotype, self._protocol = haplotype, protocol
         self._lumps = lumps
         self._sizes = np.diff(haplotype.offsets)
         # The sums wrap around, which leaves differences over a fragment right.
-        self._gc_sums = np.cumsum(is_strong(haplotype.codes), dtype=np.uint16) if protocol.gc_bias else None
+        self._gc_sums = (
+            np.cumsum(is_strong(haplotype.codes), dtype=np.uint16) if protocol.gc_bias else np.zeros(0, np.uint16)
+        )
 
     def draw(self, copies: NDArray[np.float64], count: int, selected: bool, random: np.random.Generator) -> Fragments:
         """`count` fragments from so many `copies` of each molecule, `selected` by their poly-A tails or not."""
@@ -63,7 +66,7 @@ class Fragmenter:
         return Fragments(*map(np.concatenate, zip(*parts, strict=True))).where(random.permutation(kept)[:count])
 
     def _survivors(self, molecules: NDArray[np.int64], selected: bool, random: np.random.Generator) -> Fragments:
-        protocol, ends = self._protocol, self._haplotype.offsets[molecules + 1]
+        protocol, ends = self._protocol, self.haplotype.offsets[molecules + 1]
         to_tail = 1 + (random.random(len(molecules)) * self._sizes[molecules]).astype(np.int64)
         pieces = Fragments(molecules, ends - to_tail, draw_lengths(protocol, len(molecules), random))
         kept = pieces.lengths <= to_tail
@@ -71,19 +74,39 @@ class Fragmenter:
             # Selection keeps what lies between the tail and the break nearest to it.
             kept &= random.exponential(1000 / protocol.three_prime_bias, len(molecules)) > to_tail - pieces.lengths
         pieces = pieces.where(kept)
-        if self._lumps:
-            chance = self._lumps.chances(pieces.starts, pieces.starts + pieces.lengths - 1)
-            pieces = pieces.where(random.random(len(chance)) < chance)
-        if self._gc_sums is not None:
-            strong = self._gc_sums[pieces.starts + pieces.lengths - 1] - self._gc_sums[pieces.starts - 1]
-            chance = pcr_yield(strong / pieces.lengths, protocol.gc_bias)
-            pieces = pieces.where(random.random(len(chance)) < chance)
-        if protocol.sequence_bias:
-            hexamers = sliding_window_view(self._haplotype.codes, 6)
-            first, second = hexamers[pieces.starts], reverse_complement(hexamers[pieces.starts + pieces.lengths - 6])
-            chance = np.exp(protocol.sequence_bias * (_binding(first) + _binding(second)))
-            pieces = pieces.where(random.random(len(chance)) < chance)
+        for chances in self._hurdles():
+            pieces = pieces.where(random.random(len(pieces.starts)) < chances(pieces))
         return pieces
+
+    def yields(self, tries: NDArray[np.int64], random: np.random.Generator) -> NDArray[np.float64]:
+        """The fragments that a selected copy of each molecule gives, up to a factor, from so many even tries."""
+        molecules = np.repeat(np.arange(len(tries)), tries)
+        places = np.arange(len(molecules)) - (np.cumsum(tries) - tries)[molecules] + random.random(len(molecules))
+        to_tail = 1 + (places * (self._sizes / tries)[molecules]).astype(np.int64)
+        lengths = draw_lengths(self._protocol, len(molecules), random)
+        fits = lengths <= to_tail
+        pieces = Fragments(molecules, self.haplotype.offsets[molecules + 1] - to_tail, lengths).where(fits)
+        weights = np.exp(-self._protocol.three_prime_bias / 1000 * (to_tail - lengths)[fits])
+        for chances in self._hurdles():
+            weights *= np.minimum(chances(pieces), 1)
+        return np.asarray(np.bincount(pieces.molecules, weights, len(tries)) * self._sizes / tries)
+
+    def _hurdles(self) -> Iterator[Callable[[Fragments], NDArray[np.float64]]]:
+        if lumps := self._lumps:
+            yield lambda pieces: lumps.chances(pieces.starts, pieces.starts + pieces.lengths - 1)
+        if self._protocol.gc_bias:
+            yield self._amplified
+        if self._protocol.sequence_bias:
+            yield self._primed
+
+    def _amplified(self, pieces: Fragments) -> NDArray[np.float64]:
+        strong = self._gc_sums[pieces.starts + pieces.lengths - 1] - self._gc_sums[pieces.starts - 1]
+        return pcr_yield(strong / pieces.lengths, self._protocol.gc_bias)
+
+    def _primed(self, pieces: Fragments) -> NDArray[np.float64]:
+        hexamers = sliding_window_view(self.haplotype.codes, 6)
+        first, second = hexamers[pieces.starts], reverse_complement(hexamers[pieces.starts + pieces.lengths - 6])
+        return np.asarray(np.exp(self._protocol.sequence_bias * (_binding(first) + _binding(second))))
 
 
 def pcr_yield(gc: NDArray[np.float64], strength: float) -> NDArray[np.float64]:

@@ -18,6 +18,7 @@ from grayling.simulate.options import Protocol, generator
 from grayling.simulate.sequencer import Mate, Sequencer
 
 _BATCH_SIZE = 100_000
+_TRIES = 8  # for each fragment, which leaves an expected count a small part of a count's variance
 _REVERSE_SHARE = {"unstranded": 0.5, "forward": 0.0, "reverse": 1.0}
 
 
@@ -64,17 +65,9 @@ def simulate_library(
 ) -> Iterator[Batch]:
     """Reads from transcripts whose numbers of molecules are in the proportions of `expression`."""
     random = generator(seed, "library", sample)
-    copies = np.r_[expression, _unspliced_copies(reference, expression, seed) * bool(protocol.unspliced)]
+    copies, fragmenters = _prepared(reference, expression, protocol, seed, sample)
     present = np.flatnonzero(copies)
-    spliced = present < len(expression)
-    variants = generator(seed, "donor", 0 if protocol.donor else sample)
-    haplotypes = make_haplotypes(_sequences(reference, present), protocol.variants, variants, protocol.donor)
-    fragmenters = [
-        Fragmenter(
-            each, protocol, Lumps(each.codes, protocol.lumps, generator(seed, "lumps")) if protocol.lumps else None
-        )
-        for each in haplotypes
-    ]
+    spliced, haplotypes = present < len(expression), [each.haplotype for each in fragmenters]
     sequencers = [Sequencer(protocol, mate, random) for mate in range(1 + protocol.paired)]
     names = [each.name for each in reference.transcripts] + [f"unspliced/{span.gene}" for span in reference.spans]
     source_names = np.array([name.encode() for name in [*names, "noise"]])
@@ -109,6 +102,36 @@ def simulate_library(
         heads[reverse], tails[reverse] = tails[reverse], heads[reverse]
         mates = [each.read(codes, lengths, random) for each, codes in zip(sequencers, (heads, tails), strict=False)]
         yield Batch(done + 1, sources, starts, lengths, reverse, mates, source_names)
+
+
+def expected_counts(
+    reference: Reference, expression: NDArray[np.float64], protocol: Protocol, seed: int, given: NDArray[np.int64]
+) -> NDArray[np.float64]:
+    """What each transcript gives on average, in a first sample in which they gave these fragments."""
+    copies, fragmenters = _prepared(reference, expression, protocol, seed, 1)
+    present, expected, random = np.flatnonzero(copies), np.zeros(len(copies)), generator(seed, "expected")
+    tries = (_TRIES * np.pad(given, (0, len(copies) - len(given)))[present] + 4 * _TRIES) // len(fragmenters)
+    for each in fragmenters:
+        masses = copies[present] * each.yields(tries, random) * (present < len(expression))
+        expected[present] += masses * given.sum() / masses.sum() / len(fragmenters)
+    return expected[: len(expression)]
+
+
+def _prepared(
+    reference: Reference, expression: NDArray[np.float64], protocol: Protocol, seed: int, sample: int
+) -> tuple[NDArray[np.float64], list[Fragmenter]]:
+    """The copies of each transcript and span; and for each haplotype of those that have any, what cuts it."""
+    copies = np.r_[expression, _unspliced_copies(reference, expression, seed) * bool(protocol.unspliced)]
+    variants, sequences = (
+        generator(seed, "donor", 0 if protocol.donor else sample),
+        _sequences(reference, np.flatnonzero(copies)),
+    )
+    return copies, [
+        Fragmenter(
+            each, protocol, Lumps(each.codes, protocol.lumps, generator(seed, "lumps")) if protocol.lumps else None
+        )
+        for each in make_haplotypes(sequences, protocol.variants, variants, protocol.donor)
+    ]
 
 
 def _unspliced_copies(reference: Reference, expression: NDArray[np.float64], seed: int) -> NDArray[np.float64]:

@@ -39,8 +39,19 @@ class Figures:
 
     @cached_property
     def dispersions(self) -> Floats:
-        """About the factor by which lumps raise each variance."""
-        return 1 + self.lumpiness**2 * self.spreads["crowding"] * np.minimum(self.lengths, _LUMP_BASES)
+        """About the factor by which lumps raise each variance. The expected count has its own lumps in it, so they
+        upset only the sharing of fragments."""
+        variances = self.spreads["variance"]
+        return 1 + self.lumpy_variance(np.maximum(variances - self.centers, 0), self.crowds) / variances
+
+    @property
+    def crowds(self) -> Floats:
+        """The fragments in one lump, where a transcript's own tell most."""
+        return self.spreads["crowding"] * np.minimum(self.lengths, _LUMP_BASES)
+
+    def lumpy_variance(self, shared: Floats, crowds: Floats) -> Floats:
+        """`shared` is the variance beyond that of counting."""
+        return self.lumpiness**2 * shared * np.minimum(shared, crowds)
 
 
 def figures_of(evidence: Evidence, problem: Problem, laplace: Laplace, genes: NDArray[np.int32]) -> Figures:

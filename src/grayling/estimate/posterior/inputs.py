@@ -18,17 +18,37 @@ Singles = NDArray[np.float32]
 LIBRARY_INPUTS = 7  # the first, which describe the protocol
 
 _PRESENT = 0.5  # fragments
+_POISSON_REACH = 0.98  # of a count's root, at 95%
+_FEW = 10  # fragments
+_LUMPY = 0.06, 0.18  # many isoforms can give even coverage the first lumpiness, and real libraries have the second
+_STRONG = 2  # the standard deviation of a term's log factors
 _DOUBT = 20  # transcripts' worth, which draw a share in a small sample toward the usual one
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """The network says how many `scales` each limit lies from the root of `counts`."""
+    """The network says how many `scales` each limit lies from the root of `counts`. It corrects the closed form only
+    as far as the fragments are few or shared."""
 
     own: list[Singles]
     shared: list[float]  # the sample's
     counts: Floats
     scales: Floats
+    inflations: Floats  # each variance, over that of counting
+
+    @property
+    def plain_reach(self) -> Floats:
+        return np.asarray(_POISSON_REACH * np.sqrt(self.inflations))
+
+    @property
+    def least_reach(self) -> Floats:
+        """Far from zero, no prior can make a count surer than the likelihood does."""
+        return np.asarray(self.plain_reach * self.counts / (self.counts + _FEW * self.inflations**2))
+
+    @property
+    def say(self) -> Floats:
+        """The network's, from 0 to 1."""
+        return np.asarray(1 - self.counts / (self.counts + _FEW) / self.inflations)
 
     def matrix(self) -> Singles:
         """A row for each input."""
@@ -71,7 +91,7 @@ def transcript_inputs(figures: Figures) -> Inputs:
         _log(np.abs(1 - spread["family_share"]), 1e-3),
         _log(spread["crowding"], 1e-4),
         _log(_single(figures.dispersions)),
-        _log(centers * figures.lumpiness**2, 1),
+        _log(centers * (figures.lumpiness * _lumpy(figures)) ** 2, 1),
         _log(np.abs(1 + spread["correlation"]), 1e-3),
         spread["rival_count"],
         spread["rival_length"],
@@ -102,8 +122,9 @@ def transcript_inputs(figures: Figures) -> Inputs:
         _odds(present, np.ones(len(counts), bool), 0.4),
         *(float(np.log((more - fewer + _DOUBT) / (strata[0] + 3 * _DOUBT))) for more, fewer in pairwise(strata)),
     ]
-    deviations = np.sqrt(figures.spreads["variance"] * figures.dispersions)
-    return Inputs(own, shared, figures.counts, _scales(figures.counts, figures.centers, deviations))
+    widened = figures.spreads["variance"] * figures.dispersions
+    scales = _scales(figures.counts, figures.centers, np.sqrt(widened))
+    return Inputs(own, shared, figures.counts, scales, np.maximum(widened / figures.centers, 1))
 
 
 def gene_inputs(figures: Figures, transcripts: Intervals, shared: list[float]) -> Inputs:
@@ -120,7 +141,7 @@ def gene_inputs(figures: Figures, transcripts: Intervals, shared: list[float]) -
 
     variances, spread = np.maximum(total(figures.spreads["gene_covariance"]), centers), figures.spreads
     lengths = mean(figures.lengths)
-    lumps = figures.lumpiness**2 * counts**2 * np.minimum(100 / lengths, 1)
+    lumps = figures.lumpy_variance(variances - centers, mean(figures.crowds))
     scales = _scales(counts, centers, np.sqrt(variances + lumps))
     own = [
         _log(counts, 0.3),
@@ -142,21 +163,31 @@ def gene_inputs(figures: Figures, transcripts: Intervals, shared: list[float]) -
         ),
         np.arcsinh((np.sqrt(centers) - np.sqrt(counts)) / scales),
     ]
-    return Inputs(list(map(_single, own)), shared, counts, scales)
+    return Inputs(list(map(_single, own)), shared, counts, scales, (variances + lumps) / centers)
 
 
 def _library(figures: Figures) -> list[float]:
-    library = figures.library
+    library, lumpy = figures.library, _lumpy(figures)
+
+    def strength(*curves: str) -> float:
+        """From 0 to 1, so that a term which is barely there counts for none."""
+        spreads = (np.log(np.maximum(library.model.get(curve, [1]), 1e-4)).std() for curve in curves)
+        return float(min(sum(spreads) / _STRONG, 1))
+
     return [
-        figures.lumpiness,
-        figures.lumpiness > 0,
+        figures.lumpiness * lumpy,
+        lumpy,
         figures.has_background,
         library.paired,
         library.level != "full",
-        any(curve.startswith("decay") for curve in library.model),
-        not {"gc", "start_context", "end_context"}.isdisjoint(library.model),
+        strength("decay_from_start", "decay_from_end"),
+        strength("gc", "start_context", "end_context"),
         float(np.log(figures.counts.sum() / len(figures.counts) + 1)),
     ]
+
+
+def _lumpy(figures: Figures) -> float:
+    return float(np.interp(figures.lumpiness, _LUMPY, [0, 1]))
 
 
 def _scales(counts: Floats, centers: Floats, deviations: Floats) -> Floats:

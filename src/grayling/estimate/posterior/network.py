@@ -18,9 +18,7 @@ def judge(inputs: Inputs, weights: Weights, level: str, kernels: Launcher) -> In
     work |= {"outputs": kernels.empty(items * OUTPUTS, np.float32), "items": items}
     kernels.launch("judge_items", items, work)
     down, up, odds = kernels.fetch(work["outputs"]).reshape(items, OUTPUTS).T[:3].astype(np.float64)
-    roots = np.sqrt(inputs.counts)
-    low, high = (
-        roots + sign * inputs.scales * np.exp(np.minimum(reach, MOST_LOG_REACH))
-        for sign, reach in ((-1, down), (1, up))
-    )
+    own = inputs.scales * np.exp(np.minimum([down, up], MOST_LOG_REACH))
+    reach = np.maximum(inputs.plain_reach + inputs.say * (own - inputs.plain_reach), inputs.least_reach)
+    low, high = np.sqrt(inputs.counts) + np.array([[-1], [1]]) * reach
     return Intervals(np.maximum(low, 0) ** 2, high**2, (1 + np.tanh(odds / 2)) / 2)

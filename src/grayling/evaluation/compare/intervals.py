@@ -26,20 +26,19 @@ _SLACK = 0.5  # fragments by which an interval may miss and still cover
 
 
 def compare_intervals(
-    evidence: Evidence, solver: Solver, weights: Weights, truth: Floats | None, tpm: Floats | None, threads: int
+    evidence: Evidence, solver: Solver, weights: Weights, truth: Floats | None, expected: Floats | None, threads: int
 ) -> list[dict[str, Any]]:
-    """A row for each method; `vb` itself is not timed. `truth` and `tpm` have an entry for every target.
+    """A row for each method; `vb` itself is not timed. `truth` and `expected` have an entry for every target.
 
-    Intervals are for expected counts, which `tpm` gives. Without it, the true counts stand in.
+    Intervals are for expected counts. Without those, the true counts stand in.
     """
     problem = solver.problem
     estimates = variational(solver, Draws.observed(solver)).counts[0]
     counts = problem.for_all_targets(estimates)[: problem.transcripts]
     genes, shape = evidence.targets.gene_numbers[1][: len(counts)], prior_shape(problem, estimates)
     true, against = (None, None) if truth is None else (truth[: len(counts)], "true counts")
-    if tpm is not None:
-        lengths, total = evidence.targets.effective_lengths, (counts if true is None else true).sum()
-        true, against = expected_counts(tpm[: len(counts)], lengths[: len(counts)], total), "expected counts"
+    if expected is not None:
+        true, against = expected[: len(counts)], "expected counts"
 
     def figures() -> Figures:
         return figures_of(evidence, problem, approximate(solver, estimates, genes, threads), genes)
@@ -90,8 +89,3 @@ def judge_limits(low: Floats, high: Floats, counts: Floats, true: Floats | None)
         "score_of_expressed": scores[known >= 1],
     }
     return {name: float(values.mean()) if len(values) else None for name, values in means.items()}
-
-
-def expected_counts(tpm: Floats, effective_lengths: Floats, total: float) -> Floats:
-    masses = tpm * effective_lengths
-    return np.asarray(masses * total / (masses.sum() or 1))

@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling.data.evidence import Evidence, Kind
 from grayling.errors import GraylingError
+from grayling.estimate import sparse_counts
 from grayling.io.table import read_table
 from grayling.reference.names import match_names
 
@@ -16,8 +18,25 @@ COLUMNS = {
     "concentrations": ("transcript", "concentration"),
     "qpcr": ("gene", "expression"),
     "profile": ("transcript", "tpm"),
+    "expected": ("transcript", "expected"),
 }
 _FEWEST_FOR_RANKS = 3
+
+
+def has_column(path: Path, kind: str) -> bool:
+    return COLUMNS[kind][1] in read_table(path, ["transcript"], [COLUMNS[kind][1]]).columns
+
+
+def read_expected(truth: Path | None, profile: Path | None, evidence: Evidence) -> NDArray[np.float64] | None:
+    """Each target's expected count, which a profile can tell only by way of the estimated effective lengths."""
+    targets = evidence.targets
+    if truth and has_column(truth, "expected"):
+        return read_known(truth, "expected", targets.names)
+    if not (profile := profile or (truth if truth and has_column(truth, "profile") else None)):
+        return None
+    masses = read_known(profile, "profile", targets.names) * targets.effective_lengths
+    counts = read_known(truth, "truth", targets.names) if truth else sparse_counts(evidence, 1)
+    return np.asarray(masses * counts[: np.count_nonzero(targets.kinds == Kind.TRANSCRIPT)].sum() / masses.sum())
 
 
 def read_known(path: Path, kind: str, names: list[str]) -> NDArray[np.float64]:
@@ -39,7 +58,7 @@ def read_known(path: Path, kind: str, names: list[str]) -> NDArray[np.float64]:
         values[cells[key]], lines[cells[key]] = value, line
 
     matched = match_names(list(dict.fromkeys(names)), values)
-    if is_whole := kind in ("truth", "profile"):
+    if is_whole := kind in ("truth", "profile", "expected"):
         if strangers := {name for name, count in values.items() if count} - set(matched.values()):
             first = min(strangers, key=lines.__getitem__)
             raise GraylingError(

@@ -12,7 +12,7 @@ import pyarrow.csv
 from xopen import xopen
 
 from grayling import gpu
-from grayling.evaluation.compare.truth import COLUMNS, read_known
+from grayling.evaluation.compare.truth import COLUMNS, has_column, read_known
 from grayling.evaluation.paper import tools
 from grayling.evaluation.paper.ambiguity import own_shares, sampled_words
 from grayling.evaluation.paper.jobs import Job
@@ -73,7 +73,9 @@ def measure(job: Job, output: Path, threads: int) -> None:
         write_rows(output / "phases.parquet", [row for part in parts for row in bench.phases(part)])
         bench.quant(FULL, first, "--keep-evidence")
         shutil.copyfile(bench.table(FULL).with_name("evidence.parquet"), output / "evidence.parquet")
-    known = {COLUMNS[kind][1]: columns[f"{kind}1"] for kind in ("truth", "profile") if f"{kind}1" in columns}
+    known = {
+        COLUMNS[kind][1]: columns[f"{kind}1"] for kind in ("truth", "profile", "expected") if f"{kind}1" in columns
+    }
     pyarrow.csv.write_csv(pa.table({"transcript": columns["transcript"], **known}), output / "truth.csv")
     write_rows(output / "counts.parquet", pa.table(columns))
     write_rows(output / "splicing.parquet", splicing)
@@ -132,6 +134,7 @@ def _describe(reference: Reference, dataset: Dataset) -> dict[str, Any]:
     }
     for number, replicate in enumerate(dataset.replicates, 1):
         for kind, (key, _) in COLUMNS.items():
-            if path := getattr(replicate, kind):
+            path = replicate.truth if kind == "expected" else getattr(replicate, kind)
+            if path and (kind != "expected" or has_column(Path(path), kind)):
                 columns[f"{kind}{number}"] = read_known(Path(path), kind, columns[key])
     return columns

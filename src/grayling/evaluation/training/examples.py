@@ -66,14 +66,19 @@ def sequence(
     indexed: Reference,
     options: AlignOptions,
     threads: int = 1,
-) -> tuple[Evidence, Floats]:
-    """Simulate a library and align it. With the fragments that each indexed transcript gave."""
+) -> tuple[Evidence, Indices]:
+    """Simulate a library and align it. With the fragments that each of the `sources` gave."""
     with tempfile.TemporaryDirectory(prefix="grayling-") as folder:
         paths = [Path(folder, f"{mate}.fq") for mate in range(1 + protocol.paired)]
         given = write_library(paths, sources, levels, protocol, seed)
         lanes = lanes_of(paths[:1], paths[1:], interleaved=False)
-        evidence = align_reads(make_index(indexed, threads=threads), lanes, options, threads)
-    return evidence, given[: len(indexed.transcripts)].astype(np.float64)
+        evidence = align_reads(
+            make_index(replace(indexed, chromosomes=dict(indexed.chromosomes)), threads=threads),
+            lanes,
+            options,
+            threads,
+        )
+    return evidence, given[: len(sources.transcripts)]
 
 
 class Source:

@@ -9,12 +9,12 @@ struct Row {
 };
 
 struct Totals {
-    u64 wrong_strand, lone, foreign;
+    u64 wrong_strand, lone;
 };
 
 ENTRY measure_rows(i64 count, const Fragment* fragments, i64* sizes) {
     if (const i64 number = thread_number(); number < count)
-        sizes[number] = fragments[number].outcome == ASSIGNED ? fragments[number].placement_count + 2 : 0;
+        sizes[number] = fragments[number].outcome == ASSIGNED ? fragments[number].placement_count + 1 : 0;
 }
 
 // A fragment without a row gets the one key that no row has, and so sorts last.
@@ -27,7 +27,7 @@ ENTRY weigh_rows(i64 count, const __grid_constant__ Model model, Placed placed, 
     int size = 0;
     if (fragment.outcome == ASSIGNED) {
         size = weigh_fragment(model, placed, fragment, scratch + start, entries + start);
-        if (!size) tally(is_foreign(model, placed, fragment) ? totals->foreign : totals->wrong_strand, 1);
+        if (!size) tally(totals->wrong_strand, 1);
         if (size && placed.placements[fragment.first_placement].flags & LONE) tally(totals->lone, 1);
     }
     u64 hash = 0;

@@ -9,16 +9,19 @@ struct Target {
     i64 start;  // in the text
     i32 length;
     u8 reverse, unspliced;
-    u16 length_class;
+};
+
+// A fragment that the factors are learned from.
+struct Observed {
+    u32 target, start;
+    u32 choices;  // the starts that its length leaves it
+    float say, factor;
 };
 
 enum BiasTerm : u8 {
     POSITION,            // where the fragment starts, in twentieths of the transcript
-    POSITION_BY_LENGTH,  // the same, for each class of transcript length
-    FROM_START,          // bases between the transcript's 5' end and the fragment, on a log scale
-    FROM_END,            // bases between the fragment and the 3' end
-    DECAY_FROM_START,    // the same two distances in finer bins, for coverage that one end of the molecule governs
-    DECAY_FROM_END,
+    DECAY_FROM_START,    // bases between the transcript's 5' end and the fragment, on a log scale
+    DECAY_FROM_END,      // bases between the fragment and the 3' end
     GC,
     START_CONTEXT,                    // three 4-mers, from 3 bases outside the fragment to 9 inside
     END_CONTEXT = START_CONTEXT + 3,  // and at the other end, read inward as the sequencer does
@@ -39,13 +42,6 @@ enum SeenEnds : u8 { START_SEEN = 1, END_SEEN = 2 };
 
 KERNEL_FN int position_bin(u32 start, u32 length) {
     return int(length < (1u << 27) ? start * POSITION_BINS / length : start / (length / POSITION_BINS + 1));
-}
-
-// Two bins for each doubling, from 16 bases to 16,384.
-KERNEL_FN int distance_bin(u32 distance) {
-    const u32 shifted = lesser(distance, 16000u) + 16;
-    const int octave = highest_one(shifted);
-    return 2 * (octave - 4) + int(shifted >> (octave - 1) & 1);
 }
 
 // Eight bins for each doubling, the first ones 8 bases wide.
@@ -70,13 +66,9 @@ KERNEL_FN int context_bin(Planes context, int part) { return int((context.low >>
 template <class Visit>
 KERNEL_FN void for_each_feature(const Planes* text, const Target& target, u32 start, int length, int seen, u32 terms, Visit visit) {
     if (terms & POSITION_TERMS && !target.unspliced) {  // the ends of a patch are not those of a molecule
-        const int bin = position_bin(start, target.length);
-        visit(POSITION, bin);
-        visit(POSITION_BY_LENGTH, target.length_class * POSITION_BINS + bin);
-        visit(FROM_START, distance_bin(start));
-        visit(FROM_END, distance_bin(target.length - start - length));
-        if (terms >> DECAY_FROM_START & 1) visit(DECAY_FROM_START, decay_bin(start));
-        if (terms >> DECAY_FROM_END & 1) visit(DECAY_FROM_END, decay_bin(target.length - start - length));
+        visit(POSITION, position_bin(start, target.length));
+        visit(DECAY_FROM_START, decay_bin(start));
+        visit(DECAY_FROM_END, decay_bin(target.length - start - length));
     }
     const i64 left = target.start + (target.reverse ? target.length - start - length : start);
     if (terms >> GC & 1) visit(GC, gc_bin(count_gc(text, left, length), length));

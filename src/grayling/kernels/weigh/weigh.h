@@ -14,11 +14,8 @@ constexpr int COVERAGE_STEPS = 256;
 constexpr int ROUNDING_SHIFT = 3;
 constexpr int ROUNDING_SIZE = 1024;
 constexpr int NEGLIGIBLE = 255;
-constexpr int SITE_BASES = 192;  // of a transcript, in which fragments share one factor of lumpy coverage
 constexpr u32 NOISE_TARGET = 0xFFFFFF;
 
-// Fragments that a transcript may have by accident, and that count unless it has more of them than accidents explain.
-enum Allowance : u8 { LEAKED = 1, PARTIAL = 2 };
 constexpr int SHORTEST_TELLING_CLIP = 4;
 
 enum Level : u8 { PSEUDO, RSEM, FULL };
@@ -36,17 +33,14 @@ struct Model {
     const i32* sum_table;       // log(1 + exp(-loss)), by table_step(loss)
     const u8* rounding;         // a weight's code, by table_step(loss against the best)
     const i32* overhang_terms;  // by transcript, in place of its target term
-    const u8* allowances;       // by transcript, for the fragments that have it first: Allowance bits
-    const i32* first_sites;     // by transcript; 0 if it has none
-    const i32* rate_terms;      // by transcript, to tell which is a fragment's likeliest source
+    const u8* leaked;           // by transcript: of 255 fragments on the wrong strand that have it first, how many count
     Patches patches;
     i64 transcript_count;
     i64 level;
     i64 strands;  // bit 0: sense placements count; bit 1: antisense ones do
     i64 leak_term;  // for the other strand, against that one; 0 if it never counts
     i64 off_center_term;
-    i64 doubts_partial, paired;
-    i64 site_base;  // the number that stands for site 0 in a row; 0 if rows have no sites
+    i64 paired;
     i64 active_bias;
     i64 typical_length;    // assumed for the fragment of a lone read
     i64 read_is_fragment;  // RSEM's model of single reads when no fragment length is stated
@@ -64,32 +58,16 @@ KERNEL_FN int clipped_bases(const Placed& placed, const Placement& placement) {
     return clipped;
 }
 
-// Whether each placement leaves a mate or the end of a read unexplained, as one of RNA that the index lacks does.
-KERNEL_FN bool is_partial(const Placed& placed, const Fragment& fragment, bool paired) {
-    for (int at = 0; at < fragment.placement_count; ++at) {
-        const Placement& placement = placed.placements[fragment.first_placement + at];
-        if (clipped_bases(placed, placement) < SHORTEST_TELLING_CLIP && !(paired && placement.flags & LONE)) return false;
-    }
-    return true;
-}
-
-KERNEL_FN bool is_foreign(const Model& model, const Placed& placed, const Fragment& fragment) {
-    if (!model.doubts_partial || !fragment.placement_count) return false;
-    const u32 first = placed.placements[fragment.first_placement].target;
-    return !(model.allowances[first] & PARTIAL) && is_partial(placed, fragment, model.paired);
-}
-
 // Calls `visit` with each placement that counts, those on the genome as moved to their patches. One on the wrong strand
 // competes with any transcript's on the right strand. Without such a rival, it may be from RNA that no one annotated.
 template <class Visit>
 KERNEL_FN void for_each_source(const Model& model, const Placed& placed, const Fragment& fragment, Visit visit) {
     const Placement* placements = placed.placements + fragment.first_placement;
-    if (is_foreign(model, placed, fragment)) return;
     bool counts = false;
     for (int at = 0, seen = 0; !counts && at < fragment.placement_count; ++at)
         if (placements[at].target < model.transcript_count)
             counts = on_allowed_strand(model, placements[at]) ||
-                     (model.leak_term && !seen++ && model.allowances[placements[at].target] & LEAKED);
+                     (model.leak_term && !seen++ && (fragment.hash >> 12) % 255 < model.leaked[placements[at].target]);
     if (!counts) return;
     for (int at = 0; at < fragment.placement_count; ++at) {
         Placement placement = placements[at];
@@ -146,27 +124,15 @@ KERNEL_FN int log_weight(const Model& model, const Placement& placement, const E
     return sum;
 }
 
-KERNEL_FN u32 site_of(const Model& model, const Placement& placement) {
-    const i32 first = model.first_sites[placement.target];
-    if (!first || placement.flags & OVERHANG) return 0;
-    const Layout layout = layout_of(model, placement);
-    return first + (layout.start + layout.length / 2) / SITE_BASES;
-}
-
 // Writes a fragment's row, `target << 8 | code` in ascending order, and returns its size: 0 if none of its placements
 // counts. Noise, where it matters, comes last, and its code is whole nats below the best weight, plus 64.
-// After that comes the site of its likeliest transcript. `scratch` has room for the fragment's placements, and `row`
-// for two more.
+// `scratch` has room for the fragment's placements, and `row` for one more.
 KERNEL_FN int weigh_fragment(const Model& model, const Placed& placed, const Fragment& fragment, u64* scratch, u32* row) {
     constexpr int OFFSET = 1 << 30;
-    int count = 0, likeliest = -OFFSET;
-    u32 site = 0;
+    int count = 0;
     for_each_source(model, placed, fragment, [&](const Placement& placement) {
         const int weight = log_weight(model, placement, placed.edits);
         scratch[count++] = u64(placement.target) << 32 | u32(OFFSET - weight);
-        if (!model.site_base || placement.target >= model.transcript_count) return;
-        if (const int chance = weight + model.rate_terms[placement.target]; chance > likeliest)
-            likeliest = chance, site = site_of(model, placement);
     });
     if (!count) return 0;
     sort_list(scratch, count);
@@ -182,16 +148,18 @@ KERNEL_FN int weigh_fragment(const Model& model, const Placed& placed, const Fra
         }
         least = lesser(least, u32(scratch[targets - 1]));
     }
+    // Rounding goes up or down by the fragment's hash. Otherwise a slight loss that all fragments of a target share
+    // would vanish from their weights, and stay in its effective length.
+    const u32 dither = (fragment.hash >> 20) % (1 << ROUNDING_SHIFT);
     int size = 0;
     for (int at = 0; at < targets; ++at) {
-        const u32 code = model.rounding[lesser<u32>(table_step(u32(scratch[at]) - least), ROUNDING_SIZE - 1)];
+        const u32 code = model.rounding[lesser<u32>((u32(scratch[at]) - least + dither) >> ROUNDING_SHIFT, ROUNDING_SIZE - 1)];
         row[size] = u32(scratch[at] >> 32) << 8 | code;
         size += code != NEGLIGIBLE;
     }
     // Past 32 nats, noise loses even to one fragment in a billion on a target of 10,000 bases.
     const i64 noise_loss = (OFFSET - i64(least) + fragment.bases * model.noise_per_base + NAT / 2) / NAT;
     if (model.level != PSEUDO && noise_loss <= 32) row[size++] = NOISE_TARGET << 8 | u32(greater<i64>(noise_loss + 64, 0));
-    if (model.site_base) row[size++] = u32(model.site_base + site) << 8;
     return size;
 }
 

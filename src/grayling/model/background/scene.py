@@ -35,7 +35,7 @@ class Scene:
         self.against = by_channel(survey.borders[:, AGAINST]) * self.stranded
         self.junctions = survey.junctions.sum(axis=1)
         wrong_way = int(strand.strandedness == "forward")
-        self.wrong_strand = survey.transcripts[:, :, wrong_way].sum(axis=1) * self.stranded  # by transcript
+        self.wrong_strand = survey.transcripts[:, wrong_way].astype(np.float64) * self.stranded  # by transcript
         # DNA is never spliced, so the wrong strand of these is the protocol's.
         wrong = survey.junctions[:, wrong_way] / (self.junctions + 1)
         self.spliced_leak = min(float(wrong.sum() / (np.sum(self.junctions / (self.junctions + 1)) + 1)), strand.leak)

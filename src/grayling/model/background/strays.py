@@ -10,8 +10,7 @@ from grayling.data.arrays import Floats, highest_of, ranges, sums_by
 from grayling.model.background.agreement import UNEVEN, most_by_chance
 from grayling.model.background.levels import Levels
 from grayling.model.background.scene import Scene
-from grayling.model.foreign_fragments import LEAKED, allowed_accidents
-from grayling.model.strand import Strand
+from grayling.model.strand import Strand, leaked_shares
 from grayling.place.survey import Survey
 
 
@@ -32,7 +31,7 @@ class Strays:
 def refused_at(scene: Scene, survey: Survey, strand: Strand) -> Floats:
     """The fragments against each border that are no leak of the transcripts that they fit, and so count for none."""
     beyond = np.maximum(scene.against - most_by_chance(strand.leak * scene.against[::-1]), 0)
-    most = scene.wrong_strand @ (allowed_accidents(survey.transcripts, strand) & LEAKED == 0)
+    most = scene.wrong_strand @ (1 - leaked_shares(survey.transcripts, strand))
     return np.asarray(beyond * min(most / max(beyond.sum(), 1), 1))
 
 

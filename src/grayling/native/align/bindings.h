@@ -42,7 +42,7 @@ void bind_fitting(nb::module_& module);
 void bind_surveying(nb::module_& module);
 void bind_splicing(nb::module_& module);
 void bind_bias(nb::module_& module);
-void bind_lumps(nb::module_& module);
+void bind_contrasts(nb::module_& module);
 void bind_sketch(nb::module_& module);
 void bind_lost(nb::module_& module);
 void bind_sharing(nb::module_& module);

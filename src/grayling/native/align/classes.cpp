@@ -88,16 +88,16 @@ public:
 
     explicit ClassTable(i64 target_count) : target_count_(target_count) {}
 
-    // Returns how many fragments lie on the wrong strand alone, how many others are lone reads, and how many are foreign.
+    // Returns how many fragments lie on the wrong strand alone, and how many others are lone reads.
     nb::tuple weigh(nb::handle model_owner, nb::handle owner) {
         const Model model = model_from(model_owner);
         const Placed placed = placed_from(owner);
         const auto fragments = fragments_of(owner);
         const i64 placement_count = view<const Placement>(owner.attr("placements")).size;
-        i64 wrong_strand = 0, lone = 0, foreign = 0;
+        i64 wrong_strand = 0, lone = 0;
         {
             nb::gil_scoped_release unlocked;
-            std::vector<u32> entries(placement_count + 2 * fragments.size);
+            std::vector<u32> entries(placement_count + fragments.size);
             std::vector<u64> scratch;
             std::vector<Row> rows;
             rows.reserve(fragments.size);
@@ -109,7 +109,7 @@ public:
                     if (fragment.outcome != ASSIGNED) continue;
                     if (scratch.size() < fragment.placement_count) scratch.resize(fragment.placement_count);
                     const u32 size = weigh_fragment(model, placed, fragment, scratch.data(), next);
-                    if (!size) ++(is_foreign(model, placed, fragment) ? foreign : wrong_strand);
+                    wrong_strand += !size;
                     if (!size) continue;
                     lone += bool(placed.placements[fragment.first_placement].flags & LONE);
                     rows.push_back({next, size, hash_of(next, size), 1});
@@ -118,7 +118,7 @@ public:
             });
             merge(rows);
         }
-        return nb::make_tuple(wrong_strand, lone, foreign);
+        return nb::make_tuple(wrong_strand, lone);
     }
 
     // Takes rows that another device has weighed, as a CSR matrix with a count for each row.
@@ -135,11 +135,10 @@ public:
         merge(rows);
     }
 
-    // A shard's classes in ascending order, as sizes, entries, counts and noise codes; then how many sites each has,
-    // those sites, and their counts. Rows that differ in their sites alone are one class. The shard is emptied.
+    // A shard's classes in ascending order, as sizes, entries, counts and noise codes. The shard is emptied.
     nb::tuple take(int shard) {
-        std::vector<u32> sizes, entries, site_sizes, sites;
-        std::vector<u64> counts, site_counts;
+        std::vector<u32> sizes, entries;
+        std::vector<u64> counts;
         std::vector<u8> noise;
         {
             nb::gil_scoped_release unlocked;
@@ -149,24 +148,14 @@ public:
                 return std::lexicographical_compare(a.entries, a.entries + a.size, b.entries, b.entries + b.size);
             });
             entries.reserve(set.entry_count());
-            Row last = {};
-            for (Row row : rows) {
-                const u32 end = row.entries[row.size - 1] >> 8;
-                const bool sited = end >= target_count_ && end != NOISE_TARGET;
-                row.size -= sited;
-                if (!sited || !std::equal(row.entries, row.entries + row.size, last.entries, last.entries + last.size)) {
-                    const bool noisy = row.entries[row.size - 1] >> 8 == NOISE_TARGET;
-                    noise.push_back(noisy ? u8(row.entries[row.size - 1]) : NEGLIGIBLE);
-                    sizes.push_back(row.size - noisy), counts.push_back(0), site_sizes.push_back(0);
-                    entries.insert(entries.end(), row.entries, row.entries + row.size - noisy);
-                }
-                counts.back() += row.count, last = row;
-                if (sited && end > target_count_)
-                    ++site_sizes.back(), sites.push_back(u32(end - target_count_)), site_counts.push_back(row.count);
+            for (const Row& row : rows) {
+                const bool noisy = row.entries[row.size - 1] >> 8 == NOISE_TARGET;
+                noise.push_back(noisy ? u8(row.entries[row.size - 1]) : NEGLIGIBLE);
+                sizes.push_back(row.size - noisy), counts.push_back(row.count);
+                entries.insert(entries.end(), row.entries, row.entries + row.size - noisy);
             }
         }
-        return nb::make_tuple(give(std::move(sizes)), give(std::move(entries)), give(std::move(counts)), give(std::move(noise)),
-                              give(std::move(site_sizes)), give(std::move(sites)), give(std::move(site_counts)));
+        return nb::make_tuple(give(std::move(sizes)), give(std::move(entries)), give(std::move(counts)), give(std::move(noise)));
     }
 
 private:

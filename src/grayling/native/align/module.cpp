@@ -11,7 +11,7 @@ NB_MODULE(_align, module) {
     grayling::bind_splicing(module);
     grayling::bind_bias(module);
     grayling::bind_classes(module);
-    grayling::bind_lumps(module);
+    grayling::bind_contrasts(module);
     grayling::bind_sketch(module);
     grayling::bind_lost(module);
     grayling::bind_sharing(module);

@@ -17,7 +17,7 @@ _BATCH = 2048
 _LEARNING_RATE = 6e-3
 _TAIL = 0.025
 _OUTLYING = 1e-4  # the share of an input's values that lies beyond each end of its range
-_BLUR = 0.3  # standard deviations of noise on a profile's laws, by which the network could otherwise know it
+_BLUR = 0.7  # standard deviations of noise on a profile's laws, by which the network could otherwise know it
 _ABSENT_WEIGHT = 0.3
 _ABSENT_ROOT = -0.3  # so that a lower limit of zero is exactly zero
 
@@ -40,7 +40,10 @@ def fit(
     limits = np.quantile(some, [_OUTLYING, 1 - _OUTLYING], axis=0).astype(np.float32)
     means, deviations = some.mean(axis=0, dtype=np.float64), np.maximum(some.std(axis=0, dtype=np.float64), 0.01)
     matrix = torch.from_numpy((matrix.clip(*limits) - means.astype(np.float32)) / deviations.astype(np.float32))
-    columns = [[each.inputs.counts, each.inputs.scales, each.expected, each.given] for each in examples]
+    columns = [
+        [each.inputs.counts, each.inputs.scales, each.inputs.plain_reach, each.inputs.say, each.expected, each.given]
+        for each in examples
+    ]
     labels = torch.from_numpy(np.concatenate(columns, axis=1).T.astype(np.float32, order="C"))
     # Half of a library is plainly silent, and teaches little. Chances that depend on the inputs alone bias nothing.
     chances = np.cumsum(np.concatenate([np.minimum(each.inputs.scales**4, 1.5) for each in examples]))
@@ -71,8 +74,10 @@ def fit(
     return weights | {"range": limits}
 
 
-def _loss(outputs: Tensor, counts: Tensor, scales: Tensor, expected: Tensor, given: Tensor) -> Tensor:
-    reach = scales[:, None] * outputs[:, :2].clamp(max=MOST_LOG_REACH).exp()
+def _loss(
+    outputs: Tensor, counts: Tensor, scales: Tensor, plain: Tensor, say: Tensor, expected: Tensor, given: Tensor
+) -> Tensor:
+    reach = torch.lerp(plain[:, None], scales[:, None] * outputs[:, :2].clamp(max=MOST_LOG_REACH).exp(), say[:, None])
     low, high, root, absent = counts.sqrt() - reach[:, 0], counts.sqrt() + reach[:, 1], expected.sqrt(), expected == 0
     under, over = torch.where(absent, _ABSENT_ROOT, root) - low, high - root
     # The upper limit is that of a prior with fewer absent transcripts. It has to hold for those that are present.

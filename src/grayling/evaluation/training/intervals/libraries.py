@@ -18,6 +18,7 @@ from grayling.options import AlignOptions
 from grayling.reference.genome import cut_transcript, reverse_complement
 from grayling.reference.records import Reference, Transcript
 from grayling.simulate import Protocol
+from grayling.simulate.library import expected_counts
 
 _DEPTHS = (3, 500)  # fragments for each transcript: 0.3 M to 50 M for a mammal's 100,000
 _GENES = (250, 1200)
@@ -32,7 +33,7 @@ _FLANK = 80
 class Labeled:
     evidence: Evidence
     # For each transcript:
-    expected: Floats  # its molecules times its effective length, on the scale of the library
+    expected: Floats  # the fragments that it gives on average
     given: Floats  # the fragments that it gave
 
 
@@ -56,11 +57,10 @@ def simulate_labeled(seed: int, number: int) -> Labeled:
         options = replace(options, fragment_mean=protocol.fragment_mean, fragment_sd=protocol.fragment_sd)
     if protocol.three_prime_bias == _TAG_BREAKS:
         options = replace(options, length_correction=random.random() < 0.5)
-    evidence, given = sequence(sources, levels, protocol, int(random.integers(2**31)), reference, options)
-    expected = shares * evidence.targets.effective_lengths[: len(shares)]
-    # In a reference this small, the luck of the few highest would otherwise move all the others.
-    weights = 1 / (1 + expected / np.quantile(expected[expected > 0], 0.95))
-    return Labeled(evidence, expected * (weights @ given) / (weights @ expected), given)
+    drawn = int(random.integers(2**31))
+    evidence, given = sequence(sources, levels, protocol, drawn, reference, options)
+    expected = expected_counts(sources, levels, protocol, drawn, given)
+    return Labeled(evidence, expected[: len(shares)], given[: len(shares)].astype(np.float64))
 
 
 def _estimated(reference: Reference, shares: Floats, fragments: int, random: np.random.Generator) -> Floats:
