@@ -39,6 +39,7 @@ include: "rules/align.smk"
 include: "rules/estimate.smk"
 include: "rules/compare.smk"
 include: "rules/collect.smk"
+include: "rules/differences.smk"
 include: "rules/report.smk"
 include: "rules/train.smk"
 include: "rules/paper.smk"
@@ -49,6 +50,7 @@ rule all:
     default_target: True
     input:
         rules.collect.output,
+        rules.differences.output if plan.config.contrasts else [],
         rules.report.output,
         for_each(rules.estimate.output, sample=plan.samples),
         for_each(rules.align.output, sample=plan.with_reads),

@@ -20,6 +20,7 @@ nav:
       - tutorial/airway.md
   - How-to:
       - how-to/study.md
+      - how-to/differences.md
       - how-to/warnings.md
       - how-to/downstream.md
       - how-to/switching.md
@@ -50,6 +51,7 @@ nav:
       - how-it-works/splicing.md
       - how-it-works/estimation.md
       - how-it-works/intervals.md
+      - how-it-works/differences.md
       - how-it-works/neural.md
       - how-it-works/accuracy.md
       - how-it-works/performance.md

@@ -1,6 +1,6 @@
 """Make a set, which is a reference, read pairs and their true counts; or an input that stresses time and memory.
 
-The sets `clean`, `hard` and `mouse` are unstranded 2 x 75 from RSEM's simulator. The other three are reverse-stranded
+The sets `clean`, `hard` and `mouse` are unstranded 2 x 75 from RSEM's simulator. The other four are reverse-stranded
 2 x 100; `total` and `degraded` have lumpy coverage, and follow no quantifier's model. They need the data folder. The
 last four commands take any genome and its GTF.
 """
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from script import new_parser, positive, run, seed
-from sets import large, rough, rsem, stress
+from sets import groups, large, rough, rsem, stress
 from sets.data import MOUSE_ARCHIVE, read_human, read_mouse, read_profile
 from sets.folder import write_sequences
 from sets.sequencer import read_qualities
@@ -25,6 +25,7 @@ SETS = {
     "mouse": "the whole mouse transcriptome; even coverage, no variants",
     "total": "human, rRNA-depleted: 45% unspliced RNA with piles of reads in its introns, and 3% genomic DNA",
     "degraded": "human, poly-A selected from broken RNA: coverage falls away from the 3' end; 8% unspliced RNA",
+    "study": "12 human samples with known differences: controls, treated ones, and treated ones of a worse batch",
     "large": "a model of a whole human genome, for time and memory: 3 Gb, 385,000 transcripts, and 30% intronic pairs",
 }
 STRESS_INPUTS = {
@@ -34,6 +35,7 @@ STRESS_INPUTS = {
     stress.reads: ["genome", "gtf"],
 }
 PAIRS = dict.fromkeys(["clean", "hard", "total", "degraded"], 1_500_000) | dict.fromkeys(["mouse", "large"], 10_000_000)
+PAIRS["study"] = 400_000
 
 
 def write_set(folder: Path, arguments: argparse.Namespace) -> None:
@@ -46,8 +48,11 @@ def write_set(folder: Path, arguments: argparse.Namespace) -> None:
         transcripts = human.transcripts()
     tpm = read_profile(profile, [each.name for each in transcripts])
 
-    if kind in rough.LIBRARIES:
-        qualities = read_qualities(data / "mouse/GLDS-104_FLT1_R2.fastq.gz")
+    real_reads = data / "mouse/GLDS-104_FLT1_R2.fastq.gz"
+    if kind == "study":
+        groups.write_study(folder, human, tpm, read_qualities(real_reads), arguments.isoform_sd, pairs, arguments.seed)
+    elif kind in rough.LIBRARIES:
+        qualities = read_qualities(real_reads)
         rough.write_set(folder, human, tpm, qualities, rough.LIBRARIES[kind], arguments.decay, pairs, arguments.seed)
     elif kind == "large":
         large.write_set(folder, human, tpm, arguments.copies, pairs, arguments.seed)
@@ -72,10 +77,11 @@ def make_set(arguments: argparse.Namespace) -> None:
 def set_options() -> argparse.ArgumentParser:
     parser = new_parser(None, data=True)
     parser.add_argument("folder", type=Path, help="a new folder for the set")
-    parser.add_argument("--pairs", type=positive, help="default: 1.5 million, or 10 million for mouse and large")
+    parser.add_argument("--pairs", type=positive, help="default: 1.5 million; 10 for mouse and large, 0.4 in a study")
     parser.add_argument("--seed", type=seed, default=1)
     parser.add_argument("--profile", type=Path, help="a table of transcript and tpm, in place of the data folder's")
     parser.add_argument("--decay", type=positive, default=1200, help="for degraded: mean bases between two breaks")
+    parser.add_argument("--isoform-sd", type=float, default=0.1, help="for study: how isoforms vary between samples")
     parser.add_argument("--copies", type=positive, default=large.COPIES, help="for large: its size, in 133 Mb")
     parser.add_argument("--mouse-archive", type=Path, default=MOUSE_ARCHIVE, help="default: that of Debian's rsem")
     return parser

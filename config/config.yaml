@@ -20,6 +20,12 @@ reference:
   # A folder from `grayling index`, in place of all the files above. It is only read, so projects can share it.
   # index:
 
+# The groups to compare, each as COLUMN:LEVEL:REFERENCE of the sheet, such as group:treated:control.
+# contrasts:
+
+# Columns of the sheet that the contrasts allow for, such as donor or batch.
+# block:
+
 # With gpu, the align and estimate rules request a GPU and use the GPU environment. Values: cpu, gpu.
 # device: cpu
 

@@ -92,7 +92,7 @@ def _default(field: dict[str, Any]) -> str:
 
 def _values(field: dict[str, Any]) -> str:
     forms = [form for form in field.get("anyOf", [field]) if form.get("type", "null") != "null"]
-    return " or ".join(_form(form) for form in forms)
+    return field.get("format") or " or ".join(_form(form) for form in forms)
 
 
 def _form(form: dict[str, Any]) -> str:

@@ -6,4 +6,4 @@ dependencies:
   - cxx-compiler
   - pip>=23.1
   - pip:
-      - grayling
+      - grayling[differences]

@@ -5,6 +5,7 @@ rule report:
         genes=for_each(rules.estimate.output.genes, sample=plan.samples),
         sketches=for_each(rules.align.output.sketch, sample=plan.sketched),
         comparisons=for_each(rules.compare.output.comparison, sample=plan.study.compared),
+        differences=rules.differences.output.folder if plan.config.contrasts else [],
         sheet=plan.file(plan.config.samples),
         marker=plan.marker(),
     output:
@@ -21,9 +22,11 @@ rule report:
         folders=lambda wildcards, input: [Path(abundance).parent for abundance in input.abundances],
         comparisons=lambda wildcards, input: [f"--comparison={path}" for path in input.comparisons],
         sketches=lambda wildcards, input: [f"--sketches={Path(path).parent}" for path in input.sketches[:1]],
+        differences=lambda wildcards, input: arguments.file_flags({"differences": input.differences}),
         contents=plan.contents(plan.config.samples),
         results=subpath(output.table, parent=True),
         labels=lambda wildcards: arguments.report_labels(plan.config),
     shell:
-        "grayling report {params.folders:q} {params.comparisons:q} {params.sketches:q} --samples {input.sheet:q}"
-        " {params.labels:q} --results {params.results:q} --table {output.table:q} --output {output.page:q} 2> {log:q}"
+        "grayling report {params.folders:q} {params.comparisons:q} {params.sketches:q} {params.differences:q}"
+        " --samples {input.sheet:q} {params.labels:q} --results {params.results:q} --table {output.table:q}"
+        " --output {output.page:q} 2> {log:q}"

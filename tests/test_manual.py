@@ -62,13 +62,19 @@ def test_the_tutorial_as_written_gives_a_table_of_differential_genes(tmp_path, s
     for name in fetched:
         (tmp_path / "data" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "data" / name).symlink_to(shared_data / name)
-    (tmp_path / "test.R").write_text(re.search(r"```r\n(.*?)```", steps, re.DOTALL)[1])
     blocks = [block for block in re.findall(r"```sh\n(.*?)```", steps, re.DOTALL) if not block.startswith("snakemake")]
     said = run("bash", "-ec", "".join(blocks), cwd=tmp_path).stdout
 
     quoted = [*re.findall(r"```text\n(.*?)\n```", steps, re.DOTALL), *re.findall(r"`(Indexed .*?)`", steps)]
     assert len(quoted) == 3
     assert [text for text in quoted if text not in said] == []
+    assert re.findall(r"5%, (\d+) of \d+ genes differ", said)[0] == "0"
+    with (tmp_path / "made-up/results/differences/group_treated_vs_control/genes.tsv").open() as file:
+        assert 10 <= sum(float(row["fdr"] or 1) < 0.05 for row in csv.DictReader(file, delimiter="\t")) <= 45
+    assert "The test includes SRR1039512" in (tmp_path / "results/report.html").read_text()
+
+    in_r = (CHECKOUT / "docs/how-to/downstream.md").read_text("utf-8").partition("## DESeq2")[2]
+    run("Rscript", "-e", re.search(r"```r\n(.*?)```", in_r, re.DOTALL)[1], cwd=tmp_path)
     with (tmp_path / "differential.csv").open() as file:
         rows = list(csv.DictReader(file))
     assert len(rows) == 336

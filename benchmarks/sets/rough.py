@@ -59,9 +59,9 @@ def write_set(
     spans = list(pairwise(accumulate(map(len, human.genome.values()), initial=0)))
     offsets = {name: start for name, (start, _) in zip(human.genome, spans, strict=True)}
 
-    mature = [_molecule(isoform, offsets[isoform.chromosome], tpm[isoform.name]) for isoform in human.isoforms]
-    genes = _spliced_genes(human.isoforms, mature)
-    nascent = [molecule for gene in genes for molecule in _nascent(gene, random)]
+    mature = [molecule_of(isoform, offsets[isoform.chromosome], tpm[isoform.name]) for isoform in human.isoforms]
+    genes = spliced_genes(human.isoforms, mature)
+    nascent = [molecule for gene in genes for molecule in nascent_of(gene, random)]
     piles = _piles(genes, random)
     dna = [Molecule([span], reverse, 1) for reverse in (False, True) for span in spans]
     coverage = Coverage(genome, unbroken, random)
@@ -96,11 +96,11 @@ def _partial(isoforms: list[Isoform], seed: int, random: np.random.Generator) ->
     return [isoform for number, isoform in enumerate(isoforms) if safe[isoform.gene] == number or not withheld[number]]
 
 
-def _molecule(isoform: Isoform, offset: int, level: float) -> Molecule:
+def molecule_of(isoform: Isoform, offset: int, level: float) -> Molecule:
     return Molecule([(offset + start, offset + end) for start, end in isoform.exons()], isoform.reverse, level)
 
 
-def _spliced_genes(isoforms: list[Isoform], mature: list[Molecule]) -> list[Molecule]:
+def spliced_genes(isoforms: list[Isoform], mature: list[Molecule]) -> list[Molecule]:
     """Of each gene's expressed isoforms with introns, the major one, at the level of them all."""
     genes: dict[tuple[str, str], list[Molecule]] = defaultdict(list)
     for isoform, molecule in zip(isoforms, mature, strict=True):
@@ -112,7 +112,7 @@ def _spliced_genes(isoforms: list[Isoform], mature: list[Molecule]) -> list[Mole
     ]
 
 
-def _nascent(gene: Molecule, random: np.random.Generator) -> list[Molecule]:
+def nascent_of(gene: Molecule, random: np.random.Generator) -> list[Molecule]:
     """The whole span, and each intron again with its flanks, at a level of its own."""
     level = _NASCENT_LEVEL * (gene.level * random.lognormal(0, 1))
     molecules = [Molecule([(gene.blocks[0][0], gene.blocks[-1][1])], gene.reverse, level)]

@@ -6,10 +6,18 @@ from typing import TYPE_CHECKING
 from grayling.errors import GraylingError
 
 __version__ = "0.2.0"
-__all__ = ["GraylingError", "build_index", "load_genes", "load_matrix", "load_transcripts", "quantify"]
+__all__ = [
+    "GraylingError",
+    "build_index",
+    "find_differences",
+    "load_genes",
+    "load_matrix",
+    "load_transcripts",
+    "quantify",
+]
 
 if TYPE_CHECKING:
-    from grayling.api import build_index, load_genes, load_matrix, load_transcripts, quantify
+    from grayling.api import build_index, find_differences, load_genes, load_matrix, load_transcripts, quantify
 else:
     # Loaded on first use, so that the command starts quickly and a Snakefile can plan a run without native code.
     def __getattr__(name: str) -> object:

@@ -11,7 +11,7 @@ from typing import ParamSpec, TypeVar, get_args
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from grayling import pipeline
+from grayling import joint_study, pipeline
 from grayling.data.matrices import Feature, Measure
 from grayling.errors import GraylingError
 from grayling.options import (
@@ -78,6 +78,16 @@ class _Quantify(_Call, GenomeOptions, SketchOptions, EstimateOptions, AlignOptio
     device: Device = option("auto", "Where to compute.")
 
 
+@dataclass(frozen=True)
+class _FindDifferences(_Call):
+    folders: Sequence[AnyPath]
+    _: KW_ONLY
+    samples: AnyPath
+    contrast: str | Sequence[str]
+    block: str | Sequence[str] | None = None
+    device: Device = option("auto", "Where to compute.")
+
+
 @_takes(_BuildIndex)
 def build_index(call: _BuildIndex) -> Path:
     """Do what `grayling index` does, and return the index's folder."""
@@ -101,6 +111,16 @@ def quantify(call: _Quantify) -> pa.Table:
     run = pipeline.Run(call.threads or available_cores(), call.device, _warn)
     pipeline.quantify(alignment, EstimateOptions.of(vars(call)), Path(call.output), run)
     return load_transcripts(call.output)
+
+
+@_takes(_FindDifferences)
+def find_differences(call: _FindDifferences) -> dict[str, dict[str, pa.Table]]:
+    """Do what `grayling differences` does. By the name of each contrast's folder, return its tables by theirs."""
+    contrasts, blocks = ([each] if isinstance(each, str) else each or [] for each in (call.contrast, call.block))
+    run = pipeline.Run(call.threads or available_cores(), call.device, _warn)
+    folders, sheet = paths_in(call.folders), Path(call.samples)
+    found = joint_study.find_differences(folders, sheet, contrasts, blocks, Path(call.output), run)
+    return {name: {str(unit): table for unit, table in each.tables.items()} for name, each in found.items()}
 
 
 def load_transcripts(folder: AnyPath) -> pa.Table:

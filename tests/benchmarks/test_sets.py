@@ -128,3 +128,13 @@ def test_hard_is_the_set_behind_the_manual(script, shared_data, tmp_path):
     truth = read_truth(tmp_path / "set/truth.tsv")
     assert truth == {name: named[name] for name in truth}
     assert hashlib.sha256(fastq.encode()).hexdigest() == HARD_DIGEST
+
+
+@pytest.mark.slow
+def test_the_study_is_made_and_scored_from_end_to_end(script, data, tmp_path):
+    script("make_set.py", "study", "set", "--data", data, "--pairs", 2000)
+    rows = [line.split("\t") for line in script("differences.py", "set", "--peers").stdout.splitlines()]
+    assert [row[1:3] for row in rows[1:]] == [
+        [way, group] for way in ("grayling", "together") for group in ("treated", "batch")
+    ]
+    assert len(list(tmp_path.glob("set/*/reads_2.fq.gz"))) == 12

@@ -23,6 +23,7 @@ KEPT += ["sample/abundance.parquet", "sample/genes.parquet", "sample/quant.sf"]
 KEPT += ["private/sample.parquet", "sample/explain.parquet"]
 KEPT += ["records/sample/inputs.json", "provenance.json"]
 KEPT += ["matrices/gene_counts.parquet", "matrices/samples.parquet"]
+KEPT += [f"differences/group_x_vs_y/{unit}.parquet" for unit in ("genes", "transcripts", "usage")]
 COMMANDS = [
     "index transcripts.fa --tx2gene tx2gene.tsv -o index",
     "align -i index -1 reads.fa --interleaved --evidence pseudo --device cpu -o evidence.parquet"
@@ -30,6 +31,7 @@ COMMANDS = [
     "estimate evidence.parquet --estimator em --device cpu -o sample",
     "compare evidence.parquet --write-counts compared.parquet --device cpu -o comparison.parquet",
     "collect sample --inputs records --provenance provenance.json -o matrices",
+    "differences a b c d --samples sheet.csv --contrast group:x:y -o differences",
 ]
 
 
@@ -49,6 +51,9 @@ def main():
     release = Path(__file__).with_name(__version__)
     with tempfile.TemporaryDirectory() as scratch:
         write_inputs(Path(scratch))
+        Path(scratch, "sheet.csv").write_text("sample,group\na,x\nb,x\nc,y\nd,y\n")
+        for name in "abcd":
+            Path(scratch, name).symlink_to(".")
         for command in COMMANDS:
             subprocess.run([sys.executable, "-m", "grayling", *command.split()], cwd=scratch, check=True)
         for name in KEPT:

@@ -24,6 +24,7 @@ EVERY_OUTPUT = [
     "quant -i index -1 simulate/sample1_1.fq.gz --bootstraps 1 --keep-evidence --device cpu -o quant",
     "compare quant/evidence.parquet --device cpu -o compare/comparison.parquet --write-counts compare/counts.parquet",
     "collect quant -o collect",
+    "differences ../a ../b ../c ../d --samples ../sheet.csv --contrast group:x:y -o differences",
     "export quant --format rsem -o export",
     "export quant --format kallisto -o export",
     "init init",
@@ -96,11 +97,15 @@ def nextflow():
 
 
 def files(folder):
+    (folder / "sheet.csv").write_text("sample,group\na,x\nb,x\nc,y\nd,y\n")
+    for name in "abcd":
+        (folder / name).symlink_to("outputs/quant")
+    (folder := folder / "outputs").mkdir()
     for command in EVERY_OUTPUT:
         subprocess.run([sys.executable, "-m", "grayling", *command.split()], cwd=folder, check=True)
     for path in filter(Path.is_file, folder.rglob("*")):
         yield (line := f"file {path.relative_to(folder)}")
-        if path.suffix == ".parquet" and path.parent.name != "collect":
+        if path.suffix == ".parquet" and path.parent.name not in ("collect", "differences"):
             yield from (f"{line} {column}" for column in pq.read_schema(path).names)
         if path.name == "meta_info.json":
             content = json.loads(path.read_text())

@@ -14,6 +14,7 @@ from grayling.evaluation.paper import tables
 from grayling.store import (
     abundance,
     comparison,
+    differences,
     evidence,
     explanation,
     index,
@@ -149,6 +150,30 @@ def test_the_sketch_and_the_explanation_of_each_release_that_has_them():
     for sample in samples:
         sharing, _ = explanation.read_explanation(sample / "explain.parquet")
         assert (sharing.transcripts["fitting"].tolist(), sharing.genes["fitting"].tolist()) == ([190, 100], [200])
+
+
+def test_every_version_of_the_tables_of_differences():
+    folders = list(Path(__file__).parent.glob("*/differences"))
+    stated = {
+        json.loads(pq.read_schema(path).metadata[b"grayling"])["version"]
+        for folder in folders
+        for path in folder.glob("*/*.parquet")
+    }
+    assert stated == set(range(1, differences.VERSION + 1))
+    for (found,) in (differences.read_differences(folder).values() for folder in folders):
+        assert found.account.samples == {"c": "y", "d": "y", "a": "x", "b": "x"}
+        assert found.tables["genes"]["mean_x"].to_pylist() == pytest.approx([200])
+        assert found.tables["transcripts"]["mean_y"].to_pylist() == pytest.approx(COUNTS, abs=0.5)
+
+
+@each_release
+def test_stored_evidence_can_be_tested_for_differences(release, tmp_path):
+    (tmp_path / "sheet.csv").write_text("sample,group\na,x\nb,x\nc,y\nd,y\n")
+    for name in "abcd":
+        (tmp_path / name).symlink_to(release)
+    folders, sheet = [tmp_path / name for name in "abcd"], tmp_path / "sheet.csv"
+    found = grayling.find_differences(folders, samples=sheet, contrast="group:x:y", output=tmp_path / "out")
+    assert found["group_x_vs_y"]["transcripts"]["mean_x"].to_pylist() == pytest.approx(COUNTS, abs=0.5)
 
 
 def test_the_record_of_inputs_of_each_release_that_has_one(tmp_path):

@@ -121,3 +121,23 @@ def test_init_writes_nothing_from_an_empty_folder(tmp_path, flag, message):
     result = run("grayling", "init", "study", flag, "empty", cwd=tmp_path, check=False)
     assert (result.returncode, message in result.stdout, "Traceback" in result.stdout) == (1, True, False)
     assert not (tmp_path / "study").exists()
+
+
+def test_init_adds_new_files_to_a_sheet_and_keeps_what_the_user_wrote(tmp_path):
+    def lane(name, number):
+        return {f"{name}_S1_L00{number}_R{mate}_001.fq": f"{name}{number}" for mate in "12"}
+
+    write(tmp_path / "reads", lane("a", 1) | {"c.fq": "c"})
+    run("grayling", "init", "--reads", "reads", cwd=tmp_path)
+    sheet, config = tmp_path / "config/samples.csv", (tmp_path / "config/config.yaml").read_text()
+    first, second = (f"reads/{name}" for name in lane("a", 1))
+    edited = f"Our study\nGroup;Sample;fastq_2;fastq_1\nx, y;liver;{second};{first}\nz;c;;elsewhere/c.fq\n"
+    sheet.write_text(edited)
+    write(tmp_path / "reads", lane("a", 2) | {"b.fq": "b"})
+    said = run("grayling", "init", "--reads", "reads", cwd=tmp_path).stdout
+    first, second = (tmp_path / "reads" / name for name in lane("a", 2))
+    expected = f"{edited}x, y;liver;{second};{first}\n;b;;{tmp_path}/reads/b.fq\n"
+    assert (sheet.read_text(), (tmp_path / "config/config.yaml").read_text()) == (expected, config)
+    assert "c.fq: it may or may not be a lane of c" in said
+    assert "nothing to add" in run("grayling", "init", "--reads", "reads", cwd=tmp_path).stdout
+    assert sheet.read_text() == expected

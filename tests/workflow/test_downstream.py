@@ -11,7 +11,9 @@ from workflow_runs import CHECKOUT, read_tsv, require, run
 pytestmark = pytest.mark.slow
 
 SAMPLES = ["sample1", "sample2", "sample3"]
-EXAMPLES = re.findall(r"```r\n(.*?)```", (CHECKOUT / "docs/how-to/downstream.md").read_text("utf-8"), re.DOTALL)
+PAGE = (CHECKOUT / "docs/how-to/downstream.md").read_text("utf-8")
+# DESeq2's needs the tutorial's study, whose test runs it.
+EXAMPLES = [each for each in re.findall(r"```r\n(.*?)```", PAGE, re.DOTALL) if "DESeq(" not in each]
 R_PREAMBLE = """
 samples <- c("sample1", "sample2", "sample3")
 results <- commandArgs(TRUE)[1]

@@ -18,7 +18,7 @@ from grayling.store.index import open_index
 from grayling.store.upgrade import holds_sketch
 
 NEXTFLOW = CHECKOUT / "workflow" / "nextflow"
-MODULES = ["index", "quant", "collect", "report"]
+MODULES = ["index", "quant", "collect", "differences", "report"]
 SAMPLES = ["two lanes (b)", "single", "001"]
 OUTPUTS = ["genome_bam", "junctions", "coverage", "write_unassigned"]
 
@@ -130,6 +130,20 @@ def test_a_prebuilt_index_a_bam_and_further_options(study, tmp_path):
 
 
 @pytest.mark.slow
+def test_a_contrast_is_checked_first_and_then_tested_on_the_evidence_that_is_kept(study):
+    sheet = (study / "samples.csv").read_text() + "new,Ann's reads/sample1_2.fq.gz,,auto,a\n"
+    (study / "more.csv").write_text(sheet)
+    arguments = "-params-file", "params.json", "--samples", "more.csv", "--outdir", "tested", "-resume", "--contrasts"
+    assert "has no level" in nextflow(study, *arguments, "treatment:b:Ann's", check=False).stdout
+    nextflow(study, *arguments, "treatment:b:a")
+    design = "--samples", "more.csv", "--contrast", "treatment:b:a"
+    run("grayling", "differences", *(study / "tested/quant").iterdir(), *design, "-o", "direct", cwd=study)
+    table = "treatment_b_vs_a/genes.tsv"
+    assert (study / "tested/differences" / table).read_bytes() == (study / "direct" / table).read_bytes()
+    assert "treatment: b against a" in (study / "tested/report.html").read_text()
+
+
+@pytest.mark.slow
 def test_stubs_write_every_declared_output(tmp_path, small_data):
     nextflow(tmp_path, *write_inputs(tmp_path, small_data), "-stub")
     assert tasks(tmp_path, "COMPLETED").total() == 7
@@ -184,6 +198,5 @@ def test_meta_yml_has_what_nf_cores_schemas_require(path):
     assert tool.keys() & {"homepage", "documentation", "tool_dev_url", "doi"}
     channels = [*meta["input"], *(channel for each in meta["output"].values() for channel in each)]
     elements = [about for channel in channels for element in channel for about in element.values()]
-    assert all(
-        about["description"] and about["type"] in {"map", "file", "directory", "string", "eval"} for about in elements
-    )
+    kinds = {"map", "file", "directory", "string", "list", "eval"}
+    assert all(about["description"] and about["type"] in kinds for about in elements)

@@ -72,6 +72,14 @@ device: auto
     assert [line[: len(start)] for line, start in zip(sorted(found), starts, strict=True)] == starts
 
 
+def test_a_contrast_that_the_sheet_cannot_answer_is_a_mistake_before_any_job(load):
+    Path("sheets/samples.csv").write_text("sample,fastq_1,g,day\na,a.fq,x,1\nb,b.fq,x,1\nc,c.fq,y,2\nd,a.fq,y,2\n")
+    assert arguments.design(load(MINIMAL + "contrasts: g:y:x").config) == ["--contrast=g:y:x"]
+    first, second = mistakes(load, MINIMAL + "contrasts: [g:y:x, g:z:x]\nblock: day")
+    assert ("contrasts: g:y:x: the block day is confounded" in first, "has no level 'z'" in second) == (True, True)
+    assert mistakes(load, MINIMAL + "block: day") == ["block: would not be used, since there are no `contrasts`"]
+
+
 def test_a_tilde_is_home_and_a_mistyped_one_is_a_missing_file(load, monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
     Path("sheets/samples.csv").write_text("sample,fastq_1\na,~/a.fq\n")

@@ -1,25 +1,28 @@
 // A whole study, from the sample sheet that the Snakemake workflow takes. The parameters are in nextflow.config.
 
-include { GRAYLING_COLLECT  } from './modules/grayling/collect/main'
-include { GRAYLING_QUANT    } from './modules/grayling/quant/main'
-include { GRAYLING_REPORT   } from './modules/grayling/report/main'
-include { QUANTIFY_GRAYLING } from './subworkflows/quantify_grayling/main'
+include { GRAYLING_COLLECT     } from './modules/grayling/collect/main'
+include { GRAYLING_DIFFERENCES } from './modules/grayling/differences/main'
+include { GRAYLING_QUANT       } from './modules/grayling/quant/main'
+include { GRAYLING_REPORT      } from './modules/grayling/report/main'
+include { QUANTIFY_GRAYLING    } from './subworkflows/quantify_grayling/main'
 
 process GRAYLING_SHEET {
     label 'process_single'
 
-    conda "${projectDir}/modules/grayling/index/environment.yml"
+    conda "${projectDir}/modules/grayling/differences/environment.yml"
     container 'localhost/grayling:0.2.0'
 
     input:
     path sheet
+    val design
 
     output:
     stdout
 
     script:
+    def words = design.collect { word -> "'" + word.replace("'", "'\\''") + "'" }
     """
-    grayling sheet ./${sheet}
+    grayling sheet ./${sheet} ${words.join(' ')}
     """
 }
 
@@ -29,6 +32,10 @@ def existing(path) {
 
 def allExisting(paths) {
     return [paths ?: []].flatten().collect { path -> existing(path) }
+}
+
+def texts(given) {
+    return [given ?: []].flatten().collect { each -> each.toString() }
 }
 
 // Nextflow keeps the last value of a parameter that is given twice.
@@ -65,7 +72,10 @@ workflow {
         closeToOthers(file("${params.outdir}/private", glob: false))
     }
     def sheet = existing(params.samples)
-    def samples = GRAYLING_SHEET(sheet).map { text -> new groovy.json.JsonSlurperClassic().parseText(text) }
+    def contrasts = texts(params.contrasts)
+    def blocks = texts(params.block)
+    def design = contrasts.collect { each -> '--contrast=' + each } + blocks.collect { each -> '--block=' + each }
+    def samples = GRAYLING_SHEET(sheet, design).map { text -> new groovy.json.JsonSlurperClassic().parseText(text) }
     def reads = samples.flatMap { all -> all.collect { sample -> readsOf(sample) } }
 
     def quantified = params.index
@@ -79,6 +89,7 @@ workflow {
         .combine(samples.map { all -> [all.collect { sample -> sample.name }] })
         .map { folders, names -> [[id: 'study'], names.collect { name -> folders[name] ?: error("${name} has no results.") }, sheet] }
     GRAYLING_COLLECT(study)
-    def sketches = quantified.sketch.map { _meta, sketch -> sketch }.toSortedList { one, other -> one.name <=> other.name }
-    GRAYLING_REPORT(study.combine(sketches.map { all -> [all] }).map { meta, folders, _sheet, all -> [meta, folders + all, sheet] })
+    def differences = contrasts ? GRAYLING_DIFFERENCES(study, [contrasts, blocks]).results : channel.empty()
+    def further = quantified.sketch.mix(differences).map { _meta, path -> path }.toSortedList { one, other -> one.name <=> other.name }
+    GRAYLING_REPORT(study.combine(further.map { all -> [all] }).map { meta, folders, _sheet, all -> [meta, folders + all, sheet] })
 }

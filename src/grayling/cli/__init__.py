@@ -30,6 +30,7 @@ _COMMANDS = [
     "align",
     "estimate",
     "collect",
+    "differences",
     "compare",
     "report",
     "explain",

@@ -1,20 +1,19 @@
 """grayling collect"""
 
 import json
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from grayling.cli.shared import INPUT_FILE, INPUT_FOLDER, OUTPUT_FILE, OUTPUT_FOLDER, warn
-from grayling.errors import GraylingError
 from grayling.io.atomic import claiming, claiming_folder, replacing
 from grayling.store.matrices import write_matrices
 from grayling.store.quant_columns import QuantColumns
 from grayling.study.collect import collect
+from grayling.study.folders import by_sample, in_sheet
 from grayling.study.provenance import provenance_of
-from grayling.study.sample_sheet import composed, name_problem, read_sample_sheet
+from grayling.study.sample_sheet import composed, read_further_columns
 
 
 @click.command()
@@ -47,25 +46,7 @@ def command(
 
 
 def describe_folders(folders: Sequence[Path], sheet: Path | None) -> tuple[dict[str, Path], dict[str, dict[str, str]]]:
-    """By sample, its folder and its further columns from the sheet.
-
-    Once every sample of the sheet has a folder, any other is that of a sample since renamed or dropped.
-    """
-    listed = {composed(name): sample for name, sample in read_sample_sheet(sheet).items()} if sheet else {}
-    places: dict[str, Path] = {}
-    strays: dict[str, Path] = {}
-    seen: set[str] = set()
-    for folder in folders:
-        name = os.path.basename(os.path.abspath(folder))  # noqa: PTH100, PTH119 (a link keeps its own name)
-        if problem := name_problem(name):
-            raise GraylingError(f"{folder}: {problem}. Samples are named after their folders.")
-        if composed(name) in seen:
-            raise GraylingError(f"two folders are named {name}, and samples are named after their folders.")
-        seen.add(composed(name))
-        (strays if sheet and composed(name) not in listed else places)[name] = folder
-    for name, folder in strays.items():
-        problem = f"{sheet} has no sample {name}, which is the name of the folder {folder}."
-        if len(places) < len(listed):
-            raise GraylingError(problem)
-        warn([f"{problem} It is left out."])
-    return places, {name: listed[composed(name)].columns if sheet else {} for name in places}
+    """By sample, its folder and its further columns from the sheet."""
+    listed = {composed(name): columns for name, columns in read_further_columns(sheet).items()} if sheet else {}
+    places = in_sheet(by_sample(folders), sheet, listed, warn) if sheet else by_sample(folders)
+    return places, {name: listed[composed(name)] if sheet else {} for name in places}

@@ -14,6 +14,7 @@ from grayling.report.comparison import Runs
 from grayling.report.files import counts_file, result_files
 from grayling.report.page import Context, render_report
 from grayling.store.comparison import read_comparison
+from grayling.store.differences import read_differences
 
 
 @click.command()
@@ -37,6 +38,7 @@ from grayling.store.comparison import read_comparison
     multiple=True,
     help="A comparison.parquet from `compare`, in a folder named after its sample. May be repeated.",
 )
+@click.option("--differences", type=INPUT_FOLDER, help="What `differences` wrote. Each contrast gets a section.")
 def command(
     folders: tuple[Path, ...],
     output: Path,
@@ -48,6 +50,7 @@ def command(
     results: Path | None,
     failed: tuple[tuple[str, str], ...],
     comparisons: tuple[Path, ...],
+    differences: Path | None,
 ) -> None:
     """Write one page that says whether each sample is fine, and shows why. It works offline.
 
@@ -71,10 +74,11 @@ def command(
             title=title,
             reference=reference,
             names=load_names(places[typical.name], typical.unit),
-            files=result_files(list(places.values()), output, table, results),
+            files=result_files(list(places.values()), output, table, results, differences),
             counts_file=counts_file(typical.unit, bool(results)),
             comparisons=runs,
             intervals=intervals,
+            differences=list(read_differences(differences).values()) if differences else (),
         )
         with ExitStack() as finished:
             finished.enter_context(replacing(output)).write_text(render_report(study, context), "utf-8")

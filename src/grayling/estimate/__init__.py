@@ -36,7 +36,7 @@ def estimate(evidence: Evidence, options: EstimateOptions, threads: int = 1, sol
     network = interval_weights.read_interval_weights(Path(options.interval_weights or interval_weights.SHIPPED))
     solution = estimator(solver, Draws.observed(solver))
     targets = evidence.targets.without_background()
-    counts = _counts(evidence, problem, solution.counts[0])
+    counts = reported_counts(evidence, problem, solution.counts[0])
     unconverged = int(np.count_nonzero(~solution.converged))
     if unconverged and (options.estimator != "neural" or options.polish):
         warnings.append(
@@ -81,7 +81,7 @@ def estimate(evidence: Evidence, options: EstimateOptions, threads: int = 1, sol
         groups=groups,
         bounds=bounds[kept],
         intervals=intervals,
-        sparse_counts=_counts(evidence, problem, sparse),
+        sparse_counts=reported_counts(evidence, problem, sparse),
         gene_intervals=gene_intervals,
         taken=taken_by_background(evidence, problem, solution.counts[0], genes),
         bootstraps=replicates,
@@ -93,10 +93,10 @@ def estimate(evidence: Evidence, options: EstimateOptions, threads: int = 1, sol
 def sparse_counts(evidence: Evidence, threads: int) -> Floats:
     """Those of an `Abundance`, without all else that it has."""
     solver = CpuSolver(arrange(evidence, threads), threads)
-    return _counts(evidence, solver.problem, variational(solver, Draws.observed(solver)).counts[0])
+    return reported_counts(evidence, solver.problem, variational(solver, Draws.observed(solver)).counts[0])
 
 
-def _counts(evidence: Evidence, problem: Problem, estimates: Floats) -> Floats:
+def reported_counts(evidence: Evidence, problem: Problem, estimates: Floats) -> Floats:
     return evidence.targets.fold_background(_reported(problem, estimates))
 
 

@@ -30,6 +30,8 @@ class Row(NamedTuple):
 class Table:
     columns: list[str]  # required and optional ones in the caller's spelling, others as typed
     rows: list[Row]
+    separator: str
+    header: list[str]  # the columns, with "" for each that has no name
 
 
 def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
@@ -57,7 +59,7 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
             )
         cells += [""] * (len(names) - len(cells))
         rows.append(Row(line, {name: cell for name, cell in zip(names, cells, strict=False) if name}))
-    return Table(columns, rows)
+    return Table(columns, rows, separator, names)
 
 
 def read_rows(path: Path, bare_lines: Iterator[str]) -> Iterator[tuple[int, list[str]]]:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from statistics import median
 
+from grayling.data.library import Library
 from grayling.qc.findings import Finding, losses
-from grayling.qc.samples import Summary
 
 FEWEST_ASSIGNED = 100
 LEAST_SHARE = 0.1
@@ -23,40 +23,40 @@ _FOREIGN_READS = (
 )
 
 
-def failures(samples: Sequence[Summary]) -> list[Finding | None]:
-    sound = [
-        each for each in samples if each.library.assigned >= FEWEST_ASSIGNED and each.assigned_share >= LEAST_SHARE
-    ]
+def not_quantified(error: str) -> Finding:
+    return Finding("failed", "not quantified", error, *_NO_RESULT)
+
+
+def failures(libraries: Sequence[Library]) -> list[Finding | None]:
+    sound = [each for each in libraries if each.assigned >= FEWEST_ASSIGNED and _share(each) >= LEAST_SHARE]
     depth, share, divergence = (
-        median([*map(measure, sound)] or [0])
-        for measure in (lambda each: each.library.assigned, lambda each: each.assigned_share, _divergence)
+        median([*map(measure, sound)] or [0]) for measure in (lambda each: each.assigned, _share, _divergence)
     )
 
-    def failure(sample: Summary) -> Finding | None:
-        library = sample.library
-        if sample.error:
-            return Finding("failed", "not quantified", sample.error, *_NO_RESULT)
-        if library.fragments >= FEWEST_ASSIGNED and sample.assigned_share < max(
-            LEAST_SHARE, _LEAST_OF_USUAL_SHARE * share
-        ):
+    def failure(library: Library) -> Finding | None:
+        if library.fragments >= FEWEST_ASSIGNED and _share(library) < max(LEAST_SHARE, _LEAST_OF_USUAL_SHARE * share):
             usual = f" The median sample has {share:.0%} assigned." * bool(sound)
-            return Finding("failed", "does not fit the reference", losses(sample) + usual, *_FOREIGN_READS)
+            return Finding("failed", "does not fit the reference", losses(library) + usual, *_FOREIGN_READS)
         if library.assigned < max(FEWEST_ASSIGNED, LEAST_DEPTH * depth):
             seen = (
                 f"{library.assigned:,} fragments were assigned"
                 + f", against {depth:,.0f} in the median sample" * bool(sound)
             )
             return Finding("failed", "nearly empty", f"{seen}.", *_EMPTY)
-        if _divergence(sample) >= divergence + _FOREIGN:
+        if _divergence(library) >= divergence + _FOREIGN:
             seen = (
-                f"Its reads differ from the reference at {_divergence(sample):.0%} of their bases, "
+                f"Its reads differ from the reference at {_divergence(library):.0%} of their bases, "
                 "as another species' do."
             )
             return Finding("failed", "another species", seen, *_FOREIGN_READS)
         return None
 
-    return list(map(failure, samples))
+    return list(map(failure, libraries))
 
 
-def _divergence(sample: Summary) -> float:
-    return sample.library.learned.divergence or 0
+def _share(library: Library) -> float:
+    return library.share_of("assigned")
+
+
+def _divergence(library: Library) -> float:
+    return library.learned.divergence or 0

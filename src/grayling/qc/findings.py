@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from grayling.data.library import Library
 from grayling.qc.samples import Summary
 
 Kind = Literal["failed", "check", "note"]
@@ -65,20 +66,19 @@ def own_findings(sample: Summary) -> Iterator[Finding]:
             yield Finding(kind, topic, warning, meaning, remedy)
     if sample.assigned_share < LEAST_ASSIGNED:
         meaning = "The counts rest on the rest, and are skewed if the loss favors some genes."
-        yield Finding("check", "few assigned", losses(sample), meaning, "See where the lost reads come from.")
+        yield Finding("check", "few assigned", losses(sample.library), meaning, "See where the lost reads come from.")
     for sort, most in MOST_SHARES.items():
         if (share := sample.shares.get(sort) or 0) > most:
             yield Finding("check", f"much {sort}", f"{share:.0%} of the counts are {sort}.", *_SHARES[sort])
 
 
-def losses(sample: Summary) -> str:
+def losses(library: Library) -> str:
     """How much was assigned, in the run's own words if it warned, and what is known of the rest."""
-    library = sample.library
     said = next(filter(_ABOUT_ASSIGNMENT.match, library.warnings), None)
     kinds = {
         name: library.lost.get("kinds", {}).get(kind, 0) / max(library.fragments, 1)
         for kind, name in LOST_KINDS.items()
     }
     known = ", ".join(f"{share:.0%} {name}" for name, share in kinds.items() if share >= _NOTABLE_LOSS)
-    opening = said or f"{sample.assigned_share:.1%} of {library.fragments:,} fragments were assigned."
+    opening = said or f"{library.share_of('assigned'):.1%} of {library.fragments:,} fragments were assigned."
     return opening + f" The library holds at least {known}." * bool(known)

@@ -76,7 +76,7 @@ def outliers(samples: Sequence[Summary]) -> Iterator[tuple[Summary, Finding]]:
             yield samples[row], Finding("check", measure.label, seen, measure.meaning, measure.remedy)
     shares = np.array([sample.assigned_share for sample in samples])
     for row, kind, excuse in _excused(samples, far_out(-shares, 0.2) & (shares >= LEAST_ASSIGNED)):
-        seen = f"{losses(samples[row])} The median sample has {np.median(shares):.0%} assigned.{excuse}"
+        seen = f"{losses(samples[row].library)} The median sample has {np.median(shares):.0%} assigned.{excuse}"
         advice = "It holds something that the others do not. Its counts stand.", "See where the lost reads come from."
         yield samples[row], Finding(kind, "few assigned", seen, *advice)
     yield from _by_detection(samples)

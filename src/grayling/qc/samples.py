@@ -18,10 +18,9 @@ from grayling.store.parquet import read_table
 from grayling.store.sample import library_in
 from grayling.store.upgrade import OLD_SKETCH
 from grayling.store.variants import read_variants
+from grayling.study.sample_sheet import is_missing
 
 Unit = Literal["gene", "transcript"]
-
-_MISSING = ("", "na", "n/a", "nan", "unknown")
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,7 @@ def groups_in(samples: Sequence[Summary], column: str) -> NDArray[np.int64]:
     """A number for each value, whatever its letter case, and -1 where there is none."""
     values, numbers = (sample.columns.get(column, "").strip().casefold() for sample in samples), dict[str, int]()
     return np.array(
-        [-1 if value in _MISSING else numbers.setdefault(value, len(numbers)) for value in values], np.int64
+        [-1 if is_missing(value) else numbers.setdefault(value, len(numbers)) for value in values], np.int64
     )
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 from grayling.io.cells import as_text
 from grayling.qc.donors import Identity, identify
 from grayling.qc.expression_checks import copies, strangers
-from grayling.qc.failures import failures
+from grayling.qc.failures import failures, not_quantified
 from grayling.qc.findings import Finding, own_findings
 from grayling.qc.outliers import outliers
 from grayling.qc.samples import Summary, listed, usual_reference
@@ -90,7 +90,9 @@ class Study:
 
 def judge(given: Sequence[Summary]) -> Study:
     samples = sorted(given, key=lambda sample: natural(sample.name))
-    failed = {sample.name: finding for sample, finding in zip(samples, failures(samples), strict=True) if finding}
+    judged = zip(samples, failures([sample.library for sample in samples]), strict=True)
+    failed = {sample.name: finding for sample, finding in judged if finding}
+    failed |= {sample.name: not_quantified(sample.error) for sample in samples if sample.error}
     working = [sample for sample in samples if sample.name not in failed]
     reference = usual_reference(working or [sample for sample in samples if not sample.error])
     usable = [sample for sample in working if sample.reference == reference and sample.counts.any()]

@@ -23,13 +23,18 @@ _OF_THE_WORKFLOW = {
 _MOST_PLACES = 20
 
 
-def result_files(folders: Sequence[Path], page: Path, table: Path | None, results: Path | None) -> dict[str, str]:
+def result_files(
+    folders: Sequence[Path], page: Path, table: Path | None, results: Path | None, differences: Path | None
+) -> dict[str, str]:
     """What each path holds. `results` is the workflow's folder."""
 
     def near(path: Path) -> str:
         return os.path.relpath(path, page.absolute().parent)
 
     files = {near(table): "each sample's status and findings, for pipelines"} if table else {}
+    files |= (
+        {f"{near(differences)}/": "a folder of tables for each contrast, and the joint counts"} if differences else {}
+    )
     files |= {f"{near(results / name)}/": content for name, content in _OF_THE_WORKFLOW.items() if results}
     files |= {near(results / "provenance.json"): "versions, options and checksums"} if results else {}
     places = list(dict.fromkeys(str(Path(near(folder)).parent / "SAMPLE") for folder in folders))

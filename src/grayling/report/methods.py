@@ -7,8 +7,20 @@ from typing import NamedTuple
 from grayling.qc.samples import Summary, listed
 
 _PAPERS = {
+    "Baldoni et al. 2024": (
+        "Dividing out quantification uncertainty allows efficient assessment of differential transcript expression "
+        "with edgeR. Nucleic Acids Research 52:e13. doi:10.1093/nar/gkad1167"
+    ),
+    "Benjamini and Hochberg 1995": (
+        "Controlling the false discovery rate: a practical and powerful approach to multiple testing. Journal of the "
+        "Royal Statistical Society B 57:289. doi:10.1111/j.2517-6161.1995.tb02031.x"
+    ),
     "Bray et al. 2016": (
         "Near-optimal probabilistic RNA-seq quantification. Nature Biotechnology 34:525. doi:10.1038/nbt.3519"
+    ),
+    "Chen et al. 2025": (
+        "edgeR v4: powerful differential analysis of sequencing data with expanded functionality and improved support "
+        "for small counts and larger datasets. Nucleic Acids Research 53:gkaf018. doi:10.1093/nar/gkaf018"
     ),
     "Hensman et al. 2015": (
         "Fast and accurate approximate inference of transcript expression from RNA-seq data. Bioinformatics "
@@ -76,7 +88,10 @@ def methods(samples: Sequence[Summary], reference: str, has_identity: bool) -> M
             sentences.append(f"Uncertainty was assessed with {each(numbers)} {kind}.")
     if has_identity:
         sentences.append("Samples were screened for swaps and mixtures by their expressed variants (Jun et al. 2012).")
-    paragraph = " ".join(sentences)
+    return cited(" ".join(sentences))
+
+
+def cited(paragraph: str) -> Methods:
     return Methods(paragraph, {key: paper for key, paper in _PAPERS.items() if key in paragraph})
 
 

@@ -12,12 +12,13 @@ import jinja2
 from plotly.offline import get_plotlyjs
 
 from grayling import __version__
+from grayling.data.differences import Differences
 from grayling.qc import similarity
 from grayling.qc.findings import LOST_KINDS
 from grayling.qc.outliers import detected
 from grayling.qc.samples import Summary, listed, sheet_columns
 from grayling.qc.verdict import Study
-from grayling.report import comparison, lookup, plots
+from grayling.report import comparison, differences, lookup, plots
 from grayling.report.methods import methods, settings
 from grayling.report.style import INTERVALS, SOLVERS
 
@@ -37,6 +38,7 @@ class Context:
     # By sample: the rows of comparison.parquet that cover all transcripts, and its rows on the intervals.
     comparisons: Mapping[str, comparison.Runs] = field(default_factory=dict)
     intervals: Mapping[str, comparison.Runs] = field(default_factory=dict)
+    differences: Sequence[Differences] = ()
 
 
 def render_report(study: Study, context: Context) -> str:
@@ -51,6 +53,8 @@ def render_report(study: Study, context: Context) -> str:
     sections["network"] = [
         comparison.convergence(name, context.comparisons[name]) for name in list(races)[:_MOST_COMPARISONS]
     ]
+    contrasts = {f"contrast{at}": differences.section(each, study) for at, each in enumerate(context.differences, 1)}
+    sections |= {name: each.plots for name, each in contrasts.items()}
     genes = lookup.embedded(study.usable, context.names)
     plotly, script = get_plotlyjs().replace("\r\n", "\n"), (folder / "report.js").read_text("utf-8")
 
@@ -70,6 +74,7 @@ def render_report(study: Study, context: Context) -> str:
         figures=_figures(study),
         nearest=study.alike.nearest() if study.alike else {},
         sections=sections,
+        contrasts=contrasts,
         outcomes={name: plots.OUTCOMES[name][1] for name in plots.seen_outcomes(samples)},
         sequences=_sources(samples, "sequences", lambda row: row["bases"]),
         loci=_sources(samples, "loci", lambda row: f"{row['chromosome']}:{row['start']:,}-{row['end']:,}"),

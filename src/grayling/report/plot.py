@@ -27,6 +27,7 @@ class Series:
     x: ArrayLike
     y: ArrayLike  # for curves, a row for each sample
     samples: list[str] = field(default_factory=list)  # of each point, or each curve
+    notes: list[str] | None = None  # what the pointer tells of each point, in place of its value
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,9 @@ class Plot:
                 axes.plot(np.tile(np.r_[x, np.nan], len(y)), np.c_[y, np.full(len(y), np.nan)].ravel(), lw=1, **look)
             else:
                 line = "-" if self.kind == "paths" else ""
-                axes.plot(x, y, ls=line, marker=MARKERS[number % len(MARKERS)], ms=5 if points < 100 else 3, **look)
-            if self.kind == "points" and not self.by_sample and points <= _MOST_BESIDE_POINTS:
+                size = 2 if each.notes else 5 if points < 100 else 3
+                axes.plot(x, y, ls=line, marker=MARKERS[number % len(MARKERS)], ms=size, **look)
+            if self.kind == "points" and not self.by_sample and 0 < points <= _MOST_BESIDE_POINTS:
                 for name, place in zip(each.samples, zip(x, y, strict=True), strict=True):
                     axes.annotate(
                         literal(name, 16), place, (0, 6), textcoords="offset points", ha="center", size=7, c=INK

@@ -25,7 +25,7 @@ function trace(plot, series, number) {
     ? { type: "bar", marker: { color: series.color } }
     : { mode, line: { color: series.color, width: 1.3 }, marker: { color: series.color, symbol: MARKERS[number % MARKERS.length], size: x.length > 100 ? 5 : 8 } };
   const label = plot.kind === "stack" || plot.kind === "paths" ? `${plain(series.label)}: ` : "";
-  const hovertext = y.map((value, at) => `${samples.length ? `${plain(samples[at])}<br>` : ""}${series.notes?.[at] ?? label + value}`);
+  const hovertext = y.map((value, at) => `${samples.length ? `${plain(samples[at])}<br>` : ""}${series.notes ? plain(series.notes[at]) : label + value}`);
   return { x, y, name: short(series.label, 24), customdata: samples, hovertext, hoverinfo: "text", ...look };
 }
 

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import get_args
@@ -43,18 +43,23 @@ def write_matrices(
             genes = [(gene, *labels.get(gene, ("", ""))) for gene in sorted(set(tx2gene.values()))]
             _write_rows(path("genes.tsv"), [("gene_id", "symbol", "biotype"), *genes])
         for matrix in matrices:
-            name = f"{matrix.feature}_{matrix.measure}"
-            columns = (pa.array(values, from_pandas=True) for values in matrix.values)  # with null for NaN
-            table = pa.table([pa.array(matrix.ids, pa.string()), *columns], [f"{matrix.feature}_id", *samples])
-            metadata = {"level": matrix.feature, "measure": matrix.measure}
-            write_table(path(f"{name}.parquet"), table, "matrix", VERSION, metadata, use_dictionary=False)
-            _write_tsv(path(f"{name}.tsv"), table, matrix.ids)
+            write_matrix(path, list(samples), matrix)
     if not tx2gene:
         for name in "tx2gene.tsv", "genes.tsv":
             (folder / name).unlink(missing_ok=True)
         for measure in get_args(Measure):
             for suffix in ("parquet", "tsv"):
                 (folder / f"gene_{measure}.{suffix}").unlink(missing_ok=True)
+
+
+def write_matrix(path: Callable[[str], Path], samples: Sequence[str], matrix: Matrix) -> None:
+    """`path` gives the place for a file of a name."""
+    name = f"{matrix.feature}_{matrix.measure}"
+    columns = (pa.array(values, from_pandas=True) for values in matrix.values)  # with null for NaN
+    table = pa.table([pa.array(matrix.ids, pa.string()), *columns], [f"{matrix.feature}_id", *samples])
+    metadata = {"level": matrix.feature, "measure": matrix.measure}
+    write_table(path(f"{name}.parquet"), table, "matrix", VERSION, metadata, use_dictionary=False)
+    write_tsv(path(f"{name}.tsv"), table)
 
 
 def read_matrix(folder: Path, feature: Feature, measure: Measure) -> pa.Table:
@@ -79,10 +84,14 @@ def _write_rows(path: Path, rows: Iterable[Iterable[str]]) -> None:
         csv.writer(file, delimiter="\t", lineterminator="\n").writerows(map(as_text, row) for row in rows)
 
 
-def _write_tsv(path: Path, table: pa.Table, ids: Sequence[str]) -> None:
+def write_tsv(path: Path, table: pa.Table) -> None:
     _write_rows(path, [table.column_names])
-    table = table.set_column(0, table.column_names[0], pa.array(map(as_text, ids), pa.string()))
-    quoting = "needed" if re.search(r'["\t\r\n]', "".join(ids)) else "none"
+    quoting = "none"
+    for number, column in enumerate(table.schema):
+        if column.type == pa.string():
+            cells = [cell and as_text(cell) for cell in table[number].to_pylist()]
+            table = table.set_column(number, column, pa.array(cells, pa.string()))
+            quoting = "needed" if re.search(r'["\t\r\n]', "".join(filter(None, cells))) else quoting
     options = pyarrow.csv.WriteOptions(include_header=False, delimiter="\t", quoting_style=quoting)
     with path.open("ab") as file:
         pyarrow.csv.write_csv(table, file, options)

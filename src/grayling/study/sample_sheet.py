@@ -49,10 +49,7 @@ def read_sample_sheet(path: Path, file_problem: FileProblem = lambda name, file:
     # Beside reads, a column of BAM files is a further one like any other.
     unused = {_bam_column(row) for row in table.rows} | {*_REQUIRED, *_OPTIONAL}
     further = [column for column in table.columns if column not in unused]
-    lanes: dict[str, list[Row]] = defaultdict(list)
-    spellings: dict[str, str] = {}
-    for row in table.rows:
-        lanes[spellings.setdefault(composed(row.cells["sample"]), row.cells["sample"])].append(row)
+    lanes = _lanes(table)
 
     problems = [problem for row in table.rows for problem in _row_problems(row, file_problem)]
     problems += [problem for name, rows in lanes.items() if name for problem in _lane_problems(name, rows)]
@@ -70,6 +67,25 @@ def read_sample_sheet(path: Path, file_problem: FileProblem = lambda name, file:
             lines[_MOST_PROBLEMS:] = [f"and {len(lines) - _MOST_PROBLEMS:,} more"]
         raise GraylingError("\n".join(lines))
     return {name: _sample(rows, further) for name, rows in lanes.items()}
+
+
+def read_further_columns(path: Path) -> dict[str, dict[str, str]]:
+    """By sample. The sheet need not name any reads."""
+    try:
+        _read(path)
+    except GraylingError:
+        table = read_table(path, ["sample"], _OPTIONAL)
+        further = [column for column in table.columns if column not in _REQUIRED + _OPTIONAL]
+        return {name: _sample(rows, further).columns for name, rows in _lanes(table).items()}
+    return {name: sample.columns for name, sample in read_sample_sheet(path).items()}
+
+
+def _lanes(table: Table) -> dict[str, list[Row]]:
+    lanes: dict[str, list[Row]] = defaultdict(list)
+    spellings: dict[str, str] = {}
+    for row in table.rows:
+        lanes[spellings.setdefault(composed(row.cells["sample"]), row.cells["sample"])].append(row)
+    return lanes
 
 
 def _read(path: Path) -> Table:
@@ -100,6 +116,10 @@ def name_problem(name: str) -> str | None:
 def composed(name: str) -> str:
     """The same for names that look the same. macOS stores an accent apart from its letter."""
     return unicodedata.normalize("NFC", name)
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().casefold() in ("", "na", "n/a", "nan", "unknown")
 
 
 def natural(text: str) -> tuple[list[tuple[str, int, str]], str]:

@@ -54,6 +54,10 @@ def report_labels(config: Config) -> list[str]:
     return [f"--reference={names}", *[f"--title={title}"] * bool(title)]
 
 
+def design(config: Config) -> list[str]:
+    return [f"--contrast={each}" for each in config.contrasts] + [f"--block={each}" for each in config.block]
+
+
 def align_options(config: Config, sample: Sample) -> list[str]:
     values: dict[str, Any] = dict(config.align, strandedness=sample.strandedness)
     values["interleaved"] &= not (sample.second or sample.bam)

@@ -56,12 +56,11 @@ def _not_a_switch(value: Any) -> Any:
 
 
 File = Annotated[str, Field(min_length=1), AfterValidator(_usable_file)]
-Files = Annotated[
-    list[File],
-    BeforeValidator(
-        lambda value: value if isinstance(value, list) else [value], json_schema_input_type=str | list[str]
-    ),
-]
+OneOrMore = BeforeValidator(
+    lambda value: value if isinstance(value, list) else [value], json_schema_input_type=str | list[str]
+)
+Files = Annotated[list[File], OneOrMore]
+Texts = Annotated[list[str], OneOrMore, Field(json_schema_extra={"format": "text, or a list"})]
 Number = BeforeValidator(_not_a_switch)
 AnyCase = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 
@@ -267,6 +266,10 @@ class Config(Section):
     """The sample sheet: sample, fastq_1, fastq_2, strandedness, and any further columns."""
     reference: StudyReference
     """What the reads are aligned to."""
+    contrasts: Texts = []
+    """The groups to compare, each as COLUMN:LEVEL:REFERENCE of the sheet, such as group:treated:control."""
+    block: Texts = []
+    """Columns of the sheet that the contrasts allow for, such as donor or batch."""
     device: Annotated[Literal["cpu", "gpu"], AnyCase] = "cpu"
     """With gpu, the align and estimate rules request a GPU and use the GPU environment."""
     container: Annotated[str, Field(json_schema_extra={"format": "text"})] = f"grayling-{__version__}.sif"

@@ -21,6 +21,7 @@ _ERROR = re.compile(r"^(error|Error|Traceback)\b.*", re.MULTILINE | re.DOTALL)
 _SILENT = "It gave no error of its own, as when a job is killed for its memory or time."
 _NOT_REACHED = "The run ended before this sample's turn."
 _LONGEST_ERROR = 1000
+_OF_ALL = "collect", "differences", "report"
 _PAGE, _TABLE = RESULTS / "report.html", RESULTS / "report.tsv"
 
 
@@ -42,7 +43,7 @@ def wind_up(workflow: Any, study: Study) -> None:
         logs.setdefault(job.wildcards.sample, []).extend(map(str, job.log))
     waiting = list(workflow.dag.needrun_jobs())
     for job in waiting:
-        if job.name in ("collect", "report") or (job.name in ("estimate", "compare") and job.wildcards.sample in logs):
+        if job.name in _OF_ALL or (job.name in ("estimate", "compare") and job.wildcards.sample in logs):
             for output in job.output:
                 with suppress(FileNotFoundError):
                     workflow.async_run(output.remove())

@@ -16,6 +16,7 @@ _MOST_SAMPLES = 10
 _MOST_JOBS = 5
 _RESULTS = {
     "report.html": "the report: open it first",
+    "differences": "the genes and isoforms that differ",
     "matrices": "all samples together, for DESeq2 or edgeR",
     "quant": "a folder for each sample, for tximport",
     "provenance.json": "versions, options and checksums",
@@ -66,7 +67,7 @@ def main(arguments: Sequence[str]) -> None:
     elif table.exists() and not options.dryrun:
         whole_study = not (options.targets and set(options.targets) - {"all"})
         if _written(table) != earlier_table or (_UP_TO_DATE in log and whole_study):
-            lines = [*_verdict(table), "", *_places(folder, place)]
+            lines = [*_verdict(table), *_differences(place), "", *_places(folder, place)]
     if lines:
         print("\n".join(["", *lines]), file=sys.stderr)
     sys.exit(status)
@@ -90,6 +91,16 @@ def _verdict(table: Path) -> Iterator[str]:
         yield f"  {row['status']:8}{row['sample']}: {', '.join(topics)}"
     if len(flagged) > _MOST_SAMPLES:
         yield f"  and {len(flagged) - _MOST_SAMPLES:,} more"
+
+
+def _differences(place: Path) -> list[str]:
+    """What that command said: its warnings, and each contrast's calls."""
+    log = place / "logs/differences.log"
+    return (
+        log.read_text(errors="replace").splitlines()
+        if log.exists() and (place / "results/differences").exists()
+        else []
+    )
 
 
 def _places(folder: Path, place: Path) -> Iterator[str]:

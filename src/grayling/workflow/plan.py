@@ -15,6 +15,7 @@ from grayling.errors import GraylingError
 from grayling.options import Options
 from grayling.store import index_header
 from grayling.study.sample_sheet import is_remote
+from grayling.study.tester import tester
 from grayling.workflow import environment
 from grayling.workflow.alive import show_life
 from grayling.workflow.archived import is_recorded
@@ -57,6 +58,8 @@ class Plan:
             if workflow.is_main_process:
                 show_life(Path.cwd())
                 review_study(self.study, self._results)
+            if in_charge and self.study.config.contrasts and not workflow.deployment_settings.deployment_method:
+                tester()
         except GraylingError as error:
             raise WorkflowError(str(error)) from None
         self.config = self.study.config

@@ -96,6 +96,9 @@ class Resources:
                 return Need(2, 4 * transcripts + reads / 10, min(reads, 10_000) / 40)
             case "train":
                 return Need(2, 7000, 120 if config.train.intervals else 60)
+            case "differences":
+                threads, million_cells = min(len(samples), 4), len(samples) * transcripts / 1500
+                return Need(threads, 2 * threads * transcripts + 200 * million_cells, 2 + million_cells)
             case "collect" | "report":
                 # One matrix of 8-byte cells and as much again to work in, at about 1,500 bases a transcript.
                 million_cells = len(samples) * transcripts / 1500

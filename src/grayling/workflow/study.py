@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 
 from grayling.errors import GraylingError
 from grayling.options import NEED_READS
+from grayling.study.design import read_designs
 from grayling.study.sample_sheet import Sample, is_remote, read_sample_sheet, typed_path
 from grayling.workflow.archived import is_aligned, is_outdated, missing_reads
 from grayling.workflow.arguments import request
@@ -82,6 +83,13 @@ def _disagreements(study: Study) -> Iterator[str]:
     config, align = study.config, study.config.align
     for name in config.compare.truth.keys() - study.samples.keys():
         yield f"compare.truth.{name}: the sheet has no such sample"
+    if config.block and not config.contrasts:
+        yield "block: would not be used, since there are no `contrasts`"
+    for contrast in config.contrasts:
+        try:
+            read_designs(Path(config.samples), [contrast], config.block)
+        except GraylingError as error:
+            yield f"contrasts: {error}"
     if config.reference.index and config.index != Index():
         yield "index: these options would not be used, since reference.index is built already"
     if align.on_genome and study.contents.lacks_genome:

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 from made_evidence import evidence_from, log_likelihood, random_evidence
+from made_studies import sequenced, usual_levels
 
 from grayling.estimate.estimators import EM
+from grayling.estimate.joint import Sample
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver, Method, Settings
 from grayling.gpu import solver as gpu_solver
@@ -44,6 +46,15 @@ def test_em_ends_within_its_tolerance_of_the_cpus_likelihood(evidence):
     cpu, gpu = (estimate(evidence, EstimateOptions(estimator="em"), Run(1, name)) for name in ("cpu", "gpu"))
     assert (gpu.fit.device, gpu.fit.unconverged) == ("gpu", 0)
     assert log_likelihood(evidence, gpu.counts) >= log_likelihood(evidence, cpu.counts) - gpu.fit.bound - 1e-6
+
+
+def test_a_samples_joint_counts_are_the_cpus():
+    evidence, found = sequenced(usual_levels()[:20], 0)[0], []
+    for opened in GpuSolver, lambda problem: CpuSolver(problem, 1):
+        sample = Sample(evidence, opened, 1)
+        found.append(sample.together(sample.alone(), usual_levels(1)[:20].ravel(), 16))
+    for name, values in vars(found[0]).items():
+        np.testing.assert_allclose(values, vars(found[1])[name], rtol=1e-2, atol=1e-2, err_msg=name)
 
 
 def test_known_answers():

@@ -18,8 +18,9 @@ process GRAYLING_REPORT {
 
     script:
     def args = task.ext.args ?: ''
-    def folders = results.findAll { each -> each.toRealPath().isDirectory() }
-    def words = (folders + (sheet ? ['--samples', sheet] : [])).collect { word -> "'" + word.toString().replace("'", "'\\''") + "'" }
+    def differences = results.findAll { each -> each.toRealPath().resolve('joint_transcript_counts.parquet').exists() }
+    def folders = results.findAll { each -> each.toRealPath().isDirectory() } - differences
+    def words = (folders + differences.collectMany { each -> ['--differences', each] } + (sheet ? ['--samples', sheet] : [])).collect { word -> "'" + word.toString().replace("'", "'\\''") + "'" }
     """
     grayling report ${words.join(' ')} --sketches quant --table report.tsv --output report.html ${args}
     """

@@ -16,7 +16,7 @@ input:
         description: The study, for example [ id:'airway' ]
     - results:
         type: directory
-        description: The folders from GRAYLING_QUANT, whose names become the samples' names; and any of its sketches
+        description: The folders from GRAYLING_QUANT, whose names become the samples' names; any of its sketches; and the folder from GRAYLING_DIFFERENCES, if any
     - sheet:
         type: file
         description: A sample sheet whose further columns describe the samples, or []
