@@ -68,7 +68,8 @@ def find_differences(
         for asked, design in zip(designs, usable, strict=True):
             warnings = [f"{name} is left out, since {left_out[name]}." for name in asked.groups if name in left_out]
             if asked.unlabeled:
-                warnings.append(f"The sheet has no {asked.column} for {listed(asked.unlabeled)}.")
+                whose = f"whose {asked.column} is empty, or like no other sample's"
+                warnings.append(f"The test leaves out {listed(asked.unlabeled)}, {whose}.")
             warnings += confounders(design, [alone[name].traits for name in design.samples])
             found[design.folder] = Contrast(together, design).differences(warnings)
         write_differences(output, together, found)

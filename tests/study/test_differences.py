@@ -157,6 +157,11 @@ def test_a_failed_sample_is_left_out_in_words_and_an_error_if_it_was_needed(tmp_
     assert "only the sample treated0" in said and "treated4 is left out" in said
 
 
+def test_a_slip_in_a_samples_group_is_not_passed_over(tmp_path, samples):
+    said = compared(tmp_path, samples | {"traeted4": samples["treated0"]})
+    assert "The test leaves out traeted4, whose group is empty, or like no other sample's." in said
+
+
 def test_traits_that_go_with_the_groups_are_named_and_no_others(tmp_path, samples):
     def learned(number):
         return Learned(three_prime_share=0.5 + 0.1 * (number > 3) + number / 500, dna=0.01 + 0.04 * (number % 2))

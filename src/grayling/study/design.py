@@ -1,6 +1,7 @@
 """Which samples a contrast compares, and whether they can answer it. The sheet alone decides that."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -21,7 +22,7 @@ class Design:
     reference: str
     groups: dict[str, str]  # by sample, the level or the reference
     blocks: dict[str, dict[str, str]]  # by column, and then by sample
-    unlabeled: list[str]
+    unlabeled: list[str]  # samples with no level, or one that no other has, as after a slip in typing
 
     def __str__(self) -> str:
         return f"{self.column}:{self.level}:{self.reference}"
@@ -104,7 +105,8 @@ def read_designs(sheet: Path, contrasts: Sequence[str], blocks: Sequence[str]) -
         level, reference = _levels(levels, values, f"{text}: the column {column} of {sheet}")
         spelled = {_key(level): level, _key(reference): reference}
         groups = {name: spelled[_key(value)] for name, value in values.items() if _key(value) in spelled}
-        unlabeled = [name for name, value in values.items() if is_missing(value) and name not in groups]
+        sizes, others = Counter(map(_key, values.values())), [name for name in values if name not in groups]
+        unlabeled = [name for name in others if is_missing(values[name]) or sizes[_key(values[name])] == 1]
         design = Design(column, level, reference, groups, {each: values_of(each) for each in blocks}, unlabeled)
         if len(design.folder.encode()) > _LONGEST_NAME:
             raise GraylingError(f"{text}: this is too long for the name of a folder. Shorten the levels.")
