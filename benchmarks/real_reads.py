@@ -7,9 +7,12 @@ from pathlib import Path
 
 import numpy as np
 from script import new_parser, run, show
+from terms import variants
 
 from grayling.evaluation.paper.scores import read_estimates
 from grayling.evaluation.paper.tools import FULL, PEERS, Bench, Method
+from grayling.reads import lanes_of
+from grayling.store.index import open_index
 from grayling.workflow.config import ReferenceFiles
 
 AIRWAY = ["SRR1039508", "SRR1039509", "SRR1039512", "SRR1039513"]
@@ -25,12 +28,16 @@ STUDIES = {
 }
 
 
-# By default salmon counts every lone mate, even on a transcript that has nothing else. Grayling calls those foreign.
+# By default salmon counts every lone mate, even one that fits poorly.
 PAIRS_ONLY = Method("salmon, pairs only", "salmon", ("--discardOrphansQuasi",))
 
 
 def agreement(data: Path, work: Path, threads: int = 2) -> Iterator[tuple[str, dict[str, float]]]:
-    """For each sample: Grayling's assigned fragments over salmon's, and correlations of log(1 + count)."""
+    """For each sample: Grayling's assigned fragments over salmon's, and correlations of log(1 + count).
+
+    salmon corrects no bias here, and a correction tips the choice between isoforms that the reads cannot tell apart.
+    So `plain` is Grayling without its term for coverage.
+    """
     methods = [FULL, PEERS["salmon"], PAIRS_ONLY]
     for transcripts, samples in STUDIES.items():
         study = Path(transcripts).parent
@@ -39,14 +46,17 @@ def agreement(data: Path, work: Path, threads: int = 2) -> Iterator[tuple[str, d
         for tool in "grayling", "salmon":
             bench.index(tool)
         for sample, files in samples.items():
-            runs = bench.quant_each(methods, [data / study / file for file in files])
+            runs = bench.quant_each(methods, reads := [data / study / file for file in files])
             tables = [bench.table(method) for method, _, _ in runs]
             ours, theirs, _ = (json.loads((table.parent / "aux_info/meta_info.json").read_text()) for table in tables)
-            correlations = np.corrcoef(np.log1p([read_estimates(table, names)[0] for table in tables]))
+            (lane,) = lanes_of(reads[:1], reads[1:], interleaved=False)
+            ((_, plain),) = variants(open_index(bench.folder / "grayling"), lane, threads, "without coverage")
+            correlations = np.corrcoef(np.log1p([*(read_estimates(table, names)[0] for table in tables), plain.counts]))
             figures = {
                 "assigned_over_salmon": ours["num_mapped"] / theirs["num_mapped"],
                 "with_salmon": correlations[0, 1],
                 "with_pairs_only": correlations[0, 2],
+                "plain_with_pairs_only": correlations[3, 2],
                 "salmon_with_pairs_only": correlations[1, 2],
             }
             yield sample, figures

@@ -64,13 +64,15 @@ PLACINGS = {
 }
 
 
-def variants(index: Index, lane: Lane, threads: int) -> Iterator[tuple[str, Abundance]]:
+def variants(index: Index, lane: Lane, threads: int, only: str | None = None) -> Iterator[tuple[str, Abundance]]:
+    """`only` is one of CHOICES."""
+    choices = {only: CHOICES[only]} if only else CHOICES
     aligner = CpuAligner(threads)
-    for placing, (options, rules) in ({"": (AlignOptions(), RULES["full"])} | PLACINGS).items():
+    for placing, (options, rules) in ({"": (AlignOptions(), RULES["full"])} | ({} if only else PLACINGS)).items():
         with Spool() as spool:
             survey = Survey(spool, index.tables)
             traits = aligner.place(index.tables, [lane], rules, survey, no_progress)
-            for name, choose in ({placing: CHOICES["full"]} if placing else CHOICES).items():
+            for name, choose in ({placing: CHOICES["full"]} if placing else choices).items():
                 evidence = evidence_from(index, survey, traits, options, threads, aligner, Clock(), choose=choose)
                 yield name, estimate(evidence, EstimateOptions(), threads)
                 if name == "full":

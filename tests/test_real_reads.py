@@ -4,7 +4,7 @@ from itertools import islice
 import numpy as np
 import pytest
 from real_libraries import compare, studies
-from real_reads import agreement
+from real_reads import AIRWAY, agreement
 from whole_runs import succeed
 from workflow_runs import require
 
@@ -19,7 +19,8 @@ def test_real_reads_agree_with_salmon(shared_data, tmp_path):
     assert len(samples) == 6
     for sample, figures in samples:
         assert figures["assigned_over_salmon"] >= 0.97, sample
-        assert figures["with_pairs_only"] >= 0.93 and figures["with_salmon"] >= 0.9, sample
+        assert figures["plain_with_pairs_only"] >= 0.93 and figures["with_salmon"] >= 0.9, sample
+    assert min(figures["with_pairs_only"] for sample, figures in samples if sample in AIRWAY) >= 0.93
 
 
 @pytest.fixture(scope="module")

@@ -36,7 +36,13 @@ class Table:
 
 def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
     """Read the table whose header has the `required` columns, in any order, letter case and punctuation."""
+    return read_table_of_any(path, [required], optional)
+
+
+def read_table_of_any(path: Path, forms: Sequence[Sequence[str]], optional: Sequence[str]) -> Table:
+    """By the first of several lists of required columns that the header has. An error is about the first."""
     lines, sample = _sampled(read_lines(path))
+    required = next((form for form in forms if _has_header(path, sample, form)), forms[0])
     separator, header_line, header = _find_header(path, sample, required)
     spellings = {plain_name(name): name for name in [*required, *optional]}
     names = [spellings.get(plain_name(cell), cell) for cell in header]
@@ -92,6 +98,13 @@ def _best_separator(sample: dict[int, str], misfit: Callable[[_Rows], Any]) -> t
         for separator in _SEPARATORS
     )
     return min(splits, key=lambda split: misfit(split[1]))
+
+
+def _has_header(path: Path, sample: dict[int, str], required: Sequence[str]) -> bool:
+    try:
+        return bool(_find_header(path, sample, required))
+    except GraylingError:
+        return False
 
 
 def _find_header(path: Path, sample: dict[int, str], required: Sequence[str]) -> tuple[str, int, list[str]]:

@@ -5,12 +5,11 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from grayling.errors import GraylingError
-from grayling.io.table import Row, Table, plain_name, read_table
+from grayling.io.table import Row, Table, plain_name, read_table_of_any
 
 _REQUIRED = ["sample", "fastq_1"]
 _OPTIONAL = ["fastq_2", "strandedness"]
@@ -21,6 +20,7 @@ _LONGEST_NAME = 200  # bytes, which leaves room for suffixes within the 255 of a
 _ID_COLUMNS = ["transcript_id", "gene_id"]
 _READS_FILE = re.compile(r"\.(fastq|fq)(\.\w+)?$", re.IGNORECASE)
 _BAM_COLUMNS = ["bam", "transcriptome_bam"]  # the second is nf-core's
+_FORMS = [_REQUIRED, *(["sample", column] for column in _BAM_COLUMNS)]
 _ADDRESS = re.compile(r"[a-z][a-z0-9+]+://")
 _MOST_PROBLEMS = 50
 
@@ -43,7 +43,10 @@ FileProblem = Callable[[str, str], str | None]  # given a sample's name, and a f
 
 def read_sample_sheet(path: Path, file_problem: FileProblem = lambda name, file: None) -> dict[str, Sample]:
     """Samples by name, in the sheet's order. The error has one line for each mistake."""
-    table = _read(path)
+    return _samples(path, read_table_of_any(path, _FORMS, _OPTIONAL), file_problem)
+
+
+def _samples(path: Path, table: Table, file_problem: FileProblem) -> dict[str, Sample]:
     if not table.rows:
         raise GraylingError(f"{path} has a header but no samples.")
     # Beside reads, a column of BAM files is a further one like any other.
@@ -71,13 +74,11 @@ def read_sample_sheet(path: Path, file_problem: FileProblem = lambda name, file:
 
 def read_further_columns(path: Path) -> dict[str, dict[str, str]]:
     """By sample. The sheet need not name any reads."""
-    try:
-        _read(path)
-    except GraylingError:
-        table = read_table(path, ["sample"], _OPTIONAL)
-        further = [column for column in table.columns if column not in _REQUIRED + _OPTIONAL]
-        return {name: _sample(rows, further).columns for name, rows in _lanes(table).items()}
-    return {name: sample.columns for name, sample in read_sample_sheet(path).items()}
+    table = read_table_of_any(path, [*_FORMS, ["sample"]], _OPTIONAL)
+    if any(set(form) <= set(table.columns) for form in _FORMS):
+        return {name: sample.columns for name, sample in _samples(path, table, lambda name, file: None).items()}
+    further = [column for column in table.columns if column not in _REQUIRED + _OPTIONAL]
+    return {name: _sample(rows, further).columns for name, rows in _lanes(table).items()}
 
 
 def _lanes(table: Table) -> dict[str, list[Row]]:
@@ -86,16 +87,6 @@ def _lanes(table: Table) -> dict[str, list[Row]]:
     for row in table.rows:
         lanes[spellings.setdefault(composed(row.cells["sample"]), row.cells["sample"])].append(row)
     return lanes
-
-
-def _read(path: Path) -> Table:
-    try:
-        return read_table(path, _REQUIRED, _OPTIONAL)
-    except GraylingError:
-        for column in _BAM_COLUMNS:
-            with suppress(GraylingError):
-                return read_table(path, ["sample", column], _OPTIONAL)
-        raise
 
 
 def name_problem(name: str) -> str | None:
