@@ -78,7 +78,7 @@ def test_abundance_parquet_reads_back(abundance, tmp_path):
     write_quant_folder(tmp_path, abundance)
     np.testing.assert_equal(
         asdict(read_abundance(tmp_path / "abundance.parquet")),
-        asdict(abundance) | dict.fromkeys(["bootstraps", "gene_intervals", "taken", "sharing"]),
+        asdict(abundance) | dict.fromkeys(["bootstraps", "gene_intervals", "taken", "sharing"]) | {"sparse_counts": []},
     )
     table = pq.read_table(tmp_path / "abundance.parquet").to_pydict()
     assert table["group"] == [None, None, "t2", "t2", None, None]

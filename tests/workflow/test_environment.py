@@ -46,9 +46,12 @@ def test_the_gpu_environment_installs_the_checkout_with_cupy(checkout, tmp_path)
 @pytest.mark.parametrize(
     ("origin", "requirement"),
     [
-        (None, f"grayling=={__version__}"),
-        ({"url": "file:///g.whl", "archive_info": {}}, "grayling @ file:///g.whl"),
-        ({"url": "file:///g", "vcs_info": {"vcs": "git", "commit_id": "abc"}}, "grayling @ git+file:///g@abc"),
+        (None, f"grayling[differences]=={__version__}"),
+        ({"url": "file:///g.whl", "archive_info": {}}, "grayling[differences] @ file:///g.whl"),
+        (
+            {"url": "file:///g", "vcs_info": {"vcs": "git", "commit_id": "abc"}},
+            "grayling[differences] @ git+file:///g@abc",
+        ),
     ],
 )
 def test_an_installed_package_comes_from_where_it_came_from(checkout, tmp_path, monkeypatch, origin, requirement):

@@ -1,4 +1,7 @@
 // What the fit reads from placements apart from their weights: strands, places on the genome, and layouts.
+#include <algorithm>
+#include <tuple>
+
 #include "bindings.h"
 #include "kernels/tally.h"
 
@@ -48,6 +51,10 @@ nb::tuple keep_sources(nb::handle model_owner, nb::handle owner) {
     for (Fragment fragment : fragments_of(owner)) {
         const u32 first = placements.size();
         for_each_source(model, placed, fragment, [&](const Placement& placement) { placements.push_back(placement); });
+        // The fit draws one by its place in this list, which must not depend on which mate came first.
+        std::sort(placements.begin() + first, placements.end(), [](const Placement& a, const Placement& b) {
+            return std::tie(a.target, a.start, a.length) < std::tie(b.target, b.start, b.length);
+        });
         fragment.first_placement = first;
         fragment.placement_count = u16(placements.size() - first);
         fragments.push_back(fragment);
