@@ -119,8 +119,13 @@ def test_the_joint_counts_know_nothing_of_the_labels(study, samples, tmp_path):
 
 @pytest.mark.parametrize("isoforms", [0.1, 0.4])
 def test_three_against_three_with_no_difference_give_next_to_no_calls(tmp_path, isoforms):
-    compared(tmp_path, two_groups(usual_levels(), usual_levels(), 3, isoforms))
-    assert sum(len(called(tmp_path, unit)) for unit in ("genes", "transcripts", "usage")) <= 2
+    calls, p = 0, []
+    for seed in range(0, 80, 10):
+        compared(tmp_path, two_groups(usual_levels(), usual_levels(), 3, isoforms, seed))
+        for unit in "genes", "transcripts", "usage":
+            calls += len(called(tmp_path, unit))
+            p += [row["p"] for row in rows_of(tmp_path, unit).values() if row["p"] is not None]
+    assert calls < 8 and np.mean(np.array(p) < 0.05) < 0.065
 
 
 def test_a_change_of_effective_length_alone_is_no_difference(tmp_path):
