@@ -93,3 +93,9 @@ def test_one_declaration_gives_the_flag_the_keyword_the_config_key_and_the_rules
     """
     printed = run(sys.executable, "-S", "-c", script, cwd=tmp_path).stdout
     assert printed.splitlines() == ["[['--novel']]", "3", "['--novel=5']"]
+
+
+def test_quant_does_not_load_pandas_which_the_tests_for_differences_bring(folder):
+    arguments = ["quant", "-i", "index", "-1", "example/sample1_1.fq.gz", "-o", "lean"]
+    said = run(sys.executable, "-X", "importtime", "-m", "grayling", *arguments, cwd=folder).stdout
+    assert ("pyarrow.lib" in said, "pandas.core" in said) == (True, False)

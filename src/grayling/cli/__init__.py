@@ -41,6 +41,15 @@ _COMMANDS = [
     "train",
     "gpu-check",
 ]
+_WITHOUT_PANDAS = {"quant", "align", "estimate", "collect", "explain", "export"}
+
+
+class _NoPandas:
+    """pyarrow would load pandas, where that is installed, only to see whether a list is one of its series."""
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name, name=name)
 
 
 class _LazyGroup(click.Group):
@@ -82,8 +91,12 @@ class _LazyGroup(click.Group):
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(__version__, prog_name="grayling")
-def cli() -> None:
+@click.pass_context
+def cli(ctx: click.Context) -> None:
     """Bulk RNA-seq quantification by real alignment."""
+    if ctx.invoked_subcommand in _WITHOUT_PANDAS:
+        sys.meta_path.insert(0, finder := _NoPandas())
+        ctx.call_on_close(lambda: sys.meta_path.remove(finder))
 
 
 def main() -> None:
