@@ -22,7 +22,7 @@ from grayling.data.arrays import Floats
 from grayling.data.index import Index
 from grayling.estimate import estimate
 from grayling.evaluation.compare.intervals import judge_limits
-from grayling.evaluation.compare.truth import read_known
+from grayling.evaluation.compare.truth import has_column, read_known
 from grayling.evaluation.paper.scores import accuracy
 from grayling.io.spool import Spool
 from grayling.model.terms import Term
@@ -82,7 +82,9 @@ def variants(index: Index, lane: Lane, threads: int, only: str | None = None) ->
 def judge_set(folder: Path, threads: int) -> None:
     index = open_index(folder / "runs/grayling")
     count = index.tables.transcript_count
-    true, expected = (read_known(folder / "truth.tsv", kind, index.names[:count]) for kind in ("truth", "expected"))
+    truth = folder / "truth.tsv"
+    kinds = "truth", "expected" if has_column(truth, "expected") else "truth"
+    true, expected = (read_known(truth, kind, index.names[:count]) for kind in kinds)
     first, second = reads_of(folder)
     for name, found in variants(index, Lane(first, second), threads):
         assert found.intervals

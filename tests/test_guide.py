@@ -63,8 +63,10 @@ def package_placements(tables, read, folder):
     with Spool() as spool:
         survey = Survey(spool, tables)
         aligner.place(tables, [Lane(folder / "read.fq")], RULES["full"], survey, lambda *_: None)
-        aligner.weigh(model, spool, table)
-    scores = dict(zip(survey.subset().placements["target"].tolist(), alignments, strict=True))
+    placed = survey.subset()
+    placed.fragments["hash"] = 4 << 20  # by which weights are rounded to the nearest, as the guide's are
+    table.weigh(model, placed)
+    scores = dict(zip(placed.placements["target"].tolist(), alignments, strict=True))
     classes = take_classes(table, 1)
     return {
         target: (scores[target], weight)

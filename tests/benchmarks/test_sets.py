@@ -133,7 +133,9 @@ def test_hard_is_the_set_behind_the_manual(script, shared_data, tmp_path):
 @pytest.mark.slow
 def test_the_study_is_made_and_scored_from_end_to_end(script, data, tmp_path):
     script("make_set.py", "study", "set", "--data", data, "--pairs", 2000)
-    rows = [line.split("\t") for line in script("differences.py", "set", "--peers").stdout.splitlines()]
+    rows = [
+        line.split("\t") for line in re.findall(r"^set\t.*", script("differences.py", "set", "--peers").stdout, re.M)
+    ]
     assert [row[1:3] for row in rows[1:]] == [
         [way, group] for way in ("grayling", "together") for group in ("treated", "batch")
     ]

@@ -19,7 +19,7 @@ def test_the_kernel_gives_the_quantiles_that_were_trained():
     random = np.random.default_rng(0)
     spreads, odds = random.uniform(1, 3, 200_000), random.normal(0, 1.5, 200_000)
     own = [np.float32(1000 + spreads), np.float32(odds / 10)]
-    inputs = Inputs(own, [], np.full(len(odds), 400.0), np.full(len(odds), 3.0))
+    inputs = Inputs(own, [], *(np.full(len(odds), each) for each in (400.0, 3.0, 25.0)))
     chances = 1 / (1 + np.exp(-odds))
     example = Example(inputs, random.normal(20, spreads) ** 2, random.random(len(odds)) < chances)
     weights = {f"gene_{name}": array for name, array in fit([example], 1000, random, lambda: None).items()}
