@@ -1,6 +1,6 @@
 """Joins a study's evidence to its differences. Each sample is read twice, so that memory holds only a few."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -66,7 +66,7 @@ def find_differences(
         edger.use_threads(run.threads)
         found = {}
         for asked, design in zip(designs, usable, strict=True):
-            warnings = [f"{name} is left out, since {left_out[name]}." for name in asked.groups if name in left_out]
+            warnings = _causes(asked.groups, left_out)
             if asked.unlabeled:
                 whose = f"whose {asked.column} is empty, or like no other sample's"
                 warnings.append(f"The test leaves out {listed(asked.unlabeled)}, {whose}.")
@@ -74,7 +74,7 @@ def find_differences(
             found[design.folder] = Contrast(together, design).differences(warnings)
         write_differences(output, together, found)
     tested = {name for design in designs for name in design.groups}
-    run.warn(f"{name} is left out, since {left_out[name]}." for name in paths if name in left_out.keys() - tested)
+    run.warn(_causes([name for name in paths if name not in tested], left_out))
     run.warn(dict.fromkeys(study.warnings))
     run.warn(f"{name}: {warning}" for name, each in found.items() for warning in each.account.warnings)
     return found
@@ -95,9 +95,12 @@ def _without(designs: Sequence[Design], left_out: dict[str, str]) -> list[Design
         try:
             kept.append(design.among(design.groups.keys() - left_out.keys()))
         except GraylingError as error:
-            causes = [f"{name} is left out, since {left_out[name]}." for name in design.groups if name in left_out]
-            raise GraylingError(" ".join([str(error), *causes[:3]])) from None
+            raise GraylingError(" ".join([str(error), *_causes(design.groups, left_out)[:3]])) from None
     return kept
+
+
+def _causes(names: Iterable[str], left_out: dict[str, str]) -> list[str]:
+    return [f"{name} is left out, since {left_out[name]}." for name in names if name in left_out]
 
 
 class _Study:

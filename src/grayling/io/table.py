@@ -28,10 +28,13 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    columns: list[str]  # required and optional ones in the caller's spelling, others as typed
+    header: list[str]  # required and optional names in the caller's spelling, others as typed; "" for none
     rows: list[Row]
     separator: str
-    header: list[str]  # the columns, with "" for each that has no name
+
+    @property
+    def columns(self) -> list[str]:
+        return list(filter(None, self.header))
 
 
 def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Table:
@@ -65,7 +68,7 @@ def read_table_of_any(path: Path, forms: Sequence[Sequence[str]], optional: Sequ
             )
         cells += [""] * (len(names) - len(cells))
         rows.append(Row(line, {name: cell for name, cell in zip(names, cells, strict=False) if name}))
-    return Table(columns, rows, separator, names)
+    return Table(names, rows, separator)
 
 
 def read_rows(path: Path, bare_lines: Iterator[str]) -> Iterator[tuple[int, list[str]]]:

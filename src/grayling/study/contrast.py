@@ -1,6 +1,7 @@
 """One contrast on a study's joint counts: its tables of genes, transcripts and isoform usage."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,7 @@ class Contrast:
 
     def _genes(self) -> pa.Table:
         tested = edger.test_levels(self._gene_counts, self._gene_lengths, self._sizes, self._matrix)
-        return _table(self._about_genes(), tested)
+        return _table(self._about_genes, tested)
 
     def _transcripts(self) -> pa.Table:
         joint = self._joint
@@ -83,7 +84,7 @@ class Contrast:
                 f"{name}_share_{group}": np.where(untested, np.nan, each[isoforms]) for group, each in pooled.items()
             }
         tested = edger.Tested(tested.changes[rising] - tested.changes[falling], tested.p)
-        table = _table(self._about_genes(), tested, **further)
+        table = _table(self._about_genes, tested, **further)
         if not np.any(tested.fdr < CALLED):
             return table, None
         surest = int(np.nanargmin(tested.p))
@@ -92,6 +93,7 @@ class Contrast:
         by_isoform = {joint.transcripts[row]: _column(shares[row].round(4)).to_pylist() for row in drawn}
         return table, {"gene": joint.symbols[surest] or joint.gene_ids[surest], "shares": by_isoform}
 
+    @cached_property
     def _about_genes(self) -> dict[str, Any]:
         labels = {"gene_id": _texts(self._joint.gene_ids), "symbol": _texts(self._joint.symbols)}
         return labels | self._means(self._gene_counts / self._gene_lengths)

@@ -1,6 +1,7 @@
 """edgeR's quasi-likelihood tests, by the library edgePython. Matrices have a column for each sample."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ class Tested:
     changes: Floats  # log2
     p: Floats
 
-    @property
+    @cached_property
     def fdr(self) -> Floats:
         from scipy.stats import false_discovery_control
 
