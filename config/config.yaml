@@ -43,11 +43,13 @@ align:
   # write_bam: false
   # Also write results/align/SAMPLE/unassigned.fq.gz.
   # write_unassigned: false
-  # Also write results/align/SAMPLE/genome.bam, sorted and indexed. This and the next two need reference.genome.
+  # Also write results/align/SAMPLE/genome.bam, sorted and indexed. This and the next three need reference.genome.
   # genome_bam: false
   # Also write results/align/SAMPLE/SJ.out.tab.
   # junctions: false
-  # Also write results/align/SAMPLE/coverage.forward.bw and coverage.reverse.bw.
+  # Also write results/align/SAMPLE/Chimeric.out.junction, and put fragments across fusions in genome.bam.
+  # chimeras: false
+  # Also write results/align/SAMPLE/coverage.forward.bw, coverage.reverse.bw and coverage.both.bw.
   # coverage: false
   # The kind of genome.bam's index. A chromosome of over 536 Mb needs csi. Values: bai, csi.
   # bam_index: bai

@@ -15,8 +15,10 @@ rule align:
         genome_bam=plan.align_output("genome_bam", "genome.bam"),
         genome_bam_index=plan.align_output("genome_bam", f"genome.bam.{plan.config.align.bam_index}"),
         junctions=plan.align_output("junctions", "SJ.out.tab"),
+        chimeras=plan.align_output("chimeras", "Chimeric.out.junction"),
         forward_coverage=plan.align_output("coverage", "coverage.forward.bw"),
         reverse_coverage=plan.align_output("coverage", "coverage.reverse.bw"),
+        both_coverage=plan.align_output("coverage", "coverage.both.bw"),
     log:
         "logs/align/{sample}.log",
     benchmark:

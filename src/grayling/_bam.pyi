@@ -8,15 +8,20 @@ from grayling.bam.levels import Levels
 from grayling.data.index import Index
 from grayling.place.loci import Loci
 from grayling.place.placed import Placed
-from grayling.reads import Reads
+from grayling.reads import ReadBatch, Reads
 
 _Bytes = NDArray[np.uint8]
 
 def transcript_records(index: Index, mates: Sequence[Reads], placed: Placed, alignments: NDArray[Any], /) -> _Bytes: ...
-def genome_records(
-    index: Index, mates: Sequence[Reads], loci: Loci, levels: Levels, read_group: str, /
-) -> tuple[_Bytes, _Bytes]:
-    """The records by position, and each CROSSING of a junction."""
+
+class GenomeWriter:
+    def __init__(
+        self, index: Index, numbers: NDArray[np.int32], names: list[str], levels: Levels, read_group: str, /
+    ) -> None: ...
+    def write(
+        self, batch: ReadBatch, loci: Loci, copies: NDArray[np.bool_], /
+    ) -> tuple[_Bytes, _Bytes, str, tuple[int, int, int]]:
+        """The records by position; each CROSSING; the lines of chimeras; and the molecules with 0, 1 and more loci."""
 
 class Merger:
     def __init__(self, runs: int, next_bytes: Callable[[int], _Bytes], /) -> None: ...
@@ -24,5 +29,5 @@ class Merger:
 
 class Coverage:
     reads: int
-    def __init__(self, reverse: bool, /) -> None: ...
+    def __init__(self, strands: int, /) -> None: ...
     def add(self, records: _Bytes, /) -> _Bytes: ...

@@ -26,7 +26,7 @@ DEFAULT_FRAGMENT_MEAN = 200.0
 DEFAULT_FRAGMENT_SD = 80.0
 MAX_UMI_BASES = 32
 UMI_IN_NAME = "name"
-ON_GENOME = "genome_bam", "junctions", "coverage"
+ON_GENOME = "genome_bam", "junctions", "chimeras", "coverage"
 NEED_READS = *ON_GENOME, "write_bam", "write_unassigned", "umi"
 
 _EXCLUSIONS = [
@@ -197,8 +197,11 @@ class GenomeOptions(Options):
 
     genome_bam: AnyPath | None = option(None, "Also write the alignments to the genome, as sorted and indexed BAM.")
     junctions: AnyPath | None = option(None, "Also write the splice junctions, in the columns of STAR's SJ.out.tab.")
+    chimeras: AnyPath | None = option(
+        None, "Also write fragments across fusions, as STAR's Chimeric.out.junction, and put them in the genome BAM."
+    )
     coverage: AnyPath | None = option(
-        None, "Also write coverage per million reads, to PATH.forward.bw and .reverse.bw."
+        None, "Also write coverage per million reads, to PATH.forward.bw, .reverse.bw and .both.bw."
     )
     read_group: str | None = option(None, "The genome BAM's read group and sample; else its file's name.")
     bam_index: BamIndex = option(
@@ -207,7 +210,7 @@ class GenomeOptions(Options):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if "-" in map(str, (self.genome_bam, self.junctions, self.coverage)):
+        if "-" in map(str, (self.genome_bam, self.junctions, self.chimeras, self.coverage)):
             raise GraylingError("The outputs on the genome cannot go to standard output. Give a file in place of '-'.")
         if self.read_group is not None and not (self.read_group and self.read_group.isprintable()):
             raise GraylingError(f"read_group is {self.read_group!r}, but must be printable text.")
@@ -218,12 +221,12 @@ class GenomeOptions(Options):
 
     @property
     def tracks(self) -> list[Path]:
-        return [Path(f"{self.coverage}.{strand}.bw") for strand in ("forward", "reverse") if self.coverage]
+        return [Path(f"{self.coverage}.{strand}.bw") for strand in ("forward", "reverse", "both") if self.coverage]
 
     @property
     def files(self) -> list[Path]:
         """Without the BAM's index."""
-        return [Path(path) for path in (self.genome_bam, self.junctions) if path] + self.tracks
+        return [Path(path) for path in (self.genome_bam, self.junctions, self.chimeras) if path] + self.tracks
 
 
 @dataclass(frozen=True, kw_only=True)

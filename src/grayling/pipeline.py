@@ -122,9 +122,10 @@ def _align(asked: Alignment, run: Run, opened: ExitStack) -> tuple[Evidence, _On
         index = open_index(asked.index, run.threads)
     aligner, warnings = open_aligner(index.tables, run.threads, device)
     run.warn(warnings)
-    on_genome = None
+    on_genome = copy_sink = None
     if asked.outputs:
-        aligner, on_genome = _open_outputs(asked, index, run.threads, opened, confirm_index)
+        writing, on_genome = _open_outputs(asked, index, run.threads, opened, confirm_index)
+        aligner, copy_sink = writing, writing.loci_sink.add_copies if writing.loci_sink else None
         opened.callback(confirm_index)  # before their files appear
     with run.progress() as progress:
         if asked.bam:
@@ -132,7 +133,7 @@ def _align(asked: Alignment, run: Run, opened: ExitStack) -> tuple[Evidence, _On
 
             evidence = align_bam(index, asked.bam, options, run.threads, progress, run.clock)
         else:
-            evidence = align_reads(index, asked.lanes, options, run.threads, aligner, progress, run.clock)
+            evidence = align_reads(index, asked.lanes, options, run.threads, aligner, progress, run.clock, copy_sink)
     confirm_index()
     return evidence, on_genome
 
@@ -154,7 +155,7 @@ def _open_outputs(
 
     if asked.on_genome.files and not index.chromosomes:
         raise GraylingError(
-            f"{asked.index} has no genome, which --genome-bam, --junctions and --coverage need. "
+            f"{asked.index} has no genome, which --genome-bam, --junctions, --chimeras and --coverage need. "
             "Build the index with --genome and --gtf."
         )
     if asked.on_genome.genome_bam:
@@ -164,7 +165,7 @@ def _open_outputs(
         sinks.append(opened.enter_context(writing_geneless_fastq(asked.write_unassigned, index.tables)))
     if not asked.on_genome.files:
         return CpuAligner(threads, alignment_sinks=sinks), None
-    relocator = opened.enter_context(Relocator(index.tables))
+    relocator = opened.enter_context(Relocator(index.tables, bool(asked.on_genome.chimeras)))
     on_genome = partial(write_genome_outputs, asked.on_genome, index, relocator, threads, confirm_index)
     return CpuAligner(threads, alignment_sinks=sinks, loci_sink=relocator), on_genome
 

@@ -155,7 +155,7 @@ def test_threads_pipes_and_the_other_commands_give_the_same_files(study, tmp_pat
     subprocess.run(command, input=mates[0].read_bytes(), check=True, capture_output=True)
     files = {"genome_bam": third / "g.bam", "junctions": third / "SJ.out.tab", "coverage": third / "depth"}
     api.quantify(study.index, fastq_1=mates[0], fastq_2=mates[1], output=tmp_path / "q", threads=2, **files)
-    assert len(contents(one)) == 5
+    assert len(contents(one)) == 6
     assert contents(one) == contents(other) == contents(third)
     positions = [(record.reference_id % 2**32, record.reference_start) for record in records_of(one / "g.bam")]
     assert all(a <= b for a, b in pairwise(positions))
@@ -231,3 +231,49 @@ def test_long_chromosomes_get_a_csi_index_in_place_of_the_earlier_one(study, tmp
     assert list(contents(tmp_path / "out")) == ["g.bam", "g.bam.csi"]
     with pysam.AlignmentFile(str(tmp_path / "out/g.bam")) as file:
         assert (file.mapped > 5000, file.header.to_dict()["RG"][0]["ID"]) == (True, "liver 1")
+
+
+def test_copies_are_flagged_with_their_umi_and_left_out_of_junctions_and_coverage(lab):
+    chromosome = Chromosome(lab)
+    chromosome.index({"t": ("+", chromosome.splice(GENE))})
+    umis = ["ACGTACGTAC", "TTGACCAGTA", "GGCATCATCN"]
+    reads = [umi + chromosome.text(piece(GENE, 250, 100)) for umi in umis] * 7000
+    files = []
+    for threads in 1, 2:
+        (folder := lab.folder / str(threads)).mkdir()
+        lab.count(reads, "--umi", "N" * 10, "-t", threads, *flags_for(folder))
+        files.append(contents(folder))
+    assert files[0] == files[1]
+    records = records_of(folder / "g.bam")
+    assert [record.get_tag("RX") for record in records] == umis * 7000
+    assert [record.query_name for record in records if not record.is_duplicate] == ["r0", "r1", "r2"]
+    assert (folder / "SJ.out.tab").read_text() == "c\t1301\t1800\t1\t1\t1\t3\t0\t50\n"
+    lab.count(
+        reads[:3] + reads[:1] * 5 + [umis[0] + chromosome.text([(3600, 3700)])], "--umi=" + "N" * 10, *flags_for(folder)
+    )
+    assert pyBigWig.open(str(folder / "depth.both.bw")).values("c", 1299, 1300) == [750_000]
+
+
+def test_spike_ins_are_aligned_on_sequences_of_their_own(lab):
+    chromosome, spike = Chromosome(lab), lab.bases(800)
+    transcripts = chromosome.index({"t": ("+", chromosome.splice(GENE))})
+    exonless = {"ERCC-1": spike, "unplaced": chromosome.text([(9000, 9800)])}
+    lab.index(transcripts | exonless, "--genome", lab.folder / "genome.fa", "--gtf", lab.folder / "genes.gtf")
+    fragments = [spike[100:350], exonless["unplaced"][:250], transcripts["t"][:250]]
+    found = chromosome.align(sequenced(fragments, 100), "--coverage", lab.folder / "depth")
+    places = [{(each.reference_name, each.reference_start, each.get_tag("NH")) for each in own} for own in found]
+    assert places == [{(name, at, 1), (name, at + 150, 1)} for name, at in [("ERCC-1", 100), ("c", 9000), ("c", 1000)]]
+    track = pyBigWig.open(str(lab.folder / "depth.both.bw"))
+    assert track.chroms("ERCC-1") == 800 and [each[:2] for each in track.intervals("ERCC-1")] == [
+        (100, 200),
+        (250, 350),
+    ]
+
+
+def test_the_track_of_both_strands_is_their_sum(outputs):
+    forward, reverse, both = (
+        pyBigWig.open(str(outputs / f"depth.{name}.bw")) for name in ("forward", "reverse", "both")
+    )
+    for name, length in both.chroms().items():
+        one, other, total = (np.nan_to_num(track.values(name, 0, length)) for track in (forward, reverse, both))
+        assert total.any() and np.allclose(one + other, total, rtol=1e-5)

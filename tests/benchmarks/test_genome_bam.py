@@ -58,7 +58,7 @@ def test_the_paper_scores_both_aligners_on_a_set(script, tmp_path):
         {row["measure"]: row["percent"] for row in where(rows, method=method)}
         for method in ("Grayling full + BAM", "STAR + salmon")
     )
-    # The 11 introns of ENST1 are new and have no motif, so Grayling needs a known site of each. ENST2 gives 10 one.
+    # The 11 introns of ENST1 are new and have no motif. ENST2 gives 10 of them a known site, and so their exact place.
     assert ours["recall"] >= 100 * 10 / 11 and ours["precision"] >= 100 * 10 / 11
     assert ours["wrong"] == 0
     # Under 8% of the reads cross one of these introns, and a read that is cut there keeps its longer half.

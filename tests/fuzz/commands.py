@@ -111,7 +111,7 @@ def outcomes(target, folder, seeds):
         generator = random.Random(seed)
         if target == "index":
             written(folder / "index" / "index.bin", changed_index(index, generator))
-            outputs = generator.choice([[], ["write-bam"], ["genome-bam"], ["junctions", "coverage"]])
+            outputs = generator.choice([[], ["write-bam"], ["genome-bam"], ["junctions", "chimeras", "coverage"]])
             arguments = generator.choice(layouts) + [f"--{name}={folder / name}" for name in outputs]
         else:
             content = changed_alignments(*generator.choice(alignments), generator)

@@ -36,7 +36,7 @@ def job(study, clean, tmp_path):
     """For a kind of run: its command, which writes under tmp_path/"results" and ends with an input, and that input."""
     out, reads = tmp_path / "results" / "out", fastq(study.first)
     aligning = ["-i", study.index, "--device", "cpu", "-t", "2"]
-    on_genome = [f"--{name}={out}.{name}" for name in ("genome-bam", "junctions", "coverage")]
+    on_genome = [f"--{name}={out}.{name}" for name in ("genome-bam", "junctions", "chimeras", "coverage")]
     return {
         "on-genome": (["quant", "-o", out, *aligning, *on_genome, "-1"], reads),
         "quant": (["quant", "-o", out, *aligning, "-1"], reads),

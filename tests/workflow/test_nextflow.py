@@ -20,7 +20,7 @@ from grayling.store.upgrade import holds_sketch
 NEXTFLOW = CHECKOUT / "workflow" / "nextflow"
 MODULES = ["index", "quant", "collect", "differences", "report"]
 SAMPLES = ["two lanes (b)", "single", "001"]
-OUTPUTS = ["genome_bam", "junctions", "coverage", "write_unassigned"]
+OUTPUTS = ["genome_bam", "junctions", "chimeras", "coverage", "write_unassigned"]
 
 
 def source(module):

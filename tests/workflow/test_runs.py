@@ -152,11 +152,13 @@ def test_a_failed_job_shows_its_error_and_the_rerun_finishes(tmp_path, small_dat
 def test_the_outputs_on_the_genome_are_made_on_the_cpu_whatever_the_device(tmp_path, small_data):
     rows = [["a b", small_data / "sample1_1.fq.gz", small_data / "sample1_2.fq.gz", "auto", ""]]
     reference = {"genome": str(small_data / "genome.fa"), "gtf": str(small_data / "genes.gtf")}
-    align = dict.fromkeys(["genome_bam", "junctions", "coverage"], True)
+    align = dict.fromkeys(["genome_bam", "junctions", "chimeras", "coverage"], True)
     write_study(tmp_path, rows, reference=reference, align=align, device="gpu")
     run("grayling", "run", "config.yaml", "results/align/a b/genome.bam.bai", "--cores", 2, cwd=tmp_path)
     names = [
+        "Chimeric.out.junction",
         "SJ.out.tab",
+        "coverage.both.bw",
         "coverage.forward.bw",
         "coverage.reverse.bw",
         "evidence.parquet",

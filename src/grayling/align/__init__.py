@@ -22,7 +22,7 @@ from grayling.place.driver import Progress, no_progress
 from grayling.place.rules import RULES, GenomeUse
 from grayling.place.survey import STRAY, Survey
 from grayling.place.traits import Traits
-from grayling.place.umi import Molecules, filtering_copies
+from grayling.place.umi import CopySink, Molecules, filtering_copies
 from grayling.place.variant_sketch import sketch_of
 from grayling.qc.library_warnings import exonless_warnings, short_transcript_warnings, warnings_for
 from grayling.reads import Lane
@@ -36,6 +36,7 @@ def align_reads(
     aligner: Aligner | None = None,
     progress: Progress = no_progress,
     clock: Clock | None = None,
+    copy_sink: CopySink | None = None,
 ) -> Evidence:
     aligner, clock = aligner or CpuAligner(threads), clock or Clock()
     with Spool() as spool:
@@ -46,7 +47,7 @@ def align_reads(
                 traits = aligner.place(index.tables, lanes, rules, copies or survey, progress)
             if copies:
                 with clock.phase("drop copies"):
-                    molecules = copies.release(survey, threads)
+                    molecules = copies.release(survey, threads, copy_sink)
         evidence = evidence_from(index, survey, traits, options, threads, aligner, clock, molecules)
     if rules.genome_use == GenomeUse.SOURCE and len(index.tables.exons):
         counted = replace(evidence.targets, spliced=survey.spliced.sum(axis=1), novel=survey.spliced[:, 1].copy())

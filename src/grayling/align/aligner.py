@@ -52,7 +52,7 @@ class CpuAligner:
     ) -> Traits:
         with WaitingReads() as waiting:
             passes = CpuPasses(tables, source, survey, waiting, self.threads, self.alignment_sinks, self.loci_sink)
-            return place_twice(tables, rules, passes, progress)
+            return place_twice(tables, rules, passes, progress, self.threads)
 
     def weigh(self, model: Model, spool: Spool, table: _align.ClassTable) -> Tally:
         counts = map_threads(lambda number: table.weigh(model, spooled(spool, number)), spool.numbers, self.threads)

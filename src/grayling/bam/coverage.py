@@ -1,4 +1,4 @@
-"""Coverage of each strand as bigWig, in reads per million primary alignments."""
+"""Coverage of each strand and of both as bigWig, in reads per million primary alignments."""
 
 import json
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from grayling import _bam
 from grayling.bam.child import write_in_child
-from grayling.data.index import Index
+from grayling.bam.listed import Listed
 from grayling.errors import GraylingError
 from grayling.io.spool import Spool
 from grayling.options import Strandedness
@@ -18,12 +18,12 @@ MOST_CHROMOSOMES = 65_535  # the time that the library takes grows with the squa
 
 
 class Tracks:
-    """The forward and the reverse strand. The scale is known only at the end, so the depths wait in `spools`."""
+    """The forward strand, the reverse one, and both. The scale is known only at the end, so depths wait in `spools`."""
 
-    def __init__(self, spools: Sequence[Spool], index: Index, strandedness: Strandedness) -> None:
-        self._spools, self._index, self._parts = spools, index, 0
-        self._strands = [_bam.Coverage(reverse != (strandedness == "reverse")) for reverse in (False, True)]
-        self._sizes = np.zeros((2, len(index.chromosomes)), np.int64)  # stretches, by strand and chromosome
+    def __init__(self, spools: Sequence[Spool], listed: Listed, strandedness: Strandedness) -> None:
+        self._spools, self._sequences, self._parts = spools, listed, 0
+        self._strands = list(map(_bam.Coverage, (2, 1, 3) if strandedness == "reverse" else (1, 2, 3)))
+        self._sizes = np.zeros((len(spools), len(listed.names)), np.int64)  # stretches, by strand and chromosome
 
     def add(self, records: NDArray[np.uint8]) -> None:
         """In the order of their positions."""
@@ -35,8 +35,8 @@ class Tracks:
 
     def write(self, paths: Sequence[Path]) -> None:
         self.add(np.zeros(0, np.uint8))
-        names, lengths, listed = self._index.chromosomes, self._index.tables.chromosome_lengths, self._listed()
-        scale = 1e6 / max(sum(coverage.reads for coverage in self._strands), 1)
+        names, lengths, listed = self._sequences.names, self._sequences.lengths, self._listed()
+        scale = 1e6 / max(self._strands[-1].reads, 1)
         for path, spool, sizes in zip(paths, self._spools, self._sizes, strict=True):
             rows = np.cumsum(np.r_[0, sizes]).tolist()
             chromosomes = json.dumps([(names[at], lengths[at], rows[at], rows[at + 1]) for at in listed]).encode()
@@ -45,7 +45,7 @@ class Tracks:
 
     def _listed(self) -> list[int]:
         """Every chromosome, since readers fail on one that a file lacks; or of too many, those that have reads."""
-        if (count := len(self._index.chromosomes)) <= MOST_CHROMOSOMES:
+        if (count := len(self._sequences.names)) <= MOST_CHROMOSOMES:
             return list(range(count))
         if len(covered := np.flatnonzero(self._sizes.any(axis=0))) > MOST_CHROMOSOMES:
             raise GraylingError(

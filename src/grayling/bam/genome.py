@@ -1,4 +1,4 @@
-"""The outputs on the genome's coordinates: the sorted BAM with its index, the junction table and the coverage."""
+"""The outputs on the genome's coordinates: the sorted BAM with its index, the junctions, chimeras and coverage."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from grayling import _bam
 from grayling.bam import bgzf
 from grayling.bam.child import write_in_child
+from grayling.bam.chimeras import ChimeraTable
 from grayling.bam.coverage import Tracks
 from grayling.bam.junctions import CROSSING, JunctionTable
 from grayling.bam.levels import levels_of
+from grayling.bam.listed import Listed
 from grayling.bam.relocate import Relocator
 from grayling.data.evidence import Evidence
 from grayling.data.index import Index
@@ -52,11 +54,15 @@ def write_genome_outputs(
     counts: NDArray[np.float64],
 ) -> list[str]:
     """Returns warnings. The files appear together, if `confirm` does not raise once they are whole."""
-    levels, junctions = levels_of(index.tables, evidence, counts), JunctionTable()
-    with Spool() as runs, ExitStack() as finished:
+    levels, junctions, listed = levels_of(index.tables, evidence, counts), JunctionTable(), Listed.of(index)
+    writer = _bam.GenomeWriter(index, listed.numbers, listed.names, levels, asked.sample_name)
+    with Spool() as runs, Spool() as lines, ExitStack() as finished:
+        chimeras = ChimeraTable(lines, asked.sample_name)
 
-        def make_run(batch: ReadBatch, loci: Loci) -> None:
-            records, crossings = _bam.genome_records(index, batch.mates, loci, levels, asked.sample_name)
+        def make_run(batch: ReadBatch, loci: Loci, copies: NDArray[np.bool_]) -> None:
+            records, crossings, fusions, totals = writer.write(batch, loci, copies)
+            if asked.chimeras:
+                chimeras.add(batch.number, fusions, totals)
             if asked.genome_bam or asked.coverage:
                 runs.write(batch.number, [records])
             if asked.junctions:
@@ -64,18 +70,20 @@ def write_genome_outputs(
 
         relocator.for_each(make_run, threads)
         if asked.junctions:
-            junctions.write(finished.enter_context(replacing(Path(asked.junctions))), index)
+            junctions.write(finished.enter_context(replacing(Path(asked.junctions))), index.tables, listed)
+        if asked.chimeras:
+            chimeras.write(finished.enter_context(replacing(Path(asked.chimeras))))
         parts = _merged(runs)
         if asked.coverage:
             tracks = Tracks(
-                [finished.enter_context(Spool()) for _ in asked.tracks], index, evidence.library.strandedness
+                [finished.enter_context(Spool()) for _ in asked.tracks], listed, evidence.library.strandedness
             )
             parts = _shown_to(tracks.add, parts)
         if asked.genome_bam:
             # In this order, the earlier index goes, then the BAM is replaced, and then its index appears.
             index_file = finished.enter_context(replacing(Path(f"{asked.genome_bam}.{index_kind(asked, index)}")))
             bam_file = finished.enter_context(replacing(Path(asked.genome_bam)))
-            _write_bam(bam_file, index, asked.sample_name, parts, threads)
+            _write_bam(bam_file, listed, asked.sample_name, parts, threads)
             _write_index(bam_file, index_file, threads)
         deque(parts, 0)
         if asked.coverage:
@@ -93,7 +101,10 @@ def _warnings(asked: GenomeOptions, index: Index, evidence: Evidence) -> Iterato
             "none counts as annotated. Build it again, with --genome and --gtf."
         )
     if asked.coverage and evidence.library.strandedness == "unstranded":
-        yield "The library is unstranded, so the coverage files are split by the first mate's strand. Use their sum."
+        yield (
+            f"The library is unstranded, so use {asked.tracks[-1].name}. The other two coverage files are split by the "
+            "first mate's strand."
+        )
 
 
 def _merged(runs: Spool) -> Iterator[NDArray[np.uint8]]:
@@ -117,10 +128,10 @@ def _shown_to(
         yield part
 
 
-def _write_bam(path: Path, index: Index, read_group: str, parts: Iterable[NDArray[np.uint8]], threads: int) -> None:
+def _write_bam(path: Path, listed: Listed, read_group: str, parts: Iterable[NDArray[np.uint8]], threads: int) -> None:
     waiting: deque[Future[bytes]] = deque()
     with path.open("wb") as file, ThreadPoolExecutor(threads) as pool:
-        file.write(bgzf.header("SO:coordinate", index.chromosomes, index.tables.chromosome_lengths, read_group))
+        file.write(bgzf.header("SO:coordinate", listed.names, listed.lengths, read_group))
         for part in parts:
             waiting.append(pool.submit(bgzf.compressed, part))
             if len(waiting) > 2 * threads:

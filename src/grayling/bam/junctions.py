@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grayling.data.index import Index, junction_fields
+from grayling.bam.listed import Listed
+from grayling.data.index import SeedTables, junction_fields
 from grayling.io.cells import as_text
 
 CROSSING = np.dtype([("junction", "u8"), ("overhang", "u2"), ("motif", "u1"), ("unique", "u1")], align=True)
@@ -32,18 +33,18 @@ class JunctionTable:
             if sum(map(len, self._waiting)) > max(_MOST_WAITING, len(self._rows)):
                 self._fold()
 
-    def write(self, path: Path, index: Index) -> None:
+    def write(self, path: Path, tables: SeedTables, listed: Listed) -> None:
         self._fold()
-        rows, tables = self._rows, index.tables
-        starts, lengths, reverse = junction_fields(rows["junction"])
-        origins = tables.sequences["start"][tables.transcript_count :]
-        homes = np.searchsorted(origins, starts, "right") - 1
-        starts, annotated = starts - origins[homes], np.isin(rows["junction"], tables.annotated_junctions)
-        columns = [starts + 1, starts + lengths, 1 + reverse, rows["motif"], annotated]
+        rows = self._rows
+        starts, lengths, strands = junction_fields(rows["junction"])
+        homes = np.searchsorted(tables.sequences["start"], starts, "right") - 1
+        starts = starts - tables.sequences["start"][homes]
+        annotated = np.isin(rows["junction"], tables.annotated_junctions)
+        columns = [starts + 1, starts + lengths, strands, rows["motif"], annotated]
         numbers = np.column_stack([*columns, rows["unique"], rows["multiple"], rows["overhang"]])
         with path.open("w", encoding="utf-8") as file:
-            for home, row in zip(homes.tolist(), numbers.tolist(), strict=True):
-                print(as_text(index.chromosomes[home]), *row, sep="\t", file=file)
+            for home, row in zip(listed.numbers[homes].tolist(), numbers.tolist(), strict=True):
+                print(as_text(listed.names[home]), *row, sep="\t", file=file)
 
     def _fold(self) -> None:
         rows, self._waiting = np.concatenate([self._rows, *self._waiting]), []

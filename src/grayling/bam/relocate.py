@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _align
-from grayling.data.index import SeedTables
+from grayling.data.arrays import merged
+from grayling.data.index import SeedTables, extents_of
 from grayling.io.spool import Spool
-from grayling.place.loci import ALL_LOCI, Loci
+from grayling.place.loci import ALL_LOCI, FINAL_LOCI, WITH_FUSIONS, Loci
 from grayling.place.placed import TIERS
 from grayling.place.rules import RULES, GenomeUse
 from grayling.place.survey import new_base_counts
@@ -26,49 +27,60 @@ _SURE_GAIN = 8  # bits by which one fragment has to pay for a new junction, befo
 class Relocator(AbstractContextManager["Relocator"]):
     """A `LociSink`."""
 
-    def __init__(self, tables: SeedTables) -> None:
-        self.rules = RULES["full"]
+    def __init__(self, tables: SeedTables, fusions: bool = False) -> None:
+        self.rules, self._fusions = RULES["full"], fusions
         self._tables, self._resources = tables, ExitStack()
         self._reads, self._loci = self._resources.enter_context(WaitingReads()), self._resources.enter_context(Spool())
+        self._copies = self._resources.enter_context(Spool())
 
     def __exit__(self, *error: object) -> None:
         self._resources.close()
 
     def add(self, batch: ReadBatch, loci: Loci, waiting: NDArray[np.intp]) -> None:
-        self._reads.add(replace(batch, umis=None), np.arange(len(batch)), with_names=True)
+        self._reads.add(batch, np.arange(len(batch)), with_names=True)
         self._loci.write(batch.number, [*loci.arrays(), waiting])
 
     def add_late(self, number: int, loci: Loci) -> None:
         *earlier, waiting = self._loci.read(number)
         self._loci.write(number, Loci.from_bytes(*earlier).replacing(waiting.view(np.intp), loci).arrays())
 
-    def for_each(self, work: Callable[[ReadBatch, Loci], None], threads: int) -> None:
-        """Calls `work` with each batch and its final loci, on any thread."""
+    def add_copies(self, number: int, rows: NDArray[np.intp]) -> None:
+        self._copies.write(number, [rows])
 
-        def discover(number: int) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    def for_each(self, work: Callable[[ReadBatch, Loci, NDArray[np.bool_]], None], threads: int) -> None:
+        """Calls `work` on any thread with each batch, its final loci, and which of its fragments are copies."""
+
+        def discover(number: int) -> tuple[NDArray[np.uint8], ...]:
             loci = self._loci_of(number)
             rows = np.flatnonzero(loci.runs["count"] == 0)
-            late = self._locate(self._tables, rows_of(self._reads.batch(number), rows))
+            late = self._locate(self._tables, rows_of(self._reads.batch(number), rows), ALL_LOCI)
             loci = loci.replacing(rows, late)
             self._loci.write(number, loci.arrays())
             return _align.list_new_junctions(loci)
 
         def finish(number: int) -> None:
             batch, loci = self._reads.batch(number), self._loci_of(number)
-            rows = _align.list_improvable(tables, loci).view(np.int64)
-            work(batch, loci.replacing(rows, self._locate(tables, rows_of(batch, rows))))
+            rows = _align.list_improvable(tables, loci, shadows, self._fusions).view(np.int64)
+            final = self._locate(tables, rows_of(batch, rows), WITH_FUSIONS if self._fusions else FINAL_LOCI)
+            copies = np.zeros(len(batch), np.bool_)
+            if number in with_copies:
+                copies[self._copies.read(number)[0].view(np.intp)] = True
+            work(batch, loci.replacing(rows, final), copies)
 
         shown = map_threads(discover, self._loci.numbers, threads)
-        junctions, gains = (np.concatenate([np.zeros(0, np.uint8), *(each[at] for each in shown)]) for at in (0, 1))
+        junctions, gains, extents = (
+            np.concatenate([np.zeros(0, np.uint8), *(each[at] for each in shown)]) for at in range(3)
+        )
+        shadows, with_copies = extents_of(*merged(*extents.view(np.int64).reshape(-1, 2).T)), set(self._copies.numbers)
         tables = replace(self._tables, found_junctions=junctions.view(np.uint64)[gains.view(np.int32) >= _SURE_GAIN])
         map_threads(finish, self._loci.numbers, threads)
 
     def _loci_of(self, number: int) -> Loci:
         return Loci.from_bytes(*self._loci.read(number)[:3])
 
-    def _locate(self, tables: SeedTables, batch: ReadBatch) -> Loci:
+    def _locate(self, tables: SeedTables, batch: ReadBatch, kept: int) -> Loci:
         rules = replace(self.rules, whole_reads=False, genome_use=GenomeUse.DECOY, quick_round=False)
         rules = replace(rules, pair_percent=min(rules.pair_percent, _PAIR_PERCENT), rescue_words=_RESCUE_WORDS)
-        placer = _align.Placer(tables, rules, False, ALL_LOCI)
+        placer = _align.Placer(tables, rules, False, kept)
         placer.place(batch.mates, TIERS, new_base_counts())
         return Loci.from_bytes(*placer.take_loci())

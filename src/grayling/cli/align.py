@@ -29,7 +29,7 @@ _FLAGS = [
     click.option("--write-bam", type=OUTPUT_FILE, help="Also write the alignments to transcripts, as BAM."),
     click.option("--write-unassigned", type=OUTPUT_FILE, help="Also write the reads that fit no gene, as one FASTQ."),
     flags(SketchOptions, files=OUTPUT_FILE),
-    flags(GenomeOptions, "genome_bam", "junctions", files=OUTPUT_FILE),
+    flags(GenomeOptions, "genome_bam", "junctions", "chimeras", files=OUTPUT_FILE),
     flags(GenomeOptions, "coverage", "read_group", "bam_index", files=click.Path(path_type=Path)),  # of files' names
     flags(AlignOptions),
     threads_option,

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from grayling.data.arrays import merged
 from grayling.kernels.source import layout
@@ -22,13 +22,18 @@ AMBIGUOUS = np.dtype([("start", "<i8"), ("length", "<u4"), ("letter", "<u4")])
 _BLOCK = 1024
 _REGION = 8192
 
-_NEAR_SHIFT, _LONGEST_JUNCTION = 28, 2**26 - 1  # a junction is one number, as in kernels/splice/junctions.h
+_NEAR_SHIFT, _LONGEST_JUNCTION = 28, 2**25 - 1  # a junction is one number, as in kernels/splice/junctions.h
 
 
 def junction_fields(junctions: NDArray[np.uint64]) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]:
-    """Each one's start, its length, and whether it is on the reverse strand."""
+    """Each one's start, its length, and its strand: 1 for +, 2 for -, and 0 for a deletion."""
     bits = junctions.view(np.int64)
-    return (junctions >> _NEAR_SHIFT).view(np.int64), bits >> 2 & _LONGEST_JUNCTION, bits >> 1 & 1
+    strands = np.where(bits >> _NEAR_SHIFT - 1 & 1, 0, 1 + (bits >> 1 & 1))
+    return (junctions >> _NEAR_SHIFT).view(np.int64), bits >> 2 & _LONGEST_JUNCTION, strands
+
+
+def extents_of(starts: ArrayLike, ends: ArrayLike) -> NDArray[Any]:
+    return np.stack([starts, ends], axis=1).astype(np.int64).view(EXTENT).ravel()
 
 
 def blocks_of(sequences: NDArray[Any], words: int) -> NDArray[np.uint32]:

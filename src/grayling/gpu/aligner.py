@@ -72,7 +72,7 @@ class GpuAligner:
                 with DeviceSource(lanes, self.batch_size, self.threads) as source:
                     survey.paired = source.paired
                     passes = _Passes(self, tables, source, survey, overflow)
-                    traits = place_twice(tables, rules, passes, progress)
+                    traits = place_twice(tables, rules, passes, progress, self.threads)
             except ReadFault as fault:
                 raise _as_on_cpu(lanes, self.threads) or fault.error from None
             self._kept, self.handed = passes.finish(), passes.handed
@@ -144,7 +144,7 @@ class _Passes:
             bases = new_base_counts()
             placed, _ = place_batch(_align.Placer(self._tables, rules, False), rows_of(batch, rows), tier, bases)
             self._store.add_from_host(placed, bases)
-            fragments["outcome"][rows] = placed.fragments["outcome"]
+            fragments[rows] = placed.fragments
 
         card, tier, mates = self._card, self._survey.lowest_tier, tuple(map(DeviceReads.of, batch.mates))
         placer = BatchPlacer(card.reference, card.sizes, rules, mates, card.share)

@@ -78,12 +78,13 @@ class BatchPlacer:
             "mates": self._mates,
             "words": words,
         }
-        self._work = Struct(WORK).set(reference=reference, rules=fields_of(rules, WORK["rules"]), batch=batch)
+        on_device = device.upload_fields(fields_of(rules, WORK["rules"]))
+        self._work = Struct(WORK).set(reference=reference, rules=on_device, batch=batch)
 
     def place(self, lowest_tier: int, handed_share: float, base_counts: Array) -> list[Part]:
         """Each fragment ends up in one of the parts, or HELD, or HANDED: in each round up to `handed_share` of those
-        that are left, more if their candidates do not fit, and all that may have a new intron. `base_counts` holds
-        COUNTER_COPIES of the survey's."""
+        that are left, more if their candidates do not fit, and all that may have a new join or lie where the sample
+        has diverged. `base_counts` holds COUNTER_COPIES of the survey's."""
         parts: list[Part] = []
         if not (left := self._count):
             return parts

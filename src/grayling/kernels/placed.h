@@ -12,7 +12,7 @@ constexpr int SAMPLE_LEVELS = 33;
 enum Outcome : u8 { ASSIGNED, TOO_SHORT, NO_SEED, REPETITIVE, LOW_SCORE, GENOME, WRONG_STRAND, OUTCOMES, RETRY, HELD, HANDED };
 
 struct Fragment {
-    u32 first_placement;
+    u32 first_placement;  // or, while it is HELD, its `witnessed_cell`
     u32 hash;  // of the bases, the same for swapped or flipped mates
     u16 placement_count;
     u16 bases;  // how many read bases the placements account for

@@ -1,7 +1,8 @@
 """The two passes of the place step, on either device.
 
 The first places the fragments that fit well under the usual rules. The others wait until a probe of the reads has
-shown the library's adapters, facing and divergence, and the second pass places them under the rules that follow.
+shown the library's adapters, facing and divergence, and its diverged loci. The second pass places them under the rules
+that follow.
 """
 
 from collections.abc import Callable
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grayling.data.index import SeedTables
+from grayling.place.diverged_loci import Witnesses
 from grayling.place.placed import WAITING
 from grayling.place.probe import Probe
 from grayling.place.rules import Rules
@@ -45,16 +47,17 @@ class Passes(Protocol):
         """Place each batch that was kept."""
 
 
-def place_twice(tables: SeedTables, rules: Rules, passes: Passes, progress: Progress) -> Traits:
+def place_twice(tables: SeedTables, rules: Rules, passes: Passes, progress: Progress, threads: int) -> Traits:
     def after_first(batch: ReadBatch, fragments: NDArray[Any]) -> None:
-        probe.add(batch, fragments["hash"])
+        probe.add(batch, fragments)
+        witnesses.add(batch, fragments)
         origins.add(batch, fragments["outcome"])
         passes.keep(batch, np.flatnonzero(fragments["outcome"] == WAITING))
         progress(len(batch), passes.source.progress())
 
-    probe = Probe()
+    probe, witnesses = Probe(), Witnesses()
     with UnplacedOrigins() as origins:
         passes.first(rules.for_first_pass(), after_first)
-        traits = learn_traits(tables, probe.mates(), rules)
+        traits = learn_traits(tables, probe.mates(), witnesses.mates(), rules, threads)
         passes.second(traits.rules, lambda batch, fragments: origins.add(batch, fragments["outcome"]))
         return replace(traits, lost=origins.summary())

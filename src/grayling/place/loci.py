@@ -10,7 +10,7 @@ from grayling.kernels.source import layout
 from grayling.place.rules import Rules
 from grayling.reads import ReadBatch
 
-NO_LOCI, EASY_LOCI, ALL_LOCI = range(3)  # which of them a Placer keeps
+NO_LOCI, EASY_LOCI, ALL_LOCI, FINAL_LOCI, WITH_FUSIONS = range(5)  # which of them a Placer keeps
 
 RUN, LOCUS, BLOCK = (layout("native/align/loci.h", name) for name in ("LocusRun", "Locus", "Block"))
 
@@ -48,3 +48,6 @@ class LociSink(Protocol):
 
     def add_late(self, number: int, loci: Loci) -> None:
         """From the second pass, for the rows of that batch that waited."""
+
+    def add_copies(self, number: int, rows: NDArray[np.intp]) -> None:
+        """The rows of that batch whose UMIs show them to be copies."""

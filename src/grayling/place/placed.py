@@ -15,6 +15,7 @@ OUTCOMES = ["assigned", "too_short", "no_seed", "repetitive", "low_score", "geno
 WAITING = len(OUTCOMES) + 2  # the outcome, after the first pass, of a fragment that waits for the second
 HANDED = WAITING + 1  # and of one that a GPU leaves to the host
 MISMATCH, INSERTION, DELETION, CLIP = range(4)
+RIGHT_READ = 1 << 15  # in an edit's place
 ANTISENSE, LONE, LONE_REVERSE, OVERHANG, OFF_CENTER, NOVEL = 1, 2, 4, 8, 16, 32
 
 FRAGMENT, PLACEMENT, EDIT = (layout(_HEADER, name) for name in ("Fragment", "Placement", "Edit"))

@@ -2,10 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
+from numpy.typing import NDArray
+
+from grayling.data.index import extents_of
 from grayling.kernels.source import constant, layout
 from grayling.kernels.structs import HostStruct, host_struct
 from grayling.options import EvidenceLevel
@@ -29,6 +33,7 @@ MIXED_SHARE = 0.1  # the rarer way of facing has at least this share in a mixed 
 FEWEST_FOR_DIVERGENCE = 20  # fragments
 DIVERGED = 0.015  # from here on, the scores follow the divergence
 DIVERGENCE_SPREAD = 1.5  # some genes and reads differ by this much more than the mean
+LOCUS_DIVERGENCE = 0.06  # the rules of a diverged locus are those of a library that differs by this much
 MOST_MISMATCHES = 0.22  # share of bases; no divergence allows more
 DEEP_GAIN = 0.01  # the deep round is slow, so it has to place this many more fragments
 LOST_SHARE = 0.05  # a warning says if this many reads of a diverged sample are lost
@@ -73,6 +78,15 @@ class Rules:
     quick_round: bool = True
     splice_reach: int = 1 << 13
     adapters: tuple[int, ...] = packed_adapters(ILLUMINA_ADAPTERS)
+    stretches: NDArray[Any] = field(default_factory=lambda: extents_of([], []), compare=False)  # the diverged loci
+
+    @property
+    def stretch_count(self) -> int:
+        return len(self.stretches)
+
+    @cached_property
+    def where_diverged(self) -> "Rules":
+        return replace(self.for_divergence(LOCUS_DIVERGENCE), stretches=self.stretches[:0], deep_percent=0)
 
     @cached_property
     def struct(self) -> HostStruct:

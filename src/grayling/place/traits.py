@@ -8,6 +8,7 @@ import numpy as np
 from grayling.data.index import SeedTables
 from grayling.data.library import Learned, Lost
 from grayling.place.adapters import learn_adapters
+from grayling.place.diverged_loci import diverged_stretches
 from grayling.place.divergence import Divergence, lost_share, measure_divergence
 from grayling.place.facing import Facing, learn_facing
 from grayling.place.probe import Tried, try_rules
@@ -35,7 +36,9 @@ class Traits:
     lost: Lost = field(default_factory=Lost)
 
 
-def learn_traits(tables: SeedTables, mates: Sequence[Reads], rules: Rules) -> Traits:
+def learn_traits(
+    tables: SeedTables, mates: Sequence[Reads], witnesses: Sequence[Reads], rules: Rules, threads: int
+) -> Traits:
     """Each trait is learned with those before it allowed for. An ordinary library takes one trial."""
     if not mates:
         return Traits(rules)
@@ -70,6 +73,8 @@ def learn_traits(tables: SeedTables, mates: Sequence[Reads], rules: Rules) -> Tr
         if not rules.whole_reads:
             rules = rules.for_divergence(max(divergence.rate, DIVERGED))
             rules = rules.with_deep_round(divergence.rate) if len(tried.rows) > (1 + DEEP_GAIN) * seeded else rules
+    if not rules.whole_reads and rules.worst_mismatch > rules.where_diverged.worst_mismatch:
+        rules = replace(rules, stretches=diverged_stretches(tables, witnesses, lenient, threads))
 
     learned = Learned(
         adapter=adapters.commonest,

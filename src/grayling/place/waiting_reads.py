@@ -23,7 +23,7 @@ class WaitingReads(AbstractContextManager["WaitingReads"]):
         self._spool = Spool()
         self._lock = Lock()
         self._numbers: list[int] = []
-        self._umis: Umis | None = None  # of any batch, since only their codes differ
+        self._umis: Umis | None = None  # of any batch, since only their rows differ
 
     def __exit__(self, *error: object) -> None:
         self._spool.__exit__(*error)
@@ -33,7 +33,8 @@ class WaitingReads(AbstractContextManager["WaitingReads"]):
             return
         mates = [copied(reads, rows, with_names) for reads in batch.mates]
         arrays: list[NDArray[Any]] = [array for reads in mates for array in (reads.text, reads.records)]
-        self._spool.write(batch.number, arrays + ([batch.umis.codes[rows]] if batch.umis else []))
+        arrays += [batch.umis.codes[rows], batch.umis.numbers[rows]] if batch.umis else []
+        self._spool.write(batch.number, arrays)
         with self._lock:
             self._umis = batch.umis
             heappush(self._numbers, batch.number)
@@ -47,7 +48,9 @@ class WaitingReads(AbstractContextManager["WaitingReads"]):
 
     def batch(self, number: int) -> ReadBatch:
         arrays = self._spool.read(number)
-        umis = self._umis and replace(self._umis, codes=arrays.pop().reshape(-1, len(self._umis.origins)))
+        if umis := self._umis:
+            *arrays, codes, numbers = arrays
+            umis = replace(umis, codes=codes.reshape(-1, len(umis.origins)), numbers=numbers.view(np.uint64))
         return ReadBatch(number, tuple(map(_reads_from, arrays[0::2], arrays[1::2])), umis=umis)
 
 

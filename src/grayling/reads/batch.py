@@ -13,6 +13,7 @@ FASTA_QUALITY = 30  # the Phred quality of every base that comes without one
 # A text starts with a run of that quality, which FASTA records point at, and ends in bytes that a kernel may overread.
 TEXT_START = 1024
 TEXT_PADDING = 64
+ROW_BITS = 32
 
 NAME, NAME_LENGTH, SEQUENCE, QUALITY, LENGTH = range(5)
 
@@ -68,9 +69,10 @@ class Umis:
     # For each column: the aligned mate that it was cut from, or -1; and how far before that read's start it was.
     origins: NDArray[np.int32]
     paired: bool  # not if one mate held nothing else
+    numbers: NDArray[np.uint64]  # of the fragments: their batch's, above ROW_BITS of their row
 
     def only(self, rows: NDArray[np.integer]) -> "Umis":
-        return replace(self, codes=self.codes[rows])
+        return replace(self, codes=self.codes[rows], numbers=self.numbers[rows])
 
 
 @dataclass(frozen=True)

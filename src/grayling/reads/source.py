@@ -137,7 +137,7 @@ class ReadSource:
             mates = pair_interleaved(files[0], mates[0], before)
         umis = None
         if self._umis and len(mates[0]):
-            mates, umis = self._umis.take(lane, mates, before)
+            mates, umis = self._umis.take(lane, mates, before, number)
         if last:
             for file in files:
                 file.stream.close()

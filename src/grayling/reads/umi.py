@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grayling import _umi
 from grayling._umi import UNKNOWN, NameFault
 from grayling.errors import GraylingError
 from grayling.options import MAX_UMI_BASES, UMI_IN_NAME
-from grayling.reads.batch import LENGTH, SEQUENCE, Reads, Umis
+from grayling.reads.batch import LENGTH, ROW_BITS, SEQUENCE, Reads, Umis
 from grayling.reads.file import ReadFile, quoted
 from grayling.reads.lane import Lane
 
@@ -56,10 +57,12 @@ class UmiReader:
             bare.append(bool(pattern) and longest < len(pattern) + SHORTEST_ALIGNED)
         self._aligned = [mate for mate in range(len(bare)) if all(bare) or not bare[mate]]
 
-    def take(self, lane: Lane, mates: Sequence[Reads], before: int) -> tuple[tuple[Reads, ...], Umis]:
+    def take(self, lane: Lane, mates: Sequence[Reads], before: int, batch: int) -> tuple[tuple[Reads, ...], Umis]:
         """The reads to align, and their UMIs. `before` records of each file came before these."""
+        numbers = np.arange(len(mates[0]), dtype=np.uint64) + (batch << ROW_BITS)
         if self._named:
-            return tuple(mates), self._from_names(lane, mates[0], before)
+            nowhere = np.full((self._length, 2), -1, np.int32)
+            return tuple(mates), Umis(self._from_names(lane, mates[0], before), nowhere, lane.paired, numbers)
         # A fragment that lacks part of its UMI cannot meet its copies. It loses all its bases, and so is too short.
         whole = np.ones(len(mates[0]), np.bool_)
         for reads, pattern in zip(mates, self._patterns, strict=True):
@@ -77,14 +80,14 @@ class UmiReader:
                 cause = "has bases to align after its UMI, but the first reads of this mate have none."
                 remedy = "To leave them out, add X to the pattern for each."
                 raise _fault(lane, mate, before, reads, int(long[0]), f"{cause} {remedy}")
-        return tuple(left), Umis(np.hstack(codes), np.array(origins, np.int32), len(left) == 2)
+        return tuple(left), Umis(np.hstack(codes), np.array(origins, np.int32), len(left) == 2, numbers)
 
-    def _from_names(self, lane: Lane, reads: Reads, before: int) -> Umis:
+    def _from_names(self, lane: Lane, reads: Reads, before: int) -> NDArray[np.uint8]:
         codes = np.empty((len(reads), self._length), np.uint8)
         row, fault, found = _umi.read_names(reads, codes, self._length)
         if fault is not NameFault.NONE:
             raise _fault(lane, 0, before, reads, row, _NAME_CAUSES[fault].format(found=found, expected=self._length))
-        return Umis(codes, np.full((self._length, 2), -1, np.int32), lane.paired)
+        return codes
 
 
 def _fault(lane: Lane, mate: int, before: int, reads: Reads, row: int, cause: str) -> GraylingError:

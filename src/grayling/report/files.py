@@ -16,7 +16,7 @@ _OF_A_SAMPLE = {
 }
 _OF_THE_WORKFLOW = {
     "matrices/": "all samples together: counts, TPM, lengths, uncertainty and unspliced counts, as TSV and Parquet",
-    "align/SAMPLE/": "any BAM, junctions, coverage or unassigned reads; from Snakemake, the evidence",
+    "align/SAMPLE/": "any BAM, junctions, chimeras, coverage or unassigned reads; from Snakemake, the evidence",
     "private/": "the sketches of variants, which can identify donors. Guard them as you do the reads",
     "compare/SAMPLE/": "the comparison of estimators, where it was run",
 }

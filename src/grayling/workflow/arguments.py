@@ -34,7 +34,7 @@ def reads(files: Any) -> list[str]:
 
 def align_outputs(config: Config, name: str, output: Any) -> list[str]:
     """Flags for the outputs beside the evidence."""
-    files = {"write_bam": output.get("bam"), **{key: output.get(key) for key in ("genome_bam", "junctions")}}
+    files = {"write_bam": output.get("bam")} | {key: output.get(key) for key in ("genome_bam", "junctions", "chimeras")}
     files["write_unassigned"] = output.get("unassigned")
     files["write_sketch"] = output.get("sketch")
     files["coverage"] = str(output.get("forward_coverage") or "").removesuffix(".forward.bw")

@@ -165,11 +165,13 @@ class Align(Declared):
     write_unassigned: bool = False
     """Also write results/align/SAMPLE/unassigned.fq.gz."""
     genome_bam: bool = False
-    """Also write results/align/SAMPLE/genome.bam, sorted and indexed. This and the next two need reference.genome."""
+    """Also write results/align/SAMPLE/genome.bam, sorted and indexed. This and the next three need reference.genome."""
     junctions: bool = False
     """Also write results/align/SAMPLE/SJ.out.tab."""
+    chimeras: bool = False
+    """Also write results/align/SAMPLE/Chimeric.out.junction, and put fragments across fusions in genome.bam."""
     coverage: bool = False
-    """Also write results/align/SAMPLE/coverage.forward.bw and coverage.reverse.bw."""
+    """Also write results/align/SAMPLE/coverage.forward.bw, coverage.reverse.bw and coverage.both.bw."""
     bam_index: Annotated[Literal["bai", "csi"], AnyCase] = "bai"
     """The kind of genome.bam's index. A chromosome of over 536 Mb needs csi."""
 

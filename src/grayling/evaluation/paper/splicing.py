@@ -46,7 +46,7 @@ def primaries(bam: Path) -> Iterator[tuple[str, bool, Place, bool]]:
     """Each aligned read's name, whether it is a second mate, its place, and whether that is its only one."""
     with pysam.AlignmentFile(str(bam)) as file:
         for record in file:
-            if not (record.is_unmapped or record.is_secondary):
+            if not (record.is_unmapped or record.is_secondary or record.is_supplementary):
                 place = Place(str(record.reference_name), record.reference_start, str(record.cigarstring))
                 name = str(record.query_name).partition("/")[0]  # as STAR cuts it
                 yield name, record.is_read2, place, record.get_tag("NH") == 1

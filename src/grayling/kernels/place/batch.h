@@ -16,7 +16,8 @@
 //
 // The quick round takes every fragment. The thorough round takes those that it left with the outcome RETRY, and the deep
 // round, a thorough one with more seeds, those that are still left. In the first of two passes, the quick round gives the
-// outcome HELD to fragments that are better placed once the library is known.
+// outcome HELD to fragments that are better placed once the library is known. Those that the second pass leaves HANDED
+// get one more thorough round on the host, under more lenient rules.
 #pragma once
 
 #include "kernels/placed.h"
@@ -30,6 +31,7 @@ constexpr int WORST_MISMATCH = 9;
 constexpr int MISMATCH_LOSS = MATCH + WORST_MISMATCH;
 constexpr int GAP_OPEN = 14;
 constexpr int GAP_EXTEND = 1;
+constexpr int LONGEST_GAP = 15;
 constexpr int CLIP_OPEN = 10;
 constexpr int NO_SCORE = -8000;
 constexpr int MIN_FRAGMENT = 18;
@@ -53,6 +55,8 @@ struct Rules {
     i64 quick_round;     // 0 where the fragments have failed it already
     i64 splice_reach;    // how far the short end of a read is looked for with nothing to lead there; 0 turns splicing off
     i64 adapters[MAX_ADAPTERS];  // see trim.h
+    const Extent* stretches;     // see diverged.h; ascending. A fragment there that makes no good pair is HANDED
+    i64 stretch_count;
 };
 
 struct Record {  // offsets into a file's text
@@ -114,11 +118,13 @@ struct Candidate {
     }
 };
 
+enum Joined : u8 { NOT_JOINED, ACROSS_LONG_GAP, ACROSS_JUNCTION };
+
 struct Search {  // one read's progress in a round
     u32 hit_count, candidate_count;
     u16 seed_count;
     u16 skipped_seeds;  // too frequent to follow
-    bool novel = false;  // on a first mate: see splice/novel.h
+    Joined joined = NOT_JOINED;  // on a first mate: see splice/novel.h
     bool copied = false;  // on a first mate: see COPIED
     bool banded = false, settled = false;  // whether it has a band to align in, and whether no gap could improve it
     u16 rescues = 0;

@@ -6,7 +6,6 @@
 
 namespace grayling {
 
-constexpr int LONGEST_GAP = 15;
 constexpr int BAND_SLACK = 2;
 // These bound the time that a repeat can take. They count distinct stretches of text, which isoforms mostly share.
 constexpr int MAX_PROBED = 32, MAX_BANDED = 6;

@@ -68,7 +68,7 @@ KERNEL_FN void record_placements(const Work& work, i64 slot) {
         for_each_target(work, explanation, explanation.leader().wanted > 1, [&](u32 target, i64 start, i64 length, int given) {
             if (next == end) return;
             u8 flags = explanation.forward_mate != batch.reads[first_number].turned ? ANTISENSE : 0;
-            if (round.searches[first_read].novel) flags |= NOVEL;
+            if (round.searches[first_read].joined == ACROSS_JUNCTION) flags |= NOVEL;
             if (round.searches[first_read].copied) flags |= COPIED;
             if (explanation.is_lone()) flags |= LONE | (explanation.parts[0] ? 0 : LONE_REVERSE);
             flags = (given & ANTISENSE ? turned(flags) : flags) | (given & ~ANTISENSE);

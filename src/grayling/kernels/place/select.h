@@ -1,6 +1,7 @@
 // Gives each fragment its outcome, and marks the placements that are near enough to the best to matter.
 #pragma once
 
+#include "diverged.h"
 #include "overhang.h"
 #include "pair.h"
 
@@ -67,7 +68,8 @@ KERNEL_FN Outcome reason_for_failure(const Work& work, i64 slot) {
 
 // Leaves a fragment to the next round or, if it loses enough to suggest an unusual library, to the second pass.
 KERNEL_FN bool leave(const Work& work, i64 slot, int loss) {
-    if (work.rules.holding_loss && loss >= work.rules.holding_loss) work.batch.fragments[work.round.members[slot]].outcome = HELD;
+    Fragment& fragment = work.batch.fragments[work.round.members[slot]];
+    if (work.rules.holding_loss && loss >= work.rules.holding_loss) fragment.outcome = HELD, fragment.first_placement = witnessed_cell(work, slot);
     return false;
 }
 
@@ -95,6 +97,7 @@ KERNEL_FN bool mark_good(const Work& work, i64 slot, const Candidates* mates) {
         if (!work.round.thorough) return leave(work, slot, -NO_SCORE);
     }
     int best = NO_SCORE;
+    bool whole = false;
     for (int mate = 0; mate < work.batch.mates; ++mate) {
         const Read& read = work.batch.reads[batch_read(work, first_read + mate)];
         // A whole mate that does not align speaks against the other one, which is then often a repeat in an intron.
@@ -104,7 +107,12 @@ KERNEL_FN bool mark_good(const Work& work, i64 slot, const Candidates* mates) {
             candidate.wanted = is_good_alone(work, read, candidate) && candidate.score >= needed &&
                                !(work.rules.whole_reads && work.batch.mates == 2);
             best = greater<int>(best, candidate.score);
+            whole |= candidate.wanted && work.batch.mates == 1;
         }
+    }
+    if (work.round.thorough && !whole && lies_where_diverged(work, slot)) {
+        work.batch.fragments[work.round.members[slot]].outcome = HANDED;
+        return false;
     }
     if (work.round.thorough) return !needs_deep_round(work, work.batch.mates == 2 ? NO_SCORE : best, mates[0].length);
     const int loss = MATCH * mates[0].length - best;
@@ -150,9 +158,9 @@ KERNEL_FN void select_placements(const Work& work, i64 slot) {
     const i64 first_read = slot * work.batch.mates;
     const Candidates mates[2] = {candidates_of(work, first_read), candidates_of(work, first_read + work.batch.mates - 1)};
     work.round.placement_offsets[slot] = work.round.edit_offsets[slot] = 0;
-    if (work.round.searches[first_read].novel) {
+    if (work.round.searches[first_read].joined) {
         Work lenient = work;
-        lenient.rules.pair_percent = lenient.rules.single_percent = lenient.rules.lone_mate_percent = lenient.rules.deep_percent = 0;
+        lenient.rules.pair_percent = lenient.rules.single_percent = lenient.rules.lone_mate_percent = lenient.rules.deep_percent = lenient.rules.stretch_count = 0;
         mark_good(lenient, slot, mates);
     } else if (!mark_good(work, slot, mates)) {
         return;
@@ -187,7 +195,7 @@ KERNEL_FN void select_placements(const Work& work, i64 slot) {
         }
     });
     if (best == NO_SCORE && !decoy) {
-        fragment.outcome = work.round.searches[first_read].novel ? GENOME : reason_for_failure(work, slot);
+        fragment.outcome = work.round.searches[first_read].joined ? GENOME : reason_for_failure(work, slot);
         return;
     }
     // The genome has to win by more than one mismatch, or a donor's variant could send reads to a pseudogene.

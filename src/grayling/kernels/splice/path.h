@@ -7,12 +7,21 @@ namespace grayling {
 
 enum Link : u8 { GAP_LINK, FORWARD_INTRON, REVERSE_INTRON };
 
+// A skip without an intron's strand is a deletion up to here, and a junction beyond.
+constexpr i64 LONGEST_DELETION = 1000;
+constexpr int NO_MOTIF_COST = 16;
+
+// As in a band for short gaps. A long one costs as much as an intron without a motif.
+KERNEL_FN int gap_cost(i64 size) {
+    return GAP_OPEN + int(lesser<i64>(GAP_EXTEND * size, NO_MOTIF_COST + highest_one(u64(size))));
+}
+
 // Read bases [begin, end) without a gap. It is empty where a deletion meets an intron.
 struct Block {
     i64 diagonal;  // where base 0 of the read would lie
     u16 begin, end;
     u8 link;  // to the block before
-    u8 cost;  // of that intron
+    u8 cost;  // of that intron or long deletion
 
     KERNEL_FN i64 start() const { return diagonal + begin; }
     KERNEL_FN i64 stop() const { return diagonal + end; }
@@ -28,6 +37,19 @@ struct Path {
 
     KERNEL_FN const Block& first() const { return blocks[0]; }
     KERNEL_FN const Block& last() const { return blocks[count - 1]; }
+    // Drops the blocks that lie wholly past this offset, rightward or leftward.
+    KERNEL_FN void keep_up_to(int step, int offset) {
+        if (step > 0) {
+            while (count && (last().begin >= offset || last().begin == last().end)) --count;
+            return;
+        }
+        int dropped = 0;
+        while (dropped < count && (blocks[dropped].end <= offset || blocks[dropped].begin == blocks[dropped].end))
+            ++dropped;
+        count -= dropped;
+        for (int at = 0; at < count; ++at) blocks[at] = blocks[at + dropped];
+        blocks[0].link = blocks[0].cost = 0;
+    }
     KERNEL_FN void add(i64 diagonal, int begin, int end, u8 link) {
         if (count < MAX_BLOCKS) blocks[count++] = {diagonal, u16(begin), u16(end), link, 0};
     }
@@ -42,7 +64,16 @@ KERNEL_FN u8 intron_strand(const Block* blocks, int count) {
 
 KERNEL_FN bool strands_agree(u8 one, u8 other) { return (one | other) != (FORWARD_INTRON | REVERSE_INTRON); }
 
-// The aligned bases on the shorter side of the intron before this block.
+// The bases that are inserted or deleted before this block.
+KERNEL_FN i64 gap_before(const Block* block) {
+    return block->begin - block[-1].end + (block->link == GAP_LINK ? block->start() - block[-1].stop() : 0);
+}
+
+KERNEL_FN bool follows_junction(const Block* block) {
+    return block->link != GAP_LINK || block->start() - block[-1].stop() > LONGEST_DELETION;
+}
+
+// The aligned bases on the shorter side of the join before this block.
 KERNEL_FN int overhang_at(const Block* blocks, int count, int at) {
     return lesser(blocks[at - 1].end - blocks[0].begin, blocks[count - 1].end - blocks[at].begin);
 }
@@ -73,12 +104,21 @@ KERNEL_FN int score_of(const Planes* text, const Strand& read, const Path& path)
     for (int at = 0; at < path.count; ++at) {
         const Block& block = path.blocks[at];
         score += gain_between(text, read, block.diagonal, block.begin, block.end) - block.cost;
-        if (!at) continue;
-        const Block& before = path.blocks[at - 1];
-        const i64 gap = block.begin - before.end + (block.link == GAP_LINK ? block.start() - before.stop() : 0);
-        if (gap) score -= GAP_OPEN + GAP_EXTEND * int(gap);
+        if (at && gap_before(&block) && !(block.link == GAP_LINK && block.cost)) score -= gap_cost(gap_before(&block));
     }
     return score;
+}
+
+// Moves each gap as far left as it goes at no cost, so that all reads of one variant show it at one place.
+KERNEL_FN void slide_gaps_left(const Planes* text, const Strand& read, Path& path) {
+    for (Block* block = path.blocks + 1; block < path.blocks + path.count; ++block) {
+        Block& before = block[-1];
+        if (block->link != GAP_LINK || block->begin == block->end) continue;
+        while (before.end > before.begin + 1 &&
+               gain_between(text, read, block->diagonal, block->begin - 1, block->begin) >=
+                   gain_between(text, read, before.diagonal, before.end - 1, before.end))
+            --before.end, --block->begin;
+    }
 }
 
 // Returns how many there are.
@@ -121,7 +161,8 @@ KERNEL_FN void split_at_introns(const Block* blocks, int count, const Exon* exon
     while (path.last().begin == path.last().end) --path.count;
 }
 
-// A candidate on the genome's coordinates. False for a transcript whose exons the index lacks.
+// A candidate on the genome's coordinates. A spike-in, which has no exons, is a chromosome of its own. False for any
+// transcript if the index has no exons at all.
 KERNEL_FN bool project(const Reference& reference, const Candidate& candidate, int length, Path& path) {
     Block blocks[MAX_GAPS + 1];
     const int count = blocks_between_gaps(candidate.start, candidate.begin, candidate.end, candidate.gaps,
@@ -131,12 +172,12 @@ KERNEL_FN bool project(const Reference& reference, const Candidate& candidate, i
     path.chromosome = candidate.sequence;
     path.reverse = candidate.reverse;
     if (!count) return false;
-    if (candidate.sequence >= reference.transcript_count) {
+    const bool on_genome = candidate.sequence >= reference.transcript_count;
+    const u32* bounds = reference.first_exons + (on_genome ? 0 : candidate.sequence);
+    if (on_genome || bounds[0] == bounds[1]) {
         for (; path.count < count; ++path.count) path.blocks[path.count] = blocks[path.count];
-        return true;
+        return on_genome || reference.end_count;
     }
-    const u32* bounds = reference.first_exons + candidate.sequence;
-    if (bounds[0] == bounds[1]) return false;
     const Exon* exons = reference.exons + bounds[0];
     const Extent sequence = reference.sequences[candidate.sequence];
     Block joined[MAX_GAPS + 1];

@@ -8,6 +8,9 @@ namespace grayling {
 
 constexpr int MAX_ANCHORS = 10, MAX_EXTENDED = 6;
 
+// From here on, the bases past a join leave no doubt of it, and clipping them holds a fragment for the second pass.
+constexpr int SOLID_OVERHANG = 12;
+
 // A read's most promising candidates, from the best down, and each place on the genome once.
 struct Anchors {
     Path paths[MAX_ANCHORS];
@@ -31,21 +34,31 @@ struct Anchors {
     }
 };
 
+struct Paths {
+    const Path* items;
+    int count;
+
+    KERNEL_FN const Path* begin() const { return items; }
+    KERNEL_FN const Path* end() const { return items + count; }
+};
+
 struct Splicing {
     Path paths[2][MAX_EXTENDED];  // by mate
     int counts[2];
+
+    KERNEL_FN Paths of(int mate) const { return {paths[mate], counts[mate]}; }
 };
 
-// A gap beside an intron may be a splice site that has moved. The longer side is kept, and extended anew.
-KERNEL_FN void mend_gap_at_intron(const Work& work, const Strand& read, const Leads& leads, Path& path) {
+// A band knows only short gaps, and its gap may stand for a longer one, a moved splice site or a small exon. So the
+// longer side is kept, and extended anew.
+KERNEL_FN void mend_gap(const Work& work, const Strand& read, const Leads& leads, Path& path) {
     for (int at = 1; at < path.count; ++at) {
         const Block& block = path.blocks[at];
-        const bool touching = block.link != GAP_LINK && block.begin > path.blocks[at - 1].end;
-        const bool near = at + 1 < path.count && (block.link == GAP_LINK) != (path.blocks[at + 1].link == GAP_LINK) &&
-                          block.end - block.begin <= OVERRUN;
-        if (!touching && !near) continue;
+        const bool near =
+            at + 1 < path.count && block.end - block.begin <= OVERRUN && (gap_before(&block) || gap_before(&block + 1));
+        if (!near && !gap_before(&block)) continue;
         const bool keeps_left = 2 * block.begin >= path.first().begin + path.last().end;
-        int from = keeps_left ? 0 : at + !touching, to = keeps_left ? at : path.count;
+        int from = keeps_left ? 0 : at + near, to = keeps_left ? at : path.count;
         while (from < to && path.blocks[from].begin == path.blocks[from].end) ++from;
         while (from < to && path.blocks[to - 1].begin == path.blocks[to - 1].end) --to;
         if (from == to) continue;
@@ -71,31 +84,40 @@ KERNEL_FN int inner_loss(const Planes* text, const Strand& read, const Path& pat
     return loss;
 }
 
-KERNEL_FN void extend_anchors(const Work& work, i64 read, const Anchors& own, const Anchors& mates, int budget,
+// What a fragment may lose against a perfect score, and still be of use.
+struct Budget {
+    int loss;
+    int for_clipped;  // more for an anchor that leaves a solid overhang unaligned
+    bool any_anchor;  // however far below the best, as the shorter piece of a fusion is
+};
+
+KERNEL_FN void extend_anchors(const Work& work, i64 read, const Anchors& own, const Anchors& mates, Budget budget,
                               Path* paths, int& count) {
-    constexpr int HOPELESS = 110;  // below the best anchor: a true one may hold under half of a read
     const Planes* text = work.reference.text;
     int best = 0;
     for (int at = 0; at < own.count; ++at) best = greater(best, own.paths[at].score);
     count = 0;
     for (int at = 0; at < own.count && count < MAX_EXTENDED; ++at) {
         const Strand strand = strand_of(work.batch, batch_read(work, read), own.paths[at].reverse);
-        bool skipped = at && own.paths[at].score < best - HOPELESS;
+        const int hopeless = greater(strand.length, 100) + CLIP_OPEN;  // a true anchor may hold under half of a read
+        bool skipped = at && !budget.any_anchor && own.paths[at].score < best - hopeless;
         for (const Path* done = paths; done < paths + count; ++done)
             skipped |= done->last().end - done->first().begin == strand.length && share_a_base(*done, own.paths[at]);
-        const int spare = budget - inner_loss(text, strand, own.paths[at]);
+        const int clipped = strand.length - own.paths[at].last().end + own.paths[at].first().begin;
+        const int spare =
+            budget.loss + (clipped >= SOLID_OVERHANG) * budget.for_clipped - inner_loss(text, strand, own.paths[at]);
         if (skipped || spare < 0) continue;
         const Leads leads = {own.paths, mates.paths, own.count, mates.count, spare};
         Path& path = paths[count++] = own.paths[at];
         path.score = score_of(text, strand, path);
-        mend_gap_at_intron(work, strand, leads, path);
+        mend_gap(work, strand, leads, path);
         for (int step = 1; step >= -1; step -= 2)
             if (has_ragged_end(text, strand, path, step)) Extension(work, strand, step, leads).improve(path);
     }
 }
 
-// `join_mates` comes first. A fragment that loses more than `budget` against a perfect score is of no use.
-KERNEL_FN void splice(const Work& work, i64 slot, const Candidates* mates, int budget, Splicing& splicing) {
+// `join_mates` comes first.
+KERNEL_FN void splice(const Work& work, i64 slot, const Candidates* mates, Budget budget, Splicing& splicing) {
     Anchors anchors[2];
     for (int mate = 0; mate < work.batch.mates; ++mate)
         for (const Candidate& candidate : mates[mate]) {
@@ -130,6 +152,12 @@ KERNEL_FN int pair_score(const Path& one, const Path& other) {
     return one.score + other.score - (between > MAX_FRAGMENT ? highest_one(u64(between)) - FREE_BITS : 0);
 }
 
+// The most that a read could score with this path's insertions, which may be copies of its own bases.
+KERNEL_FN int attainable(const Path& path, int length) {
+    for (int at = 1; at < path.count; ++at) length -= path.blocks[at].begin - path.blocks[at - 1].end;
+    return MATCH * length;
+}
+
 // Calls `visit(first, second, score)` with each pair of paths that is good enough, or else each path alone that is.
 // A mate without a path is null.
 template <class Visit>
@@ -139,15 +167,17 @@ KERNEL_FN void for_each_locus(const Work& work, const Candidates* mates, const S
     for (const Path* one = splicing.paths[0]; one < splicing.paths[0] + splicing.counts[0]; ++one)
         for (const Path* other = splicing.paths[1]; other < splicing.paths[1] + splicing.counts[1]; ++other) {
             const int score = pair_score(*one, *other);
-            if (100 * score < rules.pair_percent * MATCH * (mates[0].length + mates[1].length)) continue;
+            const int most = attainable(*one, mates[0].length) + attainable(*other, mates[1].length);
+            if (100 * score < rules.pair_percent * most) continue;
             visit(one, other, score);
             paired = true;
         }
     for (int mate = 0; mate < work.batch.mates && !paired; ++mate) {
         const bool contradicted = work.batch.mates == 2 && mates[1 - mate].length >= work.reference.seed_length;
-        const i64 needed = (contradicted ? rules.lone_mate_percent : rules.single_percent) * MATCH * mates[mate].length;
+        const i64 percent = contradicted ? rules.lone_mate_percent : rules.single_percent;
         for (const Path* path = splicing.paths[mate]; path < splicing.paths[mate] + splicing.counts[mate]; ++path)
-            if (100 * path->score >= needed) visit(mate ? nullptr : path, mate ? path : nullptr, path->score);
+            if (100 * path->score >= percent * attainable(*path, mates[mate].length))
+                visit(mate ? nullptr : path, mate ? path : nullptr, path->score);
     }
 }
 

@@ -7,6 +7,7 @@
 #include "kernels/place/record.h"
 #include "kernels/place/rescue.h"
 #include "kernels/splice/novel.h"
+#include "locus_finder.h"
 #include "native/bam/hits.h"
 #include "native/dispatch.h"
 
@@ -41,9 +42,10 @@ void run(const Work& work, i64 count, i64 first = 0) {
 class Placer {
 public:
     Placer(nb::object tables, nb::handle rules, bool keep_alignments, int keep_loci)
-        : tables_(tables), keep_alignments_(keep_alignments), keep_loci_(keep_loci) {
+        : tables_(tables), rules_(nb::borrow(rules)), keep_alignments_(keep_alignments), keep_loci_(keep_loci) {
         work_.reference = reference_from(tables);
         work_.rules = rules_from(rules);
+        if (work_.rules.stretch_count) diverged_rules_ = rules_from(rules.attr("where_diverged"));
     }
 
     nb::tuple place(nb::sequence mates, i64 lowest_level, nb::handle base_count_array, nb::handle hits) {
@@ -105,16 +107,25 @@ private:
         work_.round.traceback_stride = 0;
         run<pack_read>(work_, count * batch.mates);
         run<start_fragment>(work_, count);
-        for (const Depth thorough : {QUICK, THOROUGH, DEEP}) {
-            if (!thorough && (given_.offsets || !work_.rules.quick_round)) continue;
-            members_.clear();
-            for (i64 fragment = 0; fragment < count; ++fragment)
-                if (batch.fragments[fragment].outcome == RETRY) members_.push_back(u32(fragment));
-            work_.round.thorough = thorough;
-            work_.round.seed_stride = thorough ? longest / 3 + 4 : QUICK_SEEDS;
-            const i64 group = thorough ? THOROUGH_GROUP : QUICK_GROUP, total = members_.size();
-            for (i64 first = 0; first < total; first += group) place_group(members_.data() + first, std::min(group, total - first));
-        }
+        for (const Depth thorough : {QUICK, THOROUGH, DEEP})
+            if (thorough || (!given_.offsets && work_.rules.quick_round)) place_round(count, longest, thorough);
+        if (!work_.rules.stretch_count) return;
+        for (i64 read = 0; read < count * batch.mates; ++read) batch.reads[read].worst_mismatch = u8(diverged_rules_.worst_mismatch);
+        for (i64 fragment = 0; fragment < count; ++fragment)
+            if (batch.fragments[fragment].outcome == HANDED) batch.fragments[fragment].outcome = RETRY;
+        std::swap(work_.rules, diverged_rules_);
+        place_round(count, longest, THOROUGH);
+        std::swap(work_.rules, diverged_rules_);
+    }
+
+    void place_round(i64 count, i64 longest, Depth thorough) {
+        members_.clear();
+        for (i64 fragment = 0; fragment < count; ++fragment)
+            if (work_.batch.fragments[fragment].outcome == RETRY) members_.push_back(u32(fragment));
+        work_.round.thorough = thorough;
+        work_.round.seed_stride = thorough ? longest / 3 + 4 : QUICK_SEEDS;
+        const i64 group = thorough ? THOROUGH_GROUP : QUICK_GROUP, total = members_.size();
+        for (i64 first = 0; first < total; first += group) place_group(members_.data() + first, std::min(group, total - first));
     }
 
     void place_group(const u32* members, i64 count) {
@@ -165,7 +176,7 @@ private:
         if (keep_loci_ && work_.rules.genome_use != IGNORE_GENOME)
             dispatch([&] {
                 for (i64 slot = first; slot < first + count; ++slot)
-                    finder_.find(work_, slot, keep_loci_ == ALL_LOCI, runs_[part_start_ + round.members[slot]]);
+                    finder_.find(work_, slot, KeptLoci(keep_loci_), runs_[part_start_ + round.members[slot]]);
             });
         placement_count_ = prefix_sum(round.placement_offsets + first, count, placement_count_);
         edit_count_ = prefix_sum(round.edit_offsets + first, count, edit_count_);
@@ -175,7 +186,8 @@ private:
         run<record_placements>(work_, count, first);
     }
 
-    nb::object tables_;  // keeps the mapped index alive
+    nb::object tables_, rules_;  // keep the mapped index and the stretches alive
+    Rules diverged_rules_ = {};
     bool keep_alignments_;
     int keep_loci_;  // a KeptLoci
     LocusFinder finder_;

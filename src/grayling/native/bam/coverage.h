@@ -11,22 +11,22 @@ struct Plateau {
     u32 chromosome, start, end, depth;
 };
 
-// Of the reads whose first mate lies on one strand.
+// Of the reads whose first mate lies on one of these strands: bit 0 is the forward one, and bit 1 the reverse.
 class Coverage {
   public:
     u64 reads = 0;
 
-    explicit Coverage(bool reverse) : reverse_(reverse) {}
+    explicit Coverage(int strands) : strands_(strands) {}
 
     // The stretches that these records complete. No records end the file.
     std::vector<Plateau> add(const u8* records, size_t size) {
         std::vector<Plateau> done;
         for (const u8* record = records; record < records + size; record += RecordHead::at(record).bytes()) {
             const RecordHead head = RecordHead::at(record);
-            if (head.flags & (UNALIGNED | SECONDARY) ||
-                (bool(head.flags & REVERSE) != bool(head.flags & SECOND_MATE)) != reverse_)
+            if (head.flags & (UNALIGNED | SECONDARY | DUPLICATE) ||
+                !(strands_ >> (bool(head.flags & REVERSE) != bool(head.flags & SECOND_MATE)) & 1))
                 continue;
-            ++reads;
+            reads += !(head.flags & SUPPLEMENTARY);
             u64 key = head.key();
             advance(key, done);
             for (int at = 0; at < head.operations; ++at) {
@@ -57,7 +57,7 @@ class Coverage {
 
     using Change = std::pair<u64, int>;
 
-    bool reverse_;
+    int strands_;
     u64 since_ = 0;
     u32 depth_ = 0;
     std::priority_queue<Change, std::vector<Change>, std::greater<>> changes_;

@@ -1,5 +1,8 @@
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
 
+#include "chimeras.h"
 #include "choose.h"
 #include "coverage.h"
 #include "native/align/bindings.h"
@@ -16,19 +19,21 @@ struct Writing {
     Reference reference;
     Records records;
 
-    Writing(nb::handle index, nb::sequence reads, int unique_quality, std::string_view read_group)
+    Writing(nb::handle index, nb::sequence reads, int unique_quality, std::string_view read_group,
+            const std::vector<std::string>* names = nullptr)
         : mates(int(nb::len(reads))),
           reference(reference_from(index.attr("tables"))),
-          records(style(index, unique_quality, read_group)) {
+          records(style(index, unique_quality, read_group, names)) {
         for (int mate = 0; mate < mates; ++mate) {
             texts[mate] = view<const u8>(reads[mate].attr("text")).data;
             rows[mate] = view<const Record, u32>(reads[mate].attr("records")).data;
         }
     }
 
-    RecordStyle style(nb::handle index, int unique_quality, std::string_view read_group) const {
+    RecordStyle style(nb::handle index, int unique_quality, std::string_view read_group,
+                      const std::vector<std::string>* names) const {
         const auto runs = view<const AmbiguousRun>(index.attr("ambiguous"));
-        return {reference.text, runs.begin(), runs.end(), mates, unique_quality, read_group};
+        return {reference.text, runs.begin(), runs.end(), mates, unique_quality, read_group, names};
     }
 
     void add(i64 row, const std::vector<Alignment>& alignments) {
@@ -72,9 +77,9 @@ struct Crossing {  // of a junction by a fragment
 void list_crossings(const Planes* text, const std::vector<Alignment>& alignments, std::vector<Crossing>& crossings) {
     const size_t earlier = crossings.size();
     for (const Alignment& alignment : alignments)
-        for (const AlignedMate& mate : alignment.mates)
+        for (const AlignedPart& mate : alignment.parts)
             for (int at = 1; at < mate.count; ++at) {
-                if (mate.blocks[at].link == GAP_LINK) continue;
+                if (!follows_junction(mate.blocks + at)) continue;
                 const Junction junction = junction_before(mate.blocks + at);
                 auto known = std::find_if(crossings.begin() + earlier, crossings.end(),
                                           [&](const Crossing& each) { return each.junction == junction.bits; });
@@ -86,28 +91,60 @@ void list_crossings(const Planes* text, const std::vector<Alignment>& alignments
             }
 }
 
-nb::tuple genome_records(nb::handle index, nb::sequence reads, nb::handle loci_owner, nb::handle levels_owner,
-                         std::string_view read_group) {
-    Writing writing(index, reads, 255, read_group);
-    const Loci loci = loci_from(loci_owner);
-    const auto runs = view<const LocusRun>(loci_owner.attr("runs"));
-    const auto edges = view<const i64>(levels_owner.attr("edges"));
-    const Levels levels = {edges.data, view<const float>(levels_owner.attr("bits")).data, edges.size};
-    std::vector<Crossing> crossings;
-    std::vector<u8> sorted;
-    {
-        const nb::gil_scoped_release unlocked;
-        GenomeChoice choice;
-        if (runs.size) writing.records.bytes.reserve(runs.size * writing.mates * (2 * writing.rows[0][0].length + 128));
-        for (i64 row = 0; row < runs.size; ++row) {
-            choice.choose(writing.reference, loci, runs[row], levels, runs[row].count > 1 ? writing.lot_of(row) : 0);
-            writing.add(row, choice.chosen);
-            list_crossings(writing.reference.text, choice.chosen, crossings);
+// Turns batches into records, crossings and lines of chimeras, on any thread.
+class GenomeWriter {
+  public:
+    GenomeWriter(nb::object index, nb::object numbers, std::vector<std::string> names, nb::object levels,
+                 std::string read_group)
+        : index_(std::move(index)),
+          numbers_(std::move(numbers)),
+          levels_(std::move(levels)),
+          names_(std::move(names)),
+          read_group_(std::move(read_group)) {}
+
+    nb::tuple write(nb::handle batch, nb::handle loci_owner, nb::handle copy_array) const {
+        Writing writing(index_, batch.attr("mates"), 255, read_group_, &names_);
+        const Loci loci = loci_from(loci_owner);
+        const auto runs = view<const LocusRun>(loci_owner.attr("runs"));
+        const auto edges = view<const i64>(levels_.attr("edges"));
+        const Levels levels = {edges.data, view<const float>(levels_.attr("bits")).data, edges.size};
+        const auto copies = view<const u8>(copy_array);
+        const nb::object umis = batch.attr("umis");
+        const auto codes = umis.is_none() ? View<const u8>{} : view<const u8>(umis.attr("codes"));
+        GenomeChoice choice(view<const i32>(numbers_).data);
+        std::vector<Crossing> crossings;
+        std::vector<u8> sorted;
+        ChimeraLines chimeras = {writing.reference.text, names_, ""};
+        i64 totals[3] = {};  // fragments with no locus, one and several
+        {
+            const nb::gil_scoped_release unlocked;
+            const int umi_length = int(codes.size / std::max<i64>(runs.size, 1));
+            if (runs.size)
+                writing.records.bytes.reserve(runs.size * writing.mates * (2 * writing.rows[0][0].length + 128));
+            for (i64 row = 0; row < runs.size; ++row) {
+                choice.choose(writing.reference, loci, runs[row], levels,
+                              runs[row].count > 1 ? writing.lot_of(row) : 0);
+                writing.records.set_molecule(codes.data + row * umi_length, umi_length, copies[row]);
+                writing.add(row, choice.chosen);
+                if (copies[row]) continue;
+                ++totals[std::min<size_t>(choice.chosen.size(), 2)];
+                list_crossings(writing.reference.text, choice.chosen, crossings);
+                if (choice.chosen.empty() || choice.chosen[0].chimerism == LINEAR) continue;
+                const int lengths[2] = {int(writing.rows[0][row].length),
+                                        writing.mates == 2 ? int(writing.rows[1][row].length) : 0};
+                chimeras.add(choice.chosen, writing.records.name(), lengths);
+            }
+            sorted = sorted_run(writing.records.bytes);
         }
-        sorted = sorted_run(writing.records.bytes);
+        return nb::make_tuple(give(std::move(sorted)), give(std::move(crossings)), chimeras.lines,
+                              nb::make_tuple(totals[0], totals[1], totals[2]));
     }
-    return nb::make_tuple(give(std::move(sorted)), give(std::move(crossings)));
-}
+
+  private:
+    nb::object index_, numbers_, levels_;
+    std::vector<std::string> names_;
+    std::string read_group_;
+};
 
 void start_merger(Merger* merger, size_t runs, nb::callable next_bytes) {
     new (merger) Merger(runs, [next_bytes](size_t run, std::vector<u8>& buffer) {
@@ -135,12 +172,14 @@ nb::object give_unlocked(Work work) {
 NB_MODULE(_bam, module) {
     using namespace grayling;
     module.def("transcript_records", transcript_records);
-    module.def("genome_records", genome_records);
+    nb::class_<GenomeWriter>(module, "GenomeWriter")
+        .def(nb::init<nb::object, nb::object, std::vector<std::string>, nb::object, std::string>())
+        .def("write", &GenomeWriter::write);
     nb::class_<Merger>(module, "Merger").def("__init__", start_merger).def("take", [](Merger& merger, size_t size) {
         return give_unlocked([&] { return merger.take(size); });
     });
     nb::class_<Coverage>(module, "Coverage")
-        .def(nb::init<bool>())
+        .def(nb::init<int>())
         .def_ro("reads", &Coverage::reads)
         .def("add", [](Coverage& coverage, nb::handle array) {
             const auto records = view<const u8>(array);

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "kernels/splice/path.h"
+#include "alignment.h"
 
 namespace grayling {
 
@@ -21,9 +21,10 @@ enum Flag {
     MATE_REVERSE = 32,
     FIRST_MATE = 64,
     SECOND_MATE = 128,
-    SECONDARY = 256
+    SECONDARY = 256,
+    DUPLICATE = 1024,
+    SUPPLEMENTARY = 2048
 };
-enum Operation : u32 { ALIGNED, INSERTED, DELETED, SKIPPED, CLIPPED };
 
 // The fixed part of a record. The name, the CIGAR, the bases, the qualities and the tags follow it.
 struct RecordHead {
@@ -48,33 +49,13 @@ struct AmbiguousRun {  // of one letter that the text cannot hold
     u32 length, letter;
 };
 
-struct AlignedMate {
-    const Block* blocks;  // along the untrimmed read
-    int count;            // 0 if it did not align
-    bool reverse;
-    int score;
-
-    i64 start() const { return blocks[0].start(); }
-    i64 stop() const { return blocks[count - 1].stop(); }
-};
-
-struct Alignment {
-    i32 sequence;  // in the header
-    i64 origin;    // of that sequence, in the text
-    AlignedMate mates[2];
-
-    u8 intron_strand() const {
-        return grayling::intron_strand(mates[0].blocks, mates[0].count) |
-               grayling::intron_strand(mates[1].blocks, mates[1].count);
-    }
-};
-
 struct RecordStyle {
     const Planes* text;
     const AmbiguousRun *runs, *runs_end;  // in the text's order
     int mates;
     int unique_quality;
-    std::string_view read_group;  // may be empty
+    std::string_view read_group;            // may be empty
+    const std::vector<std::string>* names;  // of the header's sequences; needed for fusions alone
 };
 
 class Records {
@@ -93,13 +74,22 @@ class Records {
         if (name_.empty()) name_ = "*";
     }
 
+    void set_molecule(const u8* umi_codes, int length, bool is_copy) {
+        umi_.resize(length);
+        std::transform(umi_codes, umi_codes + length, umi_.begin(), [](u8 code) { return LETTERS[code]; });
+        is_copy_ = is_copy;
+    }
+
+    const std::string& name() const { return name_; }
+
     // The first alignment is the primary one, and the two mates of each follow one another.
     void add_fragment(const std::vector<Alignment>& alignments) {
-        const Alignment none = {-1, 0, {}};
+        const Alignment none = {};
         for (size_t rank = 0; rank < std::max<size_t>(alignments.size(), 1); ++rank)
-            for (int mate = 0; mate < style_.mates; ++mate) {
+            for (int part = 0; part < PARTS; ++part) {
                 const Alignment& alignment = alignments.empty() ? none : alignments[rank];
-                if (!rank || alignment.mates[mate].count) add(alignment, mate, int(rank), int(alignments.size()));
+                if (alignment.parts[part].count || (!rank && part < style_.mates))
+                    add(alignment, part, int(rank), int(alignments.size()));
             }
     }
 
@@ -110,6 +100,7 @@ class Records {
     };
 
     static constexpr u8 UNKNOWN = 4;  // after the text's four codes
+    static constexpr char LETTERS[] = "ACTGN";
 
     static u16 bin_of(i64 start, i64 end) {
         for (int shift = 14, first = 4681; shift < 29; shift += 3, first >>= 3)
@@ -138,51 +129,57 @@ class Records {
         bytes.push_back(0);
     }
 
+    // As STAR's: from the forward mate's start to the reverse mate's end, even where they overrun each other.
+    static i32 span_of(const AlignedPart& own, const AlignedPart& other, int mate) {
+        const AlignedPart &forward = own.reverse ? other : own, &reverse = own.reverse ? own : other;
+        if (own.reverse != other.reverse && forward.start() < reverse.stop())
+            return i32(reverse.stop() - forward.start()) * (own.reverse ? -1 : 1);
+        const bool leftmost = own.start() != other.start() ? own.start() < other.start() : !mate;
+        return i32(std::max(own.stop(), other.stop()) - std::min(own.start(), other.start())) * (leftmost ? 1 : -1);
+    }
+
+    int quality_of(int hits) const {  // -10 log10(1 - 1 / hits)
+        return hits == 1 ? style_.unique_quality : hits == 2 ? 3 : hits <= 4;
+    }
+
+    // The SA tag that points at this part of a read.
+    std::string pointer_to(const AlignedPart& part, const Letters& read, int hits) {
+        spell(read, part.reverse);
+        const int distance = describe(part);
+        return (*style_.names)[part.sequence] + ',' + std::to_string(part.position() + 1) +
+               (part.reverse ? ",-," : ",+,") + text_of(cigar_) + ',' + std::to_string(quality_of(hits)) + ',' +
+               std::to_string(distance) + ';';
+    }
+
     // Beside an aligned mate, one that is not takes that mate's position.
-    void add(const Alignment& alignment, int mate, int rank, int hits) {
-        const AlignedMate &own = alignment.mates[mate], &other = alignment.mates[1 - mate];
+    void add(const Alignment& alignment, int part, int rank, int hits) {
+        const int mate = part == PIECE ? alignment.split_mate() : part;
+        const AlignedPart &own = alignment.parts[part], &other = alignment.parts[1 - mate];
+        const AlignedPart &home = own.count ? own : other, &mates_home = other.count ? other : own;
         const Letters& read = reads_[mate];
+        const std::string rest =
+            mate == alignment.split_mate() ? pointer_to(alignment.parts[mate + PIECE - part], read, hits) : "";
         const bool reverse = own.count && own.reverse;
         spell(read, reverse);
         const int distance = describe(own);
-        auto position = [&](const AlignedMate& first, const AlignedMate& second) {
-            return first.count || second.count ? i32((first.count ? first : second).start() - alignment.origin) : -1;
-        };
 
-        RecordHead head = {0,
-                           alignment.sequence,
-                           position(own, other),
-                           u8(name_.size() + 1),
-                           0,
-                           0,
-                           u16(cigar_.size()),
-                           0,
-                           read.length,
-                           -1,
-                           -1,
-                           0};
-        head.flags = (own.count ? 0 : UNALIGNED) | (reverse ? REVERSE : 0) | (rank ? SECONDARY : 0);
+        RecordHead head = {
+            0, home.sequence, home.position(), u8(name_.size() + 1), 0, 0, u16(cigar_.size()), 0, read.length, -1, -1,
+            0};
+        head.flags = (own.count ? 0 : UNALIGNED) | (reverse ? REVERSE : 0) | (rank ? SECONDARY : 0) |
+                     (part == PIECE ? SUPPLEMENTARY : 0) | (is_copy_ && own.count ? DUPLICATE : 0);
         head.bin = bin_of(head.position, head.position + (own.count ? own.stop() - own.start() : 1));
-        if (own.count)
-            head.quality = u8(hits == 1   ? style_.unique_quality
-                              : hits == 2 ? 3
-                                          : hits <= 4);  // -10 log10(1 - 1 / hits)
+        if (own.count) head.quality = u8(quality_of(hits));
         if (style_.mates == 2) {
             head.flags |= PAIRED | FIRST_MATE << mate |
                           (!other.count    ? MATE_UNALIGNED
                            : other.reverse ? MATE_REVERSE
                                            : 0);
-            head.mate_sequence = alignment.sequence;
-            head.mate_position = position(other, own);
+            head.mate_sequence = mates_home.sequence;
+            head.mate_position = mates_home.position();
         }
-        if (own.count && other.count) {
-            const bool leftmost = own.start() != other.start()   ? own.start() < other.start()
-                                  : own.reverse != other.reverse ? other.reverse
-                                                                 : !mate;
-            head.flags |= PROPER;
-            head.span =
-                i32(std::max(own.stop(), other.stop()) - std::min(own.start(), other.start())) * (leftmost ? 1 : -1);
-        }
+        if (own.count && other.count && part != PIECE && alignment.chimerism != DISCORDANT)
+            head.flags |= PROPER, head.span = span_of(own, other, mate);
 
         const size_t start = bytes.size();
         grow(sizeof head);
@@ -200,8 +197,10 @@ class Records {
         if (own.count) {
             add_tag("NH", hits), add_tag("HI", rank + 1), add_tag("AS", own.score);
             add_tag("NM", distance), add_tag("MD", differences_);
-            if (const u8 strand = alignment.intron_strand()) append(strand == FORWARD_INTRON ? "XSA+" : "XSA-", 4);
+            if (const u8 strand = alignment.intron_strand(part)) append(strand == FORWARD_INTRON ? "XSA+" : "XSA-", 4);
         }
+        if (!rest.empty()) add_tag("SA", rest);
+        if (!umi_.empty()) add_tag("RX", umi_);
         if (!style_.read_group.empty()) add_tag("RG", style_.read_group);
         head.size = u32(bytes.size() - start - sizeof head.size);
         std::memcpy(bytes.data() + start, &head, sizeof head);
@@ -228,16 +227,11 @@ class Records {
     }
 
     // Makes the CIGAR and the MD tag, and returns the edit distance.
-    int describe(const AlignedMate& mate) {
-        constexpr char LETTERS[] = "ACTGN";
+    int describe(const AlignedPart& mate) {
         cigar_.clear();
         differences_.clear();
         if (!mate.count) return 0;
-        auto add_operation = [&](i64 length, Operation operation) {
-            if (!length) return;
-            if (cigar_.empty() || (cigar_.back() & 15) != operation) cigar_.push_back(operation);
-            cigar_.back() += u32(length) << 4;
-        };
+        add_cigar(mate, int(codes_.size()), cigar_);
         const AmbiguousRun* run = std::partition_point(style_.runs, style_.runs_end, [&](const AmbiguousRun& each) {
             return each.start + each.length <= mate.start();
         });
@@ -248,17 +242,13 @@ class Records {
             return ambiguous ? char(run->letter) : LETTERS[base_at(style_.text, position)];
         };
         int matched = 0, distance = 0;
-        add_operation(mate.blocks[0].begin, CLIPPED);
         for (const Block* block = mate.blocks; block < mate.blocks + mate.count; ++block) {
             if (block > mate.blocks) {
-                const i64 passed = block->start() - block[-1].stop(), deleted = block->link == GAP_LINK ? passed : 0;
-                add_operation(block->begin - block[-1].end, INSERTED);
-                add_operation(passed, deleted ? DELETED : SKIPPED);
+                const i64 deleted = follows_junction(block) ? 0 : block->start() - block[-1].stop();
                 distance += block->begin - block[-1].end + int(deleted);
                 if (deleted) differences_ += std::to_string(std::exchange(matched, 0)) + '^';
                 for (i64 at = 0; at < deleted; ++at) differences_ += letter_at(block[-1].stop() + at);
             }
-            add_operation(block->end - block->begin, ALIGNED);
             for (int at = block->begin; at < block->end; ++at, ++matched) {
                 while (plain && at + 8 < block->end && eight_match(at, block->diagonal + at)) at += 8, matched += 8;
                 const char expected = letter_at(block->diagonal + at);
@@ -268,15 +258,15 @@ class Records {
             }
         }
         differences_ += std::to_string(matched);
-        add_operation(i64(codes_.size()) - mate.blocks[mate.count - 1].end, CLIPPED);
         return distance;
     }
 
     const RecordStyle style_;
     Letters reads_[2] = {};
-    std::string name_, differences_;
+    std::string name_, differences_, umi_;
+    bool is_copy_ = false;
     std::vector<u8> codes_;
-    std::vector<u32> cigar_;
+    Cigar cigar_;
 };
 
 }  // namespace grayling

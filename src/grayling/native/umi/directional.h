@@ -12,8 +12,13 @@ namespace grayling::umi {
 
 constexpr int WHOLE = 1024;  // one molecule
 
+constexpr u32 UMI_CELLS = 1 << 22;
+
 struct Molecule {
     u64 fragment;  // the copy that is kept
+    u64 rank;
+    Umi umi;
+    u32 cell;  // a hash of that
     u32 target;
     u32 hidden;  // about how many other molecules were taken for copies of this one, in 1 / WHOLE
 };
@@ -35,7 +40,7 @@ inline void merge(std::vector<Sighting>& sightings) {
         }
         Sighting& last = sightings[size - 1];
         const u32 count = last.count + next.count;
-        if (next.rank > last.rank) last = next;
+        if (next.beats(last)) last = next;
         last.count = count;
     }
     sightings.resize(size);
@@ -88,7 +93,10 @@ class Grouper {
         for (Node& root : nodes_) {
             if (root.reached) continue;
             roots_.push_back(root.count);
-            if (!spread_from(root)) molecules.push_back({root.best->fragment, root.best->target, 0});
+            const Sighting& best = *root.best;
+            if (!spread_from(root))
+                molecules.push_back(
+                    {best.fragment, best.rank, best.umi, u32(best.umi.hash() % UMI_CELLS), best.target, 0});
         }
         const double hidden = std::min(hidden_molecules() / double(roots_.size()), 1e6);
         for (size_t at = before; at < molecules.size(); ++at) molecules[at].hidden = u32(hidden * WHOLE);
@@ -103,7 +111,7 @@ class Grouper {
             for (size_t at = nodes_.size(); at-- > alike;) {
                 const Node other = nodes_[at];
                 if (!(other.sites & each->sites)) continue;
-                node = {other.best->rank > node.best->rank ? other.best : node.best, node.sites | other.sites,
+                node = {other.best->beats(*node.best) ? other.best : node.best, node.sites | other.sites,
                         node.count + other.count, node.counted || other.counted, false};
                 nodes_[at] = nodes_.back();
                 nodes_.pop_back();

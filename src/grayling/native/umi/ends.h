@@ -42,10 +42,11 @@ inline int loss_of(const Placement& placement, const Edit* edits) {
 
 class EndReader {
   public:
-    EndReader(const Planes* text, const i64* starts, i64 target_count, Placed placed)
-        : text_(text), starts_(starts), target_count_(target_count), placed_(placed) {}
+    EndReader(const Planes* text, const i64* starts, i64 target_count, u32 transcripts, Placed placed)
+        : text_(text), starts_(starts), target_count_(target_count), transcripts_(transcripts), placed_(placed) {}
 
     i64 compared = 0, matching = 0;  // UMI bases, against the reference's bases before the read
+    std::vector<u32> links;          // pairs of transcripts that a fragment fits alike
 
     // Adds one sighting for a placed fragment, or two for a pair.
     void read(const Fragment& fragment, u64 number, const u8* codes, const Origin* origins, int length,
@@ -64,7 +65,8 @@ class EndReader {
         const bool paired = ends[0].sites && ends[1].sites;
         const End& leader = ends[ends[0].sites ? 0 : 1];
         const u32 other_end = paired ? std::max(u32(ends[1].name), WITNESS + 1) : ALONE;
-        sightings.push_back({leader.name, leader.sites, rank_of(fragment), number, other_end, 1, umi, leader.target});
+        sightings.push_back({leader.name, leader.sites, rank_of(fragment), number, other_end, 1, umi,
+                             locus_of(fragment, leader.point)});
         if (paired) sightings.push_back({ends[1].name, ends[1].sites, 0, number, WITNESS, 1, umi, 0});
     }
 
@@ -73,7 +75,6 @@ class EndReader {
         u64 name = ~0ULL;
         u64 sites = 0;  // none if this mate is not placed
         Point point = {};
-        u32 target = 0;
     };
 
     static bool is_reverse(const Placement& placement, int mate) { return bool(placement.flags & ANTISENSE) != mate; }
@@ -95,9 +96,22 @@ class EndReader {
             end.sites |= 1ULL << (mix(2 * point.position + point.reverse) & 63);
             if (losses_[at] > least) continue;
             const u64 name = mix(2 * bases_at(point) + mate + 1);
-            if (name < end.name) end = {name, end.sites, point, placements[at].target};
+            if (name < end.name) end = {name, end.sites, point};
         }
         return end;
+    }
+
+    u32 locus_of(const Fragment& fragment, Point point) {
+        constexpr int GENOME_CELL_BITS = 13;
+        const int least = *std::min_element(losses_.begin(), losses_.end());
+        u32 locus = transcripts_ + u32(point.position >> GENOME_CELL_BITS);
+        for (int at = 0; at < fragment.placement_count; ++at) {
+            const u32 target = placed_.placements[fragment.first_placement + at].target;
+            if (target >= transcripts_ || losses_[at] >= least + MISMATCH_LOSS) continue;
+            if (locus < transcripts_) links.push_back(locus), links.push_back(target);
+            locus = std::min(locus, target);
+        }
+        return locus;
     }
 
     Point point_of(const Placement& placement, int mate) const {
@@ -136,6 +150,7 @@ class EndReader {
     const Planes* text_;
     const i64* starts_;  // of each target, in the text
     i64 target_count_;
+    u32 transcripts_;
     Placed placed_;
     std::vector<int> losses_;  // of the fragment's placements
 };

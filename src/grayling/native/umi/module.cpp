@@ -2,6 +2,7 @@
 #include "native/umi/directional.h"
 #include "native/umi/ends.h"
 #include "native/umi/names.h"
+#include "native/umi/scatter.h"
 
 namespace grayling::umi {
 namespace {
@@ -22,7 +23,8 @@ nb::tuple read_names(nb::handle owner, nb::handle code_array, int length) {
     return nb::make_tuple(row, named.fault, named.length);
 }
 
-nb::tuple sight(nb::handle text, nb::handle start_array, nb::handle owner, nb::handle umis, u64 batch) {
+nb::tuple sight(nb::handle text, nb::handle start_array, u32 transcripts, nb::handle owner, nb::handle umis) {
+    const auto numbers = view<const u64>(umis.attr("numbers"));
     const auto starts = view<const i64>(start_array);
     const auto fragments = view<const Fragment>(owner.attr("fragments"));
     const auto origins = view<const Origin, i32>(umis.attr("origins"));
@@ -31,17 +33,17 @@ nb::tuple sight(nb::handle text, nb::handle start_array, nb::handle owner, nb::h
     Placed placed = {};
     borrow(placed.placements, owner, "placements");
     borrow(placed.edits, owner, "edits");
-    EndReader reader(view<const Planes>(text).data, starts.data, starts.size, placed);
+    EndReader reader(view<const Planes>(text).data, starts.data, starts.size, transcripts, placed);
     std::vector<Sighting> sightings;
     {
         const nb::gil_scoped_release unlocked;
         sightings.reserve(fragments.size);
         for (i64 row = 0; row < fragments.size; ++row)
             if (fragments[row].placement_count)
-                reader.read(fragments[row], batch << 32 | row, codes.data + row * origins.size, origins.data,
+                reader.read(fragments[row], numbers[row], codes.data + row * origins.size, origins.data,
                             int(origins.size), sightings);
     }
-    return nb::make_tuple(give(std::move(sightings)), reader.compared, reader.matching);
+    return nb::make_tuple(give(std::move(sightings)), give(std::move(reader.links)), reader.compared, reader.matching);
 }
 
 std::vector<Sighting> merged_copy(nb::handle array) {
@@ -62,9 +64,41 @@ nb::object find_molecules(nb::handle array, int length, double same, double adja
     return give(std::move(grouper.molecules));
 }
 
+void link_loci(nb::handle parent_array, nb::handle link_array) {
+    LocusLinks loci(view<u32>(parent_array).data);
+    const auto links = view<const u32>(link_array);
+    const nb::gil_scoped_release unlocked;
+    for (i64 at = 0; at < links.size; at += 2) loci.link(links[at], links[at + 1]);
+}
+
+template <class Visit>
+void for_each_locus(nb::handle site_array, nb::handle owner, Visit visit) {
+    const auto given = view<const Molecule, u64>(site_array);
+    const Frequencies frequencies = {view<const u32>(owner.attr("counts")).data, nb::cast<double>(owner.attr("total")),
+                                     nb::cast<double>(owner.attr("even")), nb::cast<double>(owner.attr("weight"))};
+    const nb::gil_scoped_release unlocked;
+    std::vector<Molecule> sites(given.begin(), given.end());
+    for_each_locus(sites, frequencies, visit);
+}
+
+nb::object list_families(nb::handle sites, nb::handle frequencies) {
+    std::vector<double> numbers;
+    for_each_locus(sites, frequencies, [&](const std::vector<Family>& families) {
+        for (const Family& each : families) numbers.insert(numbers.end(), {double(each.size), each.expected});
+    });
+    return give(std::move(numbers));
+}
+
+nb::object thin_families(nb::handle sites, nb::handle frequencies, int length, double scatter) {
+    Thinner thinner(length, scatter);
+    for_each_locus(sites, frequencies, [&](const std::vector<Family>& families) { thinner.thin(families); });
+    return give(std::move(thinner.kept));
+}
+
 void bind(nb::module_& module) {
     module.attr("UNKNOWN") = UNKNOWN;
     module.attr("WHOLE") = WHOLE;
+    module.attr("UMI_CELLS") = UMI_CELLS;
     module.attr("SIGHTING_WORDS") = sizeof(Sighting) / sizeof(u64);
     nb::enum_<NameFault>(module, "NameFault")
         .value("NONE", NameFault::none)
@@ -75,6 +109,9 @@ void bind(nb::module_& module) {
     module.def("sight", sight);
     module.def("merge", [](nb::handle array) { return give(merged_copy(array)); });
     module.def("find_molecules", find_molecules);
+    module.def("link_loci", link_loci);
+    module.def("list_families", list_families);
+    module.def("thin_families", thin_families);
 }
 
 }  // namespace

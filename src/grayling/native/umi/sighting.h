@@ -2,6 +2,7 @@
 #pragma once
 
 #include <tuple>
+#include <utility>
 
 #include "kernels/base.h"
 
@@ -17,6 +18,7 @@ struct Umi {
                 (unknown & others) | (code >> 2) << at};
     }
     u64 bases() const { return u64(high) << 32 | low; }
+    auto key() const { return std::pair(bases(), unknown); }
     u64 hash() const { return mix(bases() + mix(unknown)); }
     bool operator==(const Umi& other) const { return bases() == other.bases() && unknown == other.unknown; }
 };
@@ -30,12 +32,16 @@ struct Sighting {
     u64 end;       // a hash of the mate's number and the reference's first bases under the read
     u64 sites;     // a bit, chosen by hash, for each place where that end fits best
     u64 rank;      // of a molecule's copies, the highest is kept
-    u64 fragment;  // batch << 32 | row
+    u64 fragment;  // its place in the input
     u32 other_end;
     u32 count;  // of the fragments merged into this one
     Umi umi;
-    u32 target;  // one that it fits best, to name in a warning
+    u32 target;  // a transcript that it fits best; or else their number, plus its cell of the genome
 
+    // Between equal copies, the earlier read.
+    bool beats(const Sighting& other) const {
+        return std::pair(rank, other.fragment) > std::pair(other.rank, fragment);
+    }
     auto key() const { return std::tuple(end, other_end, umi.bases(), umi.unknown, sites); }
 };
 static_assert(sizeof(Sighting) == 7 * sizeof(u64));

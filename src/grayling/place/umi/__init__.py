@@ -1,5 +1,5 @@
 """Molecules from fragments with UMIs."""
 
-from grayling.place.umi.molecules import Molecules, filtering_copies
+from grayling.place.umi.molecules import CopySink, Molecules, filtering_copies
 
-__all__ = ["Molecules", "filtering_copies"]
+__all__ = ["CopySink", "Molecules", "filtering_copies"]

@@ -17,6 +17,7 @@ workflow QUANTIFY_GRAYLING {
     bam           = GRAYLING_QUANT.out.bam
     bam_index     = GRAYLING_QUANT.out.bam_index
     junctions     = GRAYLING_QUANT.out.junctions
+    chimeras      = GRAYLING_QUANT.out.chimeras
     coverage      = GRAYLING_QUANT.out.coverage
     unassigned    = GRAYLING_QUANT.out.unassigned
     sketch        = GRAYLING_QUANT.out.sketch

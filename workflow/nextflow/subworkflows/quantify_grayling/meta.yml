@@ -30,9 +30,12 @@ output:
   - junctions:
       type: file
       description: Splice junctions, if ext.args has --junctions
+  - chimeras:
+      type: file
+      description: Fragments across fusions, if ext.args has --chimeras
   - coverage:
       type: file
-      description: Coverage of each strand, if ext.args has --coverage
+      description: Coverage of each strand and of both, if ext.args has --coverage
   - unassigned:
       type: file
       description: The reads that fit no gene, if ext.args has --write-unassigned

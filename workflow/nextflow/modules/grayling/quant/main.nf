@@ -17,7 +17,8 @@ process GRAYLING_QUANT {
     tuple val(meta), path('*genome.bam'), emit: bam, optional: true
     tuple val(meta), path('*genome.bam.{bai,csi}'), emit: bam_index, optional: true
     tuple val(meta), path('*SJ.out.tab'), emit: junctions, optional: true
-    tuple val(meta), path('*.{forward,reverse}.bw'), emit: coverage, optional: true
+    tuple val(meta), path('*Chimeric.out.junction'), emit: chimeras, optional: true
+    tuple val(meta), path('*.{forward,reverse,both}.bw'), emit: coverage, optional: true
     tuple val(meta), path('*unassigned.fq.gz'), emit: unassigned, optional: true
     tuple val(meta), path('*.parquet', type: 'file'), emit: sketch, optional: true
     tuple val("${task.process}"), val('grayling'), eval("grayling --version | sed 's/.* //'"), topic: versions, emit: versions_grayling

@@ -73,13 +73,20 @@ output:
       - '*SJ.out.tab':
           type: file
           description: Splice junctions, if ext.args has --junctions
+  chimeras:
+    - - meta:
+          type: map
+          description: The sample, as it was given
+      - '*Chimeric.out.junction':
+          type: file
+          description: Fragments across fusions, if ext.args has --chimeras
   coverage:
     - - meta:
           type: map
           description: The sample, as it was given
-      - '*.{forward,reverse}.bw':
+      - '*.{forward,reverse,both}.bw':
           type: file
-          description: Coverage of each strand, if ext.args has --coverage
+          description: Coverage of each strand and of both, if ext.args has --coverage
   unassigned:
     - - meta:
           type: map
