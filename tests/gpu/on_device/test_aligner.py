@@ -2,6 +2,8 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from made_libraries import lab as lab
+from made_libraries import sequenced
 from read_files import fastq, random_reads, unpack, written
 
 from grayling.align import align_reads
@@ -20,6 +22,7 @@ from grayling.place.survey import Survey, spooled
 from grayling.reads import Lane, Reads, ReadSource
 from grayling.reference.indexing import make_index
 from grayling.reference.read import read_reference
+from grayling.store.index import open_index
 
 
 def gpu_aligner(index, **settings):
@@ -64,6 +67,16 @@ def test_the_trial_has_gaps_new_junctions_lone_mates_and_repeats_that_go_to_the_
     repeats = sum(count for (*_, rows), count in fragments.items() if len(rows) >= 600)
     placements(aligner, trial.index, trial.lanes(tmp_path), "pseudo")  # which looks for no introns
     assert 0 < repeats <= sum(aligner.handed) <= HANDED_SHARE * fragments.total()
+
+
+@pytest.mark.parametrize("paired", [True, False])
+def test_a_diverged_allele_is_placed_as_on_the_cpu(lab, paired):
+    gene, *others = lab.index_random([1200] * 6).values()
+    allele = lab.pieces(lab.changed(gene, 0.08), 200, 250)
+    pairs = sequenced([*allele, *(piece for text in others for piece in lab.pieces(text, 150, 250))], 100)
+    assert lab.count(pairs if paired else [first for first, _ in pairs]).counts["t0"] > 140
+    index, lanes = open_index(lab.folder / "index"), [Lane(*sorted(lab.folder.glob("?.fq")))]
+    assert placements(gpu_aligner(index), index, lanes) == placements(CpuAligner(), index, lanes)
 
 
 def test_the_card_places_repeats_as_the_host_does(trial, tmp_path, monkeypatch):
