@@ -48,7 +48,7 @@ rule _paper_compare:
     params:
         known=lambda wildcards, input: [f"--{kind}={input.truth}" for kind in paper_plan[wildcards.dataset].known],
     shell:
-        "grayling compare {input.evidence:q} {params.known:q} --device cpu --threads {threads}"
+        "grayling compare {input.evidence:q} {params.known:q} --intervals --device cpu --threads {threads}"
         " --output {output.comparison:q} --write-counts {output.transcripts:q} 2> {log:q}"
 
 

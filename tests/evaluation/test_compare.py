@@ -59,7 +59,7 @@ def test_limits_are_judged_as_worked_by_hand():
 @pytest.mark.parametrize(
     ("flags", "against"),
     [
-        ("", None),
+        ("--intervals", None),
         ("--truth counts", "true counts"),
         ("--truth both", "expected counts"),
         ("--profile both", "expected counts"),
@@ -84,6 +84,16 @@ def test_the_four_intervals_reach_the_report(tmp_path, monkeypatch, flags, again
     covered = {None: [None] * 4, "true counts": [0, 1, 1, 1], "expected counts": [0, 0.5, 0.5, 0.5]}[against]
     assert [row["cover_above_100"] for row in rows] == covered
     assert "100 posterior draws" in (tmp_path / "page").read_text()
+
+
+@pytest.mark.parametrize("flags", ["", "--truth counts --no-intervals"])
+def test_intervals_are_left_out_unless_they_can_be_judged_or_are_asked_for(tmp_path, monkeypatch, flags):
+    monkeypatch.chdir(tmp_path)
+    write_evidence(tmp_path / "evidence.parquet", evidence_from({(0, 1): 400, (2,): 50}))
+    (tmp_path / "counts").write_text("transcript,count\nt0,350\nt1,50\nt2,50\n")
+    assert CliRunner().invoke(cli, f"compare evidence.parquet -o runs {flags}".split()).exit_code == 0
+    runs, metadata = read_comparison(tmp_path / "runs")
+    assert len(runs) and "intervals" not in metadata
 
 
 def test_a_sample_without_fragments_compares_as_zeros():

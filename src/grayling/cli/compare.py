@@ -39,6 +39,12 @@ _INTERVAL_COLUMNS = {
     help="The true profile, with the columns transcript and tpm, for intervals if --truth has no column expected.",
 )
 @click.option("--write-counts", type=OUTPUT_FILE, help="Also write each transcript's count by each method, as Parquet.")
+@click.option(
+    "--intervals/--no-intervals",
+    default=None,
+    show_default="with --truth, --profile or --interval-weights",
+    help="Also compare four ways to an interval, which takes most of the time.",
+)
 @flags(EstimateOptions, "weights", "interval_weights")
 @threads_option
 @device_option
@@ -48,14 +54,17 @@ def command(
     truth: Path | None,
     profile: Path | None,
     write_counts: Path | None,
+    intervals: bool | None,
     weights: Path | None,
     interval_weights: Path | None,
     threads: int,
     device: str,
 ) -> None:
-    """Run EM, variational Bayes and the network on EVIDENCE, each over a range of budgets. Then compare four
-    ways to an interval: 100 bootstraps, 100 draws of the sampler, a closed form and the intervals' network.
+    """Run EM, variational Bayes and the network on EVIDENCE, each over a range of budgets. With --intervals, also
+    compare 100 bootstraps, 100 draws of the sampler, a closed form and the intervals' network.
     """
+    if intervals is None:
+        intervals = bool(truth or profile or interval_weights)
     with claiming(output, write_counts):
         sample = read_evidence(evidence)
         true_counts = read_known(truth, "truth", sample.targets.names) if truth else None
@@ -64,10 +73,10 @@ def command(
         judging = read_interval_weights(interval_weights) if interval_weights else read_interval_weights()
         solver, warnings = open_solver(arrange(sample, threads), threads, device)
         comparison = compare(sample, network, true_counts, threads, solver)
-        intervals = compare_intervals(sample, solver, judging, true_counts, expected, threads)
+        rivals = compare_intervals(sample, solver, judging, true_counts, expected, threads) if intervals else []
         if write_counts:
             write_compared_transcripts(write_counts, comparison.transcripts, comparison.metadata)
-        write_comparison(output, comparison.runs, comparison.metadata | {"intervals": intervals})
+        write_comparison(output, comparison.runs, comparison.metadata | ({"intervals": rivals} if rivals else {}))
     warn(warnings)
     lines = [f"{'method':16}{'budget':>7}{'passes':>8}{'seconds':>9}{'nats below':>13}{'MARD to EM':>12}"]
     lines += [
@@ -77,7 +86,7 @@ def command(
         if run["stratum"] == "all"
     ]
     lines[0] += f"{'MARD to truth':>15}" * bool(truth)
-    click.echo("\n".join([*lines, "", *_interval_lines(intervals)]), err=True)
+    click.echo("\n".join(lines + (["", *_interval_lines(rivals)] if rivals else [])), err=True)
 
 
 def _interval_lines(rows: list[dict[str, Any]]) -> list[str]:
