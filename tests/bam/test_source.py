@@ -1,3 +1,4 @@
+import gzip
 import random
 import subprocess
 from collections import Counter
@@ -6,6 +7,10 @@ import pysam
 import pytest
 from read_files import piped, written
 from whole_runs import COMMAND, refusal
+
+from grayling.bam.source import BamSource
+from grayling.errors import GraylingError
+from grayling.store.index import open_index
 
 
 @pytest.fixture(scope="session")
@@ -190,3 +195,29 @@ def test_a_header_that_is_not_text(plain, made, tmp_path, line):
     assert f"{path} has a header that is not UTF-8" in refusal(
         "quant", "-i", plain.index, "--bam", path, output=tmp_path / "out"
     )
+
+
+@pytest.mark.parametrize("binary", [True, False])
+def test_records_that_straddle_batches_are_read_whole(plain, made, tmp_path, monkeypatch, binary):
+    """SAM has Windows line ends here, an empty line, and no end to its last."""
+    expected = plain.run(tmp_path / "expected", "--bam", made[0]).table
+    lines = sam(tmp_path, *made[1:3]).read_bytes().splitlines()
+    path = made[0] if binary else written(tmp_path / "in.sam", b"\r\n".join([*lines[:-9], b"", *lines[-9:]]))
+    monkeypatch.setattr("grayling.bam.source._BATCH_BYTES", 97)
+    assert plain.run(tmp_path / "result", "--bam", path).table == expected
+
+
+def test_any_changed_byte_of_a_bam_gives_reads_or_an_error_that_names_the_file(plain, made, tmp_path):
+    whole, generator, index = gzip.decompress(made[0].read_bytes()), random.Random(1), open_index(plain.index)
+    refused = 0
+    for _ in range(300):
+        content = bytearray(whole)
+        content[generator.randrange(8000)] = generator.randrange(256)
+        try:
+            with BamSource(path := written(tmp_path / "in.bam", content), index) as source:
+                batch = source.next_batch()
+                assert 2990 < len(batch) <= 3001 and batch.hits.rows[:, 0].max() < len(plain.transcripts)
+        except GraylingError as error:
+            assert str(path) in str(error)
+            refused += 1
+    assert 30 < refused < 270

@@ -1,92 +1,67 @@
-"""The records of a BAM or SAM file.
+"""The header of a BAM or SAM file."""
 
-htslib decodes them from a pipe of decompressed bytes. Left to decompress, it would take a stream that is cut between
-two blocks for whole, and refuse a file with padding.
-"""
-
-import os
-import shutil
-import threading
-from collections.abc import Iterator
-from contextlib import suppress
+import io
+import re
 from pathlib import Path
-
-import pysam
+from typing import NamedTuple
 
 from grayling.errors import GraylingError
-from grayling.reads.stream import ByteStream
-from grayling.threads import repeat_on_threads
 
-_CHUNK_BYTES = 1 << 18
+_SAM_HEADER = re.compile(rb"@(HD|SQ|RG|PG|CO)\t")
+_STEP_BYTES = 1 << 20
 
 
-class BamFile:
-    """`open` comes first, then `records` for one thread at a time. Any thread may `close`, which wakes the others."""
+class Header(NamedTuple):
+    text: str
+    references: list[str]
+    lengths: list[int]
+    is_binary: bool
 
-    def __init__(self, path: Path) -> None:
-        self.taken = 0  # records
-        self._path, self._stream = path, ByteStream(path)
-        self._stored_bytes = path.stat().st_size if path.is_file() else 0
-        self._error: Exception | None = None  # which ended the bytes early
-        self._file: pysam.AlignmentFile | None = None
-        self._lock = threading.Lock()  # htslib's file must not be freed under a reader
 
-    def open(self) -> pysam.AlignmentHeader:
-        repeat_on_threads(self._open, 1)  # no signal ends htslib's wait for a header
-        assert self._file is not None
-        if self._file.is_cram:
-            raise GraylingError(f"{self._path} is CRAM. Convert it with `samtools view -b`.")
-        if not (self._file.is_bam or self._file.is_sam):
-            raise GraylingError(f"{self._path} is not a BAM file. Give FASTQ or FASTA reads with -1 and -2.")
-        try:
-            self._file.references, str(self._file.header)  # pysam decodes them on each use
-        except UnicodeError:
-            raise self.fault(" has a header that is not UTF-8 text. Replace it with `samtools reheader`.") from None
-        return self._file.header
+def read_header(path: Path, file: io.BufferedReader) -> Header:
+    """Leaves `file` at the first record."""
+    start = file.peek(4)[:4]
+    try:
+        if start == b"BAM\1":
+            return _binary_header(file)
+        if _SAM_HEADER.match(start):
+            return _text_header(file)
+    except UnicodeError:
+        raise GraylingError(
+            f"{path} has a header that is not UTF-8 text. Replace it with `samtools reheader`."
+        ) from None
+    except (EOFError, KeyError, ValueError) as error:
+        raise GraylingError(f"{path} is not a BAM file, or its header is damaged or cut short.") from error
+    if start == b"CRAM":
+        raise GraylingError(f"{path} is CRAM. Convert it with `samtools view -b`.")
+    raise GraylingError(f"{path} is not a BAM file, nor SAM with a header. Give FASTQ or FASTA reads with -1 and -2.")
 
-    def records(self) -> Iterator[pysam.AlignedSegment]:
-        assert self._file is not None
-        try:
-            while True:
-                with self._lock:
-                    if (record := next(self._file, None)) is None:
-                        break
-                self.taken += 1
-                yield record
-        except (OSError, ValueError) as error:
-            raise self.fault(f" is corrupt or cut short after record {self.taken:,} ({error}).") from error
-        if self._error:
-            raise self._error
 
-    def fault(self, rest: str) -> Exception:
-        """The error that has this after the file's name, unless damage explains it."""
-        return self._error or self._stream.damage() or GraylingError(f"{self._path}{rest}")
+def _binary_header(file: io.BufferedReader) -> Header:
+    def exactly(size: int) -> bytes:
+        data = bytearray()
+        while len(data) < size:  # in steps, since a damaged size may be gigabytes
+            if not (more := file.read(min(size - len(data), _STEP_BYTES))):
+                raise EOFError
+            data += more
+        return bytes(data)
 
-    def progress(self) -> float | None:
-        return self._stream.consumed / self._stored_bytes if self._stored_bytes else None
+    def number() -> int:
+        return int.from_bytes(exactly(4), "little")
 
-    def close(self) -> None:
-        self._stream.close()
-        with self._lock, suppress(OSError):  # a read error again
-            if self._file is not None:
-                self._file.close()
+    def text() -> str:
+        return exactly(number()).rstrip(b"\0").decode()
 
-    def _open(self, _: int) -> bool:
-        pysam.set_verbosity(0)  # htslib would print its own version of each error
-        reading, writing = os.pipe()
-        threading.Thread(target=self._feed, args=(writing,), daemon=True).start()
-        with self._lock, os.fdopen(reading, "rb") as pipe:
-            try:
-                self._file = pysam.AlignmentFile(pipe, check_sq=False)
-            except (OSError, ValueError, NotImplementedError) as error:
-                raise self.fault(" is not a BAM file, or its header is damaged or cut short.") from error
-        return False
+    _, lines = exactly(4), text()
+    sequences = [(text(), number()) for _ in range(number())]
+    return Header(lines, [name for name, _ in sequences], [length for _, length in sequences], True)
 
-    def _feed(self, descriptor: int) -> None:
-        with suppress(BrokenPipeError), os.fdopen(descriptor, "wb") as pipe:
-            try:
-                shutil.copyfileobj(self._stream, pipe, _CHUNK_BYTES)
-            except BrokenPipeError:
-                raise
-            except Exception as error:
-                self._error = error
+
+def _text_header(file: io.BufferedReader) -> Header:
+    lines = []
+    while file.peek(1).startswith(b"@"):
+        lines.append(file.readline().decode().rstrip("\r\n"))
+    sequences = [{cell[:3]: cell[3:] for cell in line.split("\t")} for line in lines if line.startswith("@SQ\t")]
+    return Header(
+        "\n".join(lines), [each["SN:"] for each in sequences], [int(each["LN:"]) for each in sequences], False
+    )

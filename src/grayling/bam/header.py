@@ -3,8 +3,7 @@
 import re
 from pathlib import Path
 
-import pysam
-
+from grayling.bam.file import Header
 from grayling.data.index import Index
 from grayling.errors import GraylingError
 from grayling.reference.names import match_names, short_name, some
@@ -15,7 +14,7 @@ _CHROMOSOME_NAME = re.compile(r"chr_?([\dIVX]+[LR]?|[YZWM]|MT)", re.IGNORECASE)
 _CHROMOSOME_LENGTH = 100_000  # hardly a transcript is as long
 
 
-def match_header(path: Path, header: pysam.AlignmentHeader, index: Index) -> tuple[list[int], list[str]]:
+def match_header(path: Path, header: Header, index: Index) -> tuple[list[int], list[str]]:
     """The index's number for each of the header's sequences, and warnings."""
     if not header.references:
         raise GraylingError(f"{path} names no reference sequences. If its reads are unaligned, use `samtools fastq`.")
@@ -42,7 +41,7 @@ def match_header(path: Path, header: pysam.AlignmentHeader, index: Index) -> tup
                 f"{path} is aligned to another reference: {name} has {length:,} bases there, but "
                 f"{lengths[matched[name]]:,} in the index.\n{advice}"
             )
-    first_line = str(header).partition("\n")[0].split("\t")
+    first_line = header.text.partition("\n")[0].split("\t")
     if first_line[0] == "@HD" and "SO:coordinate" in first_line:  # last, since regrouping mends nothing else
         raise GraylingError(f"{path} is sorted by position, which scatters the alignments of a read.\n{REGROUP}")
 

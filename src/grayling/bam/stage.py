@@ -19,7 +19,6 @@ from grayling.place.placed import OVERHANG, TIERS, Placed
 from grayling.place.rules import RULES, Rules
 from grayling.place.survey import Survey, new_base_counts
 
-BATCH_SIZE = 1024  # small, since Ctrl-C waits for a batch to be decoded
 FEWEST_SHARED = 10  # fragments that fit several transcripts; with fewer, a file need not list any as such
 LISTED_SHARE = 0.2  # of those; an aligner that reports every alignment lists nearly all
 
@@ -35,7 +34,7 @@ def align_bam(
     aligner, clock = CpuAligner(threads), clock or Clock()
     with Spool() as spool:
         survey = Survey(spool, index.tables)
-        with clock.phase("read and place"), BamSource(path, index, BATCH_SIZE) as source:
+        with clock.phase("read and place"), BamSource(path, index) as source:
             traits = aligner.place_from(index.tables, source, RULES[options.evidence], survey, progress)
         evidence = evidence_from(index, survey, traits, options, threads, aligner, clock)
     warnings = source.warnings + _unlisted_warnings(path, index, source, traits.rules)

@@ -5,6 +5,7 @@
 #include "chimeras.h"
 #include "choose.h"
 #include "coverage.h"
+#include "grouping.h"
 #include "native/align/bindings.h"
 #include "sorting.h"
 
@@ -166,11 +167,48 @@ nb::object give_unlocked(Work work) {
     return give(std::move(items));
 }
 
+nb::tuple take_fragments(RecordGrouper& grouper, size_t padding) {
+    nb::list mates;
+    for (int mate = 0; mate <= grouper.paired; ++mate) {
+        std::vector<u8> text = std::exchange(grouper.texts[mate], {});
+        text.resize(text.size() + padding);
+        mates.append(nb::make_tuple(give(std::move(text)), give(std::exchange(grouper.records[mate], {}))));
+    }
+    return nb::make_tuple(mates, give(std::exchange(grouper.hit_counts, {})), give(std::exchange(grouper.hits, {})));
+}
+
+void bind_grouping(nb::module_& module) {
+    nb::enum_<RecordFault>(module, "RecordFault")
+        .value("NONE", RecordFault::NONE)
+        .value("CORRUPT", RecordFault::CORRUPT)
+        .value("MIXED", RecordFault::MIXED)
+        .value("LONG_READ", RecordFault::LONG_READ)
+        .value("NO_BASES", RecordFault::NO_BASES)
+        .value("BAD_QUALITY", RecordFault::BAD_QUALITY)
+        .value("SAME_NAME", RecordFault::SAME_NAME)
+        .value("LONE_MATE", RecordFault::LONE_MATE)
+        .value("LONE_SECONDARY", RecordFault::LONE_SECONDARY);
+    nb::class_<RecordGrouper>(module, "RecordGrouper")
+        .def(nb::init<bool, std::vector<std::string>, std::vector<i32>, int, int>())
+        .def_ro("taken", &RecordGrouper::taken)
+        .def_ro("paired", &RecordGrouper::paired)
+        .def_ro("fault", &RecordGrouper::fault)
+        .def_prop_ro("culprit",
+                     [](const RecordGrouper& own) { return nb::bytes(own.culprit.data(), own.culprit.size()); })
+        .def("take", take_fragments)
+        .def("add", [](RecordGrouper& grouper, nb::handle array, bool is_last) {
+            const auto bytes = view<const char>(array);
+            const nb::gil_scoped_release unlocked;
+            return grouper.add({bytes.data, size_t(bytes.size)}, is_last);
+        });
+}
+
 }  // namespace
 }  // namespace grayling
 
 NB_MODULE(_bam, module) {
     using namespace grayling;
+    bind_grouping(module);
     module.def("transcript_records", transcript_records);
     nb::class_<GenomeWriter>(module, "GenomeWriter")
         .def(nb::init<nb::object, nb::object, std::vector<std::string>, nb::object, std::string>())
