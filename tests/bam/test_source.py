@@ -199,10 +199,10 @@ def test_a_header_that_is_not_text(plain, made, tmp_path, line):
 
 @pytest.mark.parametrize("binary", [True, False])
 def test_records_that_straddle_batches_are_read_whole(plain, made, tmp_path, monkeypatch, binary):
-    """SAM has Windows line ends here, an empty line, and no end to its last."""
+    """SAM has spaces and Windows line ends here, an empty line, and no end to its last."""
     expected = plain.run(tmp_path / "expected", "--bam", made[0]).table
     lines = sam(tmp_path, *made[1:3]).read_bytes().splitlines()
-    path = made[0] if binary else written(tmp_path / "in.sam", b"\r\n".join([*lines[:-9], b"", *lines[-9:]]))
+    path = made[0] if binary else written(tmp_path / "in.sam", b" \r\n".join([*lines[:-9], b"", *lines[-9:]]))
     monkeypatch.setattr("grayling.bam.source._BATCH_BYTES", 97)
     assert plain.run(tmp_path / "result", "--bam", path).table == expected
 

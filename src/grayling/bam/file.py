@@ -3,7 +3,7 @@
 import io
 import re
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grayling.errors import GraylingError
 
@@ -18,7 +18,7 @@ class Header(NamedTuple):
     is_binary: bool
 
 
-def read_header(path: Path, file: io.BufferedReader) -> Header:
+def read_header(path: Path, file: "io.BufferedReader[Any]") -> Header:
     """Leaves `file` at the first record."""
     start = file.peek(4)[:4]
     try:
@@ -60,7 +60,7 @@ def _binary_header(file: io.BufferedReader) -> Header:
 def _text_header(file: io.BufferedReader) -> Header:
     lines = []
     while file.peek(1).startswith(b"@"):
-        lines.append(file.readline().decode().rstrip("\r\n"))
+        lines.append(file.readline().decode().rstrip())
     sequences = [{cell[:3]: cell[3:] for cell in line.split("\t")} for line in lines if line.startswith("@SQ\t")]
     return Header(
         "\n".join(lines), [each["SN:"] for each in sequences], [int(each["LN:"]) for each in sequences], False

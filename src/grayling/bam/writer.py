@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from grayling import _bam
@@ -14,22 +15,29 @@ from grayling.data.index import Index
 from grayling.io.atomic import replacing
 from grayling.place.cpu import AlignmentSink
 from grayling.place.placed import Placed
+from grayling.place.waiting_reads import rows_of
 from grayling.reads import ReadBatch
+
+_AT_ONCE = 512  # fragments, whose records are then still in the cache when they are compressed
 
 
 @contextmanager
 def writing_bam(path: Path, index: Index) -> Iterator[AlignmentSink]:
     """Yield a function to which any thread gives placed batches. The file appears if the block succeeds."""
-    waiting: dict[int, bytes] = {}  # batches that came before their turn
+    waiting: dict[int, list[bytes]] = {}  # batches that came before their turn
     turn, lock = 0, threading.Lock()
 
     def write(batch: ReadBatch, placed: Placed, alignments: NDArray[Any]) -> None:
         nonlocal turn
-        blocks = bgzf.compressed(_bam.transcript_records(index, batch.mates, placed, alignments))
+        parts = np.split(np.arange(len(batch)), range(_AT_ONCE, len(batch), _AT_ONCE))
+        blocks = [
+            bgzf.compressed(_bam.transcript_records(index, rows_of(batch, rows).mates, placed.only(rows), alignments))
+            for rows in parts
+        ]
         with lock:
             waiting[batch.number] = blocks
             while turn in waiting:
-                file.write(waiting.pop(turn))
+                file.writelines(waiting.pop(turn))
                 turn += 1
 
     count = index.tables.transcript_count

@@ -26,7 +26,7 @@ struct Decoded {
     i32 sequence;  // in the header, or -1
     i64 start;
     size_t length;
-    const char *bases, *qualities;  // as they are stored; the second is null if there are none
+    std::string_view bases, qualities;  // as they are stored; the second is empty if there are none
     bool is_binary;
 
     // As letters, and as Phred+33.
@@ -34,7 +34,7 @@ struct Decoded {
         letters.resize(length), scores.assign(length, assumed);
         for (size_t at = 0; at < length; ++at)
             letters[at] = is_binary ? "=ACMGRSVTWYHKDBN"[bases[at / 2] >> (at % 2 ? 0 : 4) & 15] : bases[at];
-        for (size_t at = 0; qualities && at < length; ++at)
+        for (size_t at = 0; at < qualities.size(); ++at)
             scores[at] = is_binary ? char(33 + std::min<u8>(qualities[at], 94)) : qualities[at];
     }
 };
@@ -54,14 +54,14 @@ inline std::optional<Decoded> decode_bam(std::string_view record, size_t sequenc
         std::memcpy(&step, record.data() + at, sizeof step);
         shift.add("MIDNSHP=XB??????"[step & 15], step >> 4);
     }
-    const char* scores = head.length && u8(record[qualities]) != 255 ? record.data() + qualities : nullptr;
+    const bool scored = head.length && u8(record[qualities]) != 255;
     return Decoded{record.substr(sizeof head, head.name_size - 1),
                    head.flags,
                    head.sequence,
                    head.position + shift.best,
                    head.length,
-                   record.data() + bases,
-                   scores,
+                   record.substr(bases),
+                   record.substr(qualities, scored ? head.length : 0),
                    true};
 }
 
@@ -101,8 +101,8 @@ inline std::optional<Decoded> decode_sam(std::string_view line, const SequenceNu
                    known == numbers.end() ? -1 : known->second,
                    position + shift.best - 1,
                    length,
-                   cells[BASES].data(),
-                   scored ? cells[SCORES].data() : nullptr,
+                   cells[BASES],
+                   scored ? cells[SCORES] : "",
                    false};
 }
 

@@ -55,7 +55,7 @@ class RecordGrouper {
             }
             std::string_view record = rest.substr(0, size);
             rest.remove_prefix(size);
-            if (!is_binary_) record = record.substr(0, record.find_last_not_of("\r\n") + 1);
+            if (!is_binary_) record = record.substr(0, record.find_last_not_of(" \r\n") + 1);
             if (record.empty()) continue;
             const auto decoded = is_binary_ ? decode_bam(record, names_.size()) : decode_sam(record, numbers_);
             if (decoded) ++taken, take(*decoded);
