@@ -15,8 +15,9 @@ from grayling.bam.file import read_header
 from grayling.bam.header import REGROUP, match_header
 from grayling.data.index import Index
 from grayling.errors import GraylingError
+from grayling.place.waiting_reads import reads_from
 from grayling.reads import FASTA_QUALITY, MAX_READ_LENGTH, ReadBatch, Reads
-from grayling.reads.batch import LENGTH, TEXT_PADDING, Hits
+from grayling.reads.batch import TEXT_PADDING, Hits
 from grayling.reads.file import quoted
 from grayling.reads.stream import ByteStream
 
@@ -82,12 +83,13 @@ class BamSource:
             self._bytes[: end - used], self._held, self._ended = self._bytes[used:end], end - used, is_last
             texts, counts, hits = self._grouper.take(TEXT_PADDING)
             if len(counts):
-                mates = tuple(Reads(text, records.view(np.uint32).reshape(-1, LENGTH + 1)) for text, records in texts)
+                mates = tuple(reads_from(*each) for each in texts)
                 offsets = np.cumsum(np.r_[0, counts.view(np.uint32)], dtype=np.uint32)
-                batch = ReadBatch(self._batches, mates, Hits(offsets, hits.view(np.int32).reshape(-1, 3)))
+                rows = hits.view(np.int32).reshape(-1, 3)
+                batch = ReadBatch(self._batches, mates, Hits(offsets, rows))
                 if self._batches.bit_count() <= 1:
                     few = tuple(Reads(reads.text, reads.records[:_EXAMPLE_SIZE]) for reads in mates)
-                    own = Hits(offsets[: len(few) * len(few[0]) + 1], hits.view(np.int32).reshape(-1, 3))
+                    own = Hits(offsets[: len(few) * len(few[0]) + 1], rows)
                     self.examples.append(ReadBatch(self._batches, few, own))
                 self._batches += 1
                 return batch

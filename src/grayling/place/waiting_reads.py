@@ -51,7 +51,7 @@ class WaitingReads(AbstractContextManager["WaitingReads"]):
         if umis := self._umis:
             *arrays, codes, numbers = arrays
             umis = replace(umis, codes=codes.reshape(-1, len(umis.origins)), numbers=numbers.view(np.uint64))
-        return ReadBatch(number, tuple(map(_reads_from, arrays[0::2], arrays[1::2])), umis=umis)
+        return ReadBatch(number, tuple(map(reads_from, arrays[0::2], arrays[1::2])), umis=umis)
 
 
 def rows_of(batch: ReadBatch, rows: NDArray[np.intp]) -> ReadBatch:
@@ -62,7 +62,7 @@ def rows_of(batch: ReadBatch, rows: NDArray[np.intp]) -> ReadBatch:
 
 def copied(reads: Reads, rows: NDArray[np.intp], with_names: bool = False) -> Reads:
     """With a text of their own."""
-    return _reads_from(*_align.copy_reads(reads, rows, with_names))
+    return reads_from(*_align.copy_reads(reads, rows, with_names))
 
 
 def joined(parts: Sequence[Reads]) -> Reads:
@@ -72,5 +72,5 @@ def joined(parts: Sequence[Reads]) -> Reads:
     return Reads(np.concatenate([part.text for part in parts]), records)
 
 
-def _reads_from(text: NDArray[np.uint8], records: NDArray[np.uint8]) -> Reads:
+def reads_from(text: NDArray[np.uint8], records: NDArray[np.uint8]) -> Reads:
     return Reads(text, records.view(np.uint32).reshape(-1, LENGTH + 1))

@@ -21,7 +21,6 @@ struct Break {
     int base(const Planes* text, int distance) const {
         return step > 0 ? base_at(text, edge + distance) : base_at(text, edge - 1 - distance) ^ 2;
     }
-    bool operator==(const Break& other) const { return edge == other.edge && step == other.step; }
 };
 
 // As STAR numbers them: 1 if the first is a donor with GT and the second an acceptor with AG, 2 the other way, else 0.
