@@ -24,7 +24,7 @@ def test_every_exact_match_of_k_bases_is_found_on_both_strands(k):
 
 
 def test_about_one_kmer_in_six_is_a_seed():
-    assert len(index_of(bases(120_000, 1)).tables.seeds) == pytest.approx(20_000, rel=0.05)
+    assert index_of(bases(120_000, 1)).tables.buckets[-1] == pytest.approx(20_000, rel=0.05)
 
 
 @given(st.lists(st.text("ACGTacgtNnRY", min_size=1, max_size=200), min_size=1, max_size=4))
@@ -67,3 +67,16 @@ def test_an_index_from_a_newer_release_is_refused(tmp_path):
 
 def test_a_reference_shorter_than_a_seed_has_none():
     assert place_all(index_of("ACGTACGT"), [(bases(75, 1),)]) == [("no_seed", [])]
+
+
+@pytest.mark.parametrize(("check_bits", "size"), [(10, 5), (30, 6), (38, 7), (46, 8)])
+def test_seeds_of_every_size_find_the_same(check_bits, size, tmp_path, monkeypatch):
+    monkeypatch.setattr(indexing, "_LEAST_CHECK_BITS", check_bits)
+    shared = bases(200, 1)
+    sequences = [bases(100 + number, number + 2) + shared for number in range(40)]
+    write_index(tmp_path, index_of(*sequences))
+    index = open_index(tmp_path)
+    (_, everywhere), (_, once) = place_all(index, [(shared[50:125],), (flip(sequences[39][20:95]),)])
+    assert index.tables.seed_bytes == size
+    assert [found.start for found in everywhere] == [150 + number for number in range(40)]
+    assert [found.start for found in once] == [20]

@@ -30,6 +30,9 @@ RELEASES = sorted(Path(__file__).parent.glob("[0-9]*"))
 COUNTS = [200 * 100 / 110, 200 * 10 / 110]
 
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+each_index = pytest.mark.parametrize(
+    "folder", sorted(Path(__file__).parent.glob("*/index")), ids=lambda folder: folder.parent.name
+)
 
 
 def counts_from(output, *arguments):
@@ -37,19 +40,17 @@ def counts_from(output, *arguments):
     return abundance.read_abundance(output / "abundance.parquet").counts
 
 
-@each_release
-def test_the_index_still_finds_every_read(release, tmp_path):
-    reads = ["-1", release / "reads.fa", "--interleaved"]
-    counts = counts_from(
-        tmp_path, "quant", "-i", release / "index", *reads, "--evidence", "pseudo", "--estimator", "em"
-    )
+@each_index
+def test_the_index_still_finds_every_read(folder, tmp_path):
+    reads = ["-1", RELEASES[0] / "reads.fa", "--interleaved"]
+    counts = counts_from(tmp_path, "quant", "-i", folder, *reads, "--evidence", "pseudo", "--estimator", "em")
     assert counts == pytest.approx(COUNTS, abs=0.05)
 
 
-@each_release
-def test_the_index_opens_whole(release, tmp_path):
+@each_index
+def test_the_index_opens_whole(folder, tmp_path):
     write_inputs(tmp_path)
-    stored = index.open_index(release / "index")
+    stored = index.open_index(folder)
     assert (stored.names, stored.genes) == (["t1", "t2"], ["g", "g"])
     assert [stored.sequence(0), stored.sequence(1)] == (tmp_path / "transcripts.fa").read_bytes().split()[1::2]
     assert stored.symbols == stored.biotypes == stored.left_out == {}
@@ -127,7 +128,7 @@ def test_every_version_of_a_format_has_a_sample(module, name):
         header = path.read_bytes() if path.suffix == ".json" else pq.read_schema(path).metadata[b"grayling"]
         return json.loads(header)["version"]
 
-    assert {version(release / name) for release in RELEASES} == set(range(1, module.VERSION + 1))
+    assert set(map(version, Path(__file__).parent.glob(f"*/{name}"))) == set(range(1, module.VERSION + 1))
 
 
 def test_the_intervals_weights_of_each_release_that_has_them(tmp_path):

@@ -50,12 +50,14 @@ class SeedTables:
     sequences: NDArray[Any]  # EXTENT
     blocks: NDArray[np.uint32]
     buckets: NDArray[np.uint32]
-    seeds: NDArray[np.uint64]
+    seeds: NDArray[np.uint64]  # as in kernels/place/seed_table.h
     spans: NDArray[Any]  # SPAN, by start
     exons: NDArray[Any]  # EXON, by transcript and start; none without a genome
     transcript_count: int
     seed_length: int
     minimizer_length: int
+    seed_bytes: int
+    check_bits: int
     found_junctions: NDArray[np.uint64] = field(default_factory=lambda: np.zeros(0, np.uint64))  # in one sample
 
     @cached_property
@@ -143,6 +145,9 @@ class SeedTables:
     @property
     def junction_count(self) -> int:
         return len(self.junctions) // 2
+
+    def seed_words(self, entries: int) -> int:
+        return -(-entries * self.seed_bytes // 8)
 
     @property
     def bucket_shift(self) -> int:

@@ -37,15 +37,13 @@ struct Border {
 
 constexpr int BLOCK_BITS = 10;
 constexpr int REGION_BITS = 13;
-constexpr int POSITION_BITS = 36;
-constexpr int CHECK_SHIFT = POSITION_BITS + 1;
 
 struct Reference {
     const Planes* text;       // padded at both ends, so that a read that hangs over a sequence stays inside
     const Extent* sequences;  // transcripts, then chromosomes
     const u32* blocks;        // for each 1,024 bases, the first sequence that ends after their start
     const u32* buckets;       // where each bucket starts in `seeds`; a key's top bits choose its bucket
-    const u64* seeds;         // the key's low 27 bits | position (36 bits) | whether the text holds the flipped k-mer
+    const u64* seeds;         // see place/seed_table.h
     const TranscriptEnd* ends;
     const u32* first_ends;   // for each 8,192 bases, and one more
     const Exon* exons;       // by transcript and start
@@ -55,6 +53,7 @@ struct Reference {
     const u32* first_borders;  // as `first_ends`
     i64 transcript_count, end_count, junction_count, border_count;
     i64 bucket_shift;
+    i64 seed_bytes, check_bits;  // of an entry of `seeds`, and of the hash in it
     i64 seed_length;       // every exact match of this many bases shares a minimizer
     i64 minimizer_length;  // odd, so that none is its own reverse complement
 };
@@ -66,6 +65,11 @@ KERNEL_FN Planes planes_at(const Planes* text, i64 position) {
     const Planes* word = text + (position >> 6);
     const int shift = int(position & 63);
     return {funnel(word[0].low, word[1].low, shift), funnel(word[0].high, word[1].high, shift)};
+}
+
+KERNEL_FN void prefetch_text(const Planes* text, i64 position, int length) {
+    prefetch(text + (position >> 6));
+    prefetch(text + ((position + length) >> 6) + 1);
 }
 
 KERNEL_FN int base_at(const Planes* text, i64 position) {

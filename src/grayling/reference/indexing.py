@@ -19,6 +19,7 @@ _END_PADDING = 4096  # a read, its mate and a band of gaps may hang over either 
 _SPACING = 16  # zeros between sequences, so that a fragment's context does not depend on the next sequence
 _STEP = 1 << 22  # bases in one native call: short enough for Ctrl-C
 _BASES_PER_BUCKET = 32
+_LEAST_CHECK_BITS = 10  # then about one lookup in 300 finds another k-mer, which alignment rejects
 
 Seeded = Callable[[float], None]  # called from any thread, with the share of the work on seeds that was just done
 
@@ -49,6 +50,8 @@ def make_index(
         transcript_count=len(transcripts),
         seed_length=k,
         minimizer_length=_minimizer_length(k),
+        seed_bytes=(seed_bytes := _seed_bytes(64 * len(text))),
+        check_bits=8 * seed_bytes - _place_bits(64 * len(text)),
     )
     sequence_hash = hashlib.sha256()
     for transcript in transcripts:
@@ -76,11 +79,19 @@ def make_index(
 def table_bytes(bases: int, k: int) -> float:
     """About the size of the text, the buckets and the seeds."""
     window = k - _minimizer_length(k) + 1
-    return bases / 4 + 4 * _bucket_count(bases) + 8 * bases * 2 / (window + 1)
+    return bases / 4 + 4 * _bucket_count(bases) + _seed_bytes(bases) * bases * 2 / (window + 1)
 
 
 def _minimizer_length(k: int) -> int:
     return max(k - 10, 15) | 1
+
+
+def _place_bits(bases: int) -> int:
+    return bases.bit_length() + 1
+
+
+def _seed_bytes(bases: int) -> int:
+    return max(-(-(_place_bits(bases) + _LEAST_CHECK_BITS) // 8), 5)
 
 
 def _bucket_count(bases: int) -> int:
@@ -147,14 +158,15 @@ def _with_seeds(tables: SeedTables, threads: int, seeded: Seeded) -> SeedTables:
     starts = range(0, int(tables.sequences["end"][-1]), _STEP)
     run(0.3, lambda start: _align.deal_seeds(tables, cursors, start, start + _STEP, False), starts)
     total = int(cursors.sum(dtype=np.int64))
-    if total >= 2**32:
+    if total >= 2**32 - 1:
         raise GraylingError(
-            f"The reference has {total:,} seeds, and an index holds {2**32 - 1:,} (about 24 Gb). Leave out the genome."
+            f"The reference has {total:,} seeds, and an index holds {2**32 - 2:,} (about 24 Gb). Leave out the genome."
         )
+    buckets[0] = 1  # the first entry is not used
     cursors[:] = np.cumsum(buckets[:-1], dtype=np.uint32)
-    filled = replace(tables, seeds=np.empty(total, np.uint64))
+    filled = replace(tables, seeds=np.zeros(tables.seed_words(total + 1), np.uint64))
     run(0.5, lambda start: _align.deal_seeds(filled, cursors, start, start + _STEP, True), starts)
     step = _STEP // _BASES_PER_BUCKET
     parts = [buckets[first : first + step + 1] for first in range(0, len(cursors), step)]
-    run(0.2, lambda part: _align.sort_buckets(part, filled.seeds), parts)
+    run(0.2, lambda part: _align.sort_buckets(filled, part), parts)
     return filled

@@ -34,7 +34,7 @@ _TABLES: dict[str, Any] = {
     "spans": SPAN,
     "exons": EXON,
 }
-_NUMBERS = ["transcript_count", "seed_length", "minimizer_length"]
+_NUMBERS = ["transcript_count", "seed_length", "minimizer_length", "seed_bytes", "check_bits"]
 _LABELS = ["names", "genes", "categories", "chromosomes", "hashes", "symbols", "biotypes", "left_out"]
 
 

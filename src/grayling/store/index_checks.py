@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grayling import _align
 from grayling.data.index import Index, SeedTables, blocks_of
 from grayling.threads import map_threads
 
 _PADDING = 4096  # bases at each end of the text
-_POSITION = np.uint64(2**37 - 2)  # a seed's bits that hold twice its position
 _SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can hold these, but UTF-8 cannot
-_PIECE = 1 << 17  # seeds, which stay in cache
+_PIECE = 1 << 20  # seeds or buckets
 
 
 def is_consistent(index: Index, threads: int = 1) -> bool:
@@ -24,7 +24,8 @@ def _facts(index: Index) -> Iterator[object]:
     """Each may rely on those before it."""
     tables = index.tables
     count, sequences, spans, exons = tables.transcript_count, tables.sequences, tables.spans, tables.exons
-    yield all(type(number) is int for number in (count, tables.seed_length, tables.minimizer_length))
+    numbers = count, tables.seed_length, tables.minimizer_length, tables.seed_bytes, tables.check_bits
+    yield all(type(number) is int for number in numbers)
     yield tables.minimizer_length in range(15, 24, 2) and 0 <= tables.seed_length - tables.minimizer_length < 16
     yield _holds(index.chromosomes, str) and 0 < count == len(sequences) - len(index.chromosomes)
     yield _holds(index.names, str) and len(index.names) == count + len(spans)
@@ -39,7 +40,10 @@ def _facts(index: Index) -> Iterator[object]:
     yield (starts < ends)[:count].all() and not (starts % 64).any() and (ends - starts).max() < 2**31
     yield np.array_equal(tables.blocks, blocks_of(sequences, len(tables.text)))
     yield len(tables.buckets) > 2 and (len(tables.buckets) - 1).bit_count() == 1
-    yield tables.buckets[-1] == len(tables.seeds)
+    yield 5 <= tables.seed_bytes <= 8 and 0 < tables.check_bits < 8 * tables.seed_bytes - int(ends[-1]).bit_length()
+    yield tables.buckets[0] == (tables.seed_bytes < 8) and tables.seed_words(int(tables.buckets[-1])) == len(
+        tables.seeds
+    )
 
     homes = np.searchsorted(starts, spans["start"], "right") - 1
     yield ((homes >= count) & (spans["end"] <= ends[homes])).all()
@@ -60,17 +64,13 @@ def _facts(index: Index) -> Iterator[object]:
 
 
 def _seeds_fit(tables: SeedTables, threads: int) -> bool:
-    first, end = 2 * _PADDING, 2 * int(tables.sequences["end"][-1])
+    first, last, end = int(tables.buckets[0]), int(tables.buckets[-1]), int(tables.sequences["end"][-1])
 
-    def fit(thread: int) -> bool:
-        for start in range(thread * _PIECE, len(tables.seeds), threads * _PIECE):
-            positions = tables.seeds[start : start + _PIECE] & _POSITION
-            if positions.min() < first or positions.max() >= end:
-                return False
-        starts = range(thread * _PIECE, len(tables.buckets), threads * _PIECE)
-        return all(_ascends(tables.buckets[start : start + _PIECE + 1]) for start in starts)
+    def fit(start: int) -> bool:
+        within = _align.seeds_lie_within(tables, max(start, first), min(start + _PIECE, last), _PADDING, end)
+        return within and _ascends(tables.buckets[start : start + _PIECE + 1])
 
-    return all(map_threads(fit, range(threads), threads))
+    return all(map_threads(fit, range(0, max(last, len(tables.buckets)), _PIECE), threads))
 
 
 def _holds(items: object, *kinds: type) -> bool:

@@ -14,7 +14,7 @@ from zlib import crc32
 from grayling.errors import GraylingError
 from grayling.store.upgrade import refuse_newer
 
-VERSION = 2
+VERSION = 3
 FILE_NAME = "index.bin"
 
 _MAGIC = b"GRAYLING"

@@ -34,9 +34,9 @@ def table_header(header: dict[str, Any]) -> dict[str, Any]:
 
 
 def index_header(header: dict[str, Any]) -> dict[str, Any]:
-    """Version 1 has no exons, and knows nothing of genes but their names."""
+    """Version 1 has no exons, and knows nothing of genes but their names. Before 3, each seed had 8 bytes."""
     labels: dict[str, Any] = {"symbols": {}, "biotypes": {}, "left_out": {}, "references": []}
-    return labels | header | {"sizes": {"exons": 0} | header["sizes"]}
+    return labels | {"seed_bytes": 8, "check_bits": 27} | header | {"sizes": {"exons": 0} | header["sizes"]}
 
 
 def is_intact_without_seal(stored: dict[bytes, bytes], header: bytes) -> bool:

@@ -107,6 +107,7 @@ struct Candidate {
     u16 text;  // the same for a read's candidates that align alike to the same bases, as on isoforms; 0 if not known
     u8 reverse, gap_count;
     u8 wanted;  // worth the next phase; after selection, the number of targets that it is placed on
+    u8 faces;   // whether the other mate has a candidate that could pair with it
     Gap gaps[MAX_GAPS];
     // For the next phase: the band to align it in, or the candidate whose result it will take.
     i8 band_start;

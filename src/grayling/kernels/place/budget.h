@@ -2,6 +2,7 @@
 #pragma once
 
 #include "batch.h"
+#include "seed_table.h"
 
 namespace grayling {
 
@@ -10,27 +11,14 @@ constexpr u32 HIT_BUDGET = 256;       // a read's cheapest seeds are followed un
 constexpr u32 MAX_HITS = 4096;        // its cheapest seed alone may have this many hits
 constexpr u32 ISOFORMS_PER_HIT = 32;  // this many hits on one exon cost as much as one on a repeat
 
-KERNEL_FN i64 position_of(u64 entry) { return i64(entry >> 1 & low_bits(POSITION_BITS)); }
-
-KERNEL_FN u32 count_below(const u64* sorted, u32 count, u64 limit) {
-    u32 below = 0;
-    while (count > 16) {
-        const u32 half = count / 2;
-        below += sorted[below + half - 1] < limit ? half : 0;
-        count -= half;
-    }
-    const u64* rest = sorted + below;
-    for (u32 at = 0; at < count; ++at) below += rest[at] < limit;
-    return below;
-}
-
 // Isoforms go on alike on at least one side of a seed, where the copies of a repeat have drifted apart on both.
-KERNEL_FN bool are_isoforms(const Reference& reference, const u64* entries, u32 count) {
+KERNEL_FN bool are_isoforms(const Reference& reference, Entries entries) {
     constexpr int PROBES = 8, MOST_LOCI = 4, FLANK = 20;
     const u64 sides[2] = {low_bits(FLANK), low_bits(FLANK) << (FLANK + reference.minimizer_length)};
     Planes texts[PROBES];
     for (int probe = 0; probe < PROBES; ++probe)
-        texts[probe] = planes_at(reference.text, position_of(entries[(count - 1) * probe / (PROBES - 1)]) - FLANK);
+        texts[probe] = planes_at(
+            reference.text, position_at(reference, entries.first + (entries.count - 1) * probe / (PROBES - 1)) - FLANK);
     int loci = 0;
     for (int probe = 0; probe < PROBES; ++probe) {
         bool seen = false;
@@ -46,11 +34,10 @@ KERNEL_FN bool are_isoforms(const Reference& reference, const u64* entries, u32 
 KERNEL_FN u32 cost_of(const Reference& reference, const Seed& seed) {
     constexpr u32 FEWEST_ISOFORMS = 16;
     if (seed.count < FEWEST_ISOFORMS || seed.count > MAX_HITS) return seed.count;
-    const u64* entries = reference.seeds + seed.first;
-    const u64 transcripts_end = u64(reference.sequences[reference.transcript_count - 1].end) << 1;
-    const u32 on_transcripts = count_below(entries, seed.count, seed.hash << CHECK_SHIFT | transcripts_end);
-    if (on_transcripts < FEWEST_ISOFORMS || !are_isoforms(reference, entries, on_transcripts)) return seed.count;
-    return seed.count - on_transcripts + on_transcripts / ISOFORMS_PER_HIT + 1;
+    const Entries on_transcripts =
+        matching(reference, {seed.first, seed.count}, seed.hash, end_of_transcripts(reference));
+    if (on_transcripts.count < FEWEST_ISOFORMS || !are_isoforms(reference, on_transcripts)) return seed.count;
+    return seed.count - on_transcripts.count + on_transcripts.count / ISOFORMS_PER_HIT + 1;
 }
 
 // Gives up a read's dearest seeds until the rest fit the budget.

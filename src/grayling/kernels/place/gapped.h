@@ -3,6 +3,8 @@
 
 #include "banded.h"
 #include "kernels/sort.h"
+#include "likeness.h"
+#include "pair.h"
 
 namespace grayling {
 
@@ -65,6 +67,10 @@ KERNEL_FN bool choose_band(const Work& work, i64 read, Candidate& candidate) {
     const int left = promising_shift(work.reference.text, strand, candidate.start, candidate.core_begin, false);
     const int right = promising_shift(work.reference.text, strand, candidate.start, candidate.core_end, true);
     if (!left && !right) return false;
+    // Without a partner it can count only alone. Where there are exons, it may still become part of a spliced read.
+    if (!candidate.faces && candidate.sequence < work.reference.transcript_count && !work.reference.end_count &&
+        MATCH * strand.length - least_loss(work.reference.text, candidate.start, left, right, strand) < needed_alone(work, read))
+        return false;
     const int lowest = lesser(0, lesser(left, right)) - BAND_SLACK, highest = greater(0, greater(left, right)) + BAND_SLACK;
     candidate.band_start = i8(lowest);
     candidate.band_width = u8(highest - lowest + 1);

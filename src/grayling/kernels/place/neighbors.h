@@ -1,18 +1,13 @@
 // Seeds for a read that differs from the reference in every minimizer: the k-mers that are one base away from its own.
 #pragma once
 
-#include "budget.h"
+#include "batch.h"
 #include "minimizers.h"
+#include "seed_table.h"
 
 namespace grayling {
 
 constexpr int LONGEST_MINIMIZER = 23;
-
-KERNEL_FN bool is_indexed(const Reference& reference, u64 hash) {
-    const u32* bucket = reference.buckets + (hash >> reference.bucket_shift);
-    const u32 at = bucket[0] + count_below(reference.seeds + bucket[0], bucket[1] - bucket[0], hash << CHECK_SHIFT);
-    return at < bucket[1] && reference.seeds[at] >> CHECK_SHIFT == (hash & low_bits(64 - CHECK_SHIFT));
-}
 
 // Calls `visit(key, offset)` with each k-mer of the index that is at most one base from the read's at that offset.
 template <class Visit>
@@ -39,10 +34,10 @@ KERNEL_FN void for_each_neighbor(const Reference& reference, const Strand& read,
             keys[at] = key_of(kmers[at], length);
             prefetch(reference.buckets + (keys[at].hash >> reference.bucket_shift));
         }
+        for (int at = 0; at < count; ++at) prefetch_entry(reference, bucket_of(reference, keys[at].hash).first);
         for (int at = 0; at < count; ++at)
-            prefetch(reference.seeds + reference.buckets[keys[at].hash >> reference.bucket_shift]);
-        for (int at = 0; at < count; ++at)
-            if (is_indexed(reference, keys[at].hash)) visit(keys[at], offset);
+            if (matching(reference, bucket_of(reference, keys[at].hash), keys[at].hash, end_of_text(reference)).count)
+                visit(keys[at], offset);
     }
 }
 

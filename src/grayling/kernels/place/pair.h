@@ -55,9 +55,15 @@ KERNEL_FN bool is_good(const Work& work, const Joint& joint) {
 }
 
 // A read on its own needs its share of a perfect score.
-KERNEL_FN bool is_good_alone(const Work& work, const Read& read, const Candidate& candidate) {
-    return 100 * candidate.score >= work.rules.single_percent * MATCH * read.length &&
-           candidate.score + MISMATCH_LOSS >= MATCH * work.reference.seed_length;
+KERNEL_FN int needed_to_anchor(const Work& work, int length) {
+    return int(greater((work.rules.single_percent * MATCH * length + 99) / 100, MATCH * work.reference.seed_length - MISMATCH_LOSS));
+}
+
+// A whole mate that does not align speaks against the other one, which is then often a repeat in an intron.
+KERNEL_FN int needed_alone(const Work& work, i64 read) {
+    const int length = work.batch.reads[batch_read(work, read)].length;
+    const bool contradicted = work.batch.mates == 2 && work.batch.reads[batch_read(work, read ^ 1)].length >= work.reference.seed_length;
+    return greater(needed_to_anchor(work, length), contradicted ? int(work.rules.lone_mate_percent) * MATCH * length / 100 : 0);
 }
 
 struct BestPair {

@@ -3,7 +3,7 @@
 
 #include "pair.h"
 #include "screen.h"
-#include "verify.h"
+#include "sift.h"
 
 namespace grayling {
 
@@ -41,8 +41,9 @@ KERNEL_FN Candidate search_beside(const Work& work, const Candidate& anchor, int
 // Fills a place that `plan_rescues` kept among a read's candidates. Its `partner` is the anchor until then.
 KERNEL_FN void rescue(const Work& work, i64 read, Candidate& kept) {
     const Candidates anchors = candidates_of(work, read ^ 1);
-    const Candidate& anchor = anchors.items[kept.partner];
+    Candidate& anchor = anchors.items[kept.partner];
     kept = search_beside(work, anchor, anchors.length, strand_of(work.batch, batch_read(work, read), !anchor.reverse));
+    if (kept.score >= RESCUE_SCORE) anchor.faces = kept.faces = true;
 }
 
 // Calls `planned(read, kept)` for each search. The places that it keeps lie past the read's `candidate_count`.
@@ -63,15 +64,15 @@ KERNEL_FN void plan_rescues(const Work& work, i64 slot, Planned planned) {
         // No gap can improve on a mate that loses less than a gap costs, its adapter aside.
         search.settled = best.forward_mate >= 0 && best.joint.loss(best.forward_mate ^ mate ^ 1) < GAP_OPEN + GAP_EXTEND;
         if (missing.length < MIN_FRAGMENT) continue;
-        const Read& anchor_read = work.batch.reads[batch_read(work, 2 * slot + mate)];
         // Unless seeds were given up, a place that none of them hit has an edit in each seed length of the mate.
         const int sure_edits = search.skipped_seeds ? 0 : lesser(2, missing.length / int(work.reference.seed_length));
         int needed = best.joint.score() - (MATCH * missing.length - sure_edits * (MATCH + int(work.rules.worst_mismatch)));
         for (const Candidate& anchor : anchors) needed = greater(needed, anchor.score - int(work.rules.margin));
+        needed = greater(needed, needed_to_anchor(work, anchors.length));
         u32 anchor_count = 0, text_count = 0;
         u16 text = 0;
         for (Candidate& anchor : anchors) {
-            anchor.wanted &= anchor.score >= needed && is_good_alone(work, anchor_read, anchor);
+            anchor.wanted &= anchor.score >= needed;
             if (!anchor.wanted) continue;
             ++anchor_count;
             text_count += !anchor.text || anchor.text != text;

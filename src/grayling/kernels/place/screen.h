@@ -28,7 +28,7 @@ KERNEL_FN void screen_hits(const Work& work, i64 read) {
     const Reference& reference = work.reference;
     const Round& round = work.round;
     const bool takes_all = round.thorough || work.batch.mates == 1;
-    const i64 mate = takes_all ? read : read ^ 1;
+    const i64 mate = read ^ (work.batch.mates - 1);
     const u64 *hits = round.hits + round.candidate_offsets[read], *others = round.hits + round.candidate_offsets[mate];
     const int length = work.batch.reads[batch_read(work, read)].length;
     Partners partners = {others, others + round.searches[mate].hit_count, length,
@@ -38,7 +38,9 @@ KERNEL_FN void screen_hits(const Work& work, i64 read) {
     u64 last = 0;
     for (const u64* end = hits + round.searches[read].hit_count; hits < end; ++hits) {
         const u64 hit = *hits;
-        if (hit >> OFFSET_BITS == last || !(takes_all || partners.face(hit))) continue;
+        if (hit >> OFFSET_BITS == last) continue;
+        const bool faces = mate != read && partners.face(hit);
+        if (!faces && !takes_all) continue;
         last = hit >> OFFSET_BITS;
         const i64 start = start_of_hit(hit), offset = i64(hit & low_bits(OFFSET_BITS));
         const u32 sequence = reference.blocks[(start + offset) >> BLOCK_BITS];
@@ -46,9 +48,9 @@ KERNEL_FN void screen_hits(const Work& work, i64 read) {
         start_candidate(candidate, start, sequence, is_reverse_hit(hit));
         candidate.begin = u16(offset);
         candidate.wanted = true;
+        candidate.faces = faces;
         prefetch(reference.sequences + sequence);
-        prefetch(reference.text + (start >> 6));
-        prefetch(reference.text + ((start + length) >> 6) + 1);
+        prefetch_text(reference.text, start, length);
     }
     round.searches[read].candidate_count = kept;
 }

@@ -60,11 +60,11 @@ KERNEL_FN void choose_seeds(const Work& work, i64 read) {
 KERNEL_FN void open_buckets(const Work& work, i64 read) {
     Seed* seeds = work.round.seeds + read * work.round.seed_stride;
     for (int at = 0; at < work.round.searches[read].seed_count; ++at) {
-        const u32* bucket = work.reference.buckets + (seeds[at].hash >> work.reference.bucket_shift);
-        seeds[at].first = bucket[0];
-        seeds[at].count = bucket[1] - bucket[0];
-        prefetch(work.reference.seeds + bucket[0]);
-        prefetch(work.reference.seeds + bucket[1] - (bucket[1] > 0));
+        const Entries bucket = bucket_of(work.reference, seeds[at].hash);
+        seeds[at].first = bucket.first;
+        seeds[at].count = bucket.count;
+        prefetch_entry(work.reference, bucket.first - (bucket.first > 0));
+        prefetch_entry(work.reference, bucket.first + bucket.count);
     }
 }
 
@@ -72,18 +72,14 @@ KERNEL_FN void count_hits(const Work& work, i64 read) {
     const Reference& reference = work.reference;
     Search& search = work.round.searches[read];
     Seed* seeds = work.round.seeds + read * work.round.seed_stride;
-    const u64 position_limit = work.rules.genome_use == IGNORE_GENOME
-                                   ? u64(reference.sequences[reference.transcript_count - 1].end) << 1
-                                   : low_bits(CHECK_SHIFT);
+    const i64 end = work.rules.genome_use == IGNORE_GENOME ? end_of_transcripts(reference) : end_of_text(reference);
     u64 total = 0;
     for (int at = 0; at < search.seed_count; ++at) {
         Seed& seed = seeds[at];
-        const u64 check = seed.hash << CHECK_SHIFT;
-        const u32 before = count_below(reference.seeds + seed.first, seed.count, check);
-        seed.count = count_below(reference.seeds + seed.first, seed.count, check | position_limit) - before;
-        seed.first += before;
-        total += seed.count;
-        if (seed.count) prefetch(reference.blocks + ((reference.seeds[seed.first] >> 1 & low_bits(POSITION_BITS)) >> BLOCK_BITS));
+        const Entries hits = matching(reference, {seed.first, seed.count}, seed.hash, end);
+        seed.first = hits.first;
+        total += seed.count = hits.count;
+        if (seed.count) prefetch(reference.blocks + (position_at(reference, seed.first) >> BLOCK_BITS));
     }
     search.hit_count = u32(total);
     if (total > HIT_BUDGET) keep_to_budget(work, seeds, search);
@@ -139,9 +135,9 @@ KERNEL_FN void list_hits(const Work& work, i64 read) {
         const int known = count;
         int twin = 0;  // seeds of one read mostly hit the same diagonals, in the same order: skip those early
         for (u32 hit = 0; hit < seed.count; ++hit) {
-            const u64 entry = reference.seeds[seed.first + hit];
-            const u64 reverse = (entry ^ seed.flipped) & 1, offset = reverse ? last_offset - seed.offset : seed.offset;
-            const u64 diagonal = ((entry >> 1 & low_bits(POSITION_BITS)) - offset) << 1 | reverse;
+            const u64 place = place_of(reference, entry_at(reference, seed.first + hit));
+            const u64 reverse = (place ^ seed.flipped) & 1, offset = reverse ? last_offset - seed.offset : seed.offset;
+            const u64 diagonal = ((place >> 1) - offset) << 1 | reverse;
             while (twin < known && hits[twin] >> OFFSET_BITS < diagonal) ++twin;
             if (twin < known && hits[twin] >> OFFSET_BITS == diagonal) continue;
             hits[count++] = diagonal << OFFSET_BITS | offset;

@@ -99,13 +99,9 @@ KERNEL_FN bool mark_good(const Work& work, i64 slot, const Candidates* mates) {
     int best = NO_SCORE;
     bool whole = false;
     for (int mate = 0; mate < work.batch.mates; ++mate) {
-        const Read& read = work.batch.reads[batch_read(work, first_read + mate)];
-        // A whole mate that does not align speaks against the other one, which is then often a repeat in an intron.
-        const bool contradicted = work.batch.mates == 2 && mates[1 - mate].length >= work.reference.seed_length;
-        const int needed = contradicted ? int(work.rules.lone_mate_percent) * MATCH * read.length / 100 : 0;
+        const int needed = needed_alone(work, first_read + mate);
         for (Candidate& candidate : mates[mate]) {
-            candidate.wanted = is_good_alone(work, read, candidate) && candidate.score >= needed &&
-                               !(work.rules.whole_reads && work.batch.mates == 2);
+            candidate.wanted = candidate.score >= needed && !(work.rules.whole_reads && work.batch.mates == 2);
             best = greater<int>(best, candidate.score);
             whole |= candidate.wanted && work.batch.mates == 1;
         }

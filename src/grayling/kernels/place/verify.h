@@ -1,7 +1,7 @@
 // Ungapped alignment of a whole read on one diagonal, with quality-aware mismatches and the best clips.
 #pragma once
 
-#include "batch.h"
+#include "likeness.h"
 
 namespace grayling {
 
@@ -59,16 +59,7 @@ KERNEL_FN void verify(const Work& work, const Strand& read, Candidate& candidate
     int first = int(greater<i64>(sequence.start - candidate.start, 0));
     int last = int(lesser<i64>(sequence.end - candidate.start, read.length));
     int wrong = read.length - (last - first);
-    for (int base = 0; base < read.length; base += 64) {
-        const u64 different = differences(read.planes[base >> 6], planes_at(work.reference.text, candidate.start + base));
-        wrong += count_ones((different | read.unknown[base >> 6]) & low_bits(read.length - base));
-    }
-    if (!wrong) {
-        candidate.score = i16(MATCH * last);
-        candidate.begin = candidate.core_begin = candidate.mismatches = 0;
-        candidate.end = candidate.core_end = u16(last);
-        return;
-    }
+    for (int base = 0; base < read.length; base += 64) wrong += count_ones(mismatches_at(work.reference.text, candidate.start, read, base));
     if (wrong >= 4 && !work.rules.whole_reads) skip_junk(work.reference.text, candidate.start, read, first, last);
     Stretch best(work.rules.whole_reads ? -2 * NO_SCORE : CLIP_OPEN, first), core(0, first);
     i64 lost = 0;
@@ -89,71 +80,6 @@ KERNEL_FN void verify(const Work& work, const Strand& read, Candidate& candidate
     core.close(last, MATCH * POINT * last - lost, false);
     candidate.core_begin = u16(core.begin());
     candidate.core_end = u16(core.end());
-}
-
-KERNEL_FN bool lies_inside(const Work& work, const Candidate& candidate, int length) {
-    const Extent sequence = work.reference.sequences[candidate.sequence];
-    return candidate.start >= sequence.start && candidate.start + length <= sequence.end;
-}
-
-// Two texts have the same one by a chance of 2^-64.
-KERNEL_FN u64 digest_of(const Planes* text, const Candidate& candidate, int length) {
-    u64 digest = mix(candidate.reverse + 1);
-    for (int base = 0; base < length; base += 64) {
-        const Planes bases = planes_at(text, candidate.start + base);
-        const u64 wanted = low_bits(length - base);
-        digest = mix(digest ^ (bases.low & wanted)) + mix((bases.high & wanted) + 0x9E3779B97F4A7C15ull);
-    }
-    return digest;
-}
-
-KERNEL_FN void copy_verdict(Candidate& candidate, const Candidate& known) {
-    candidate.score = known.score;
-    candidate.begin = known.begin;
-    candidate.end = known.end;
-    candidate.core_begin = known.core_begin;
-    candidate.core_end = known.core_end;
-    candidate.mismatches = known.mismatches;
-}
-
-// Isoforms mostly share the text under a read, so each text is verified once. This finds each candidate's sequence and
-// `text`, and calls `fresh(candidate)` or `repeated(candidate, earlier)`.
-template <class Fresh, class Repeated>
-KERNEL_FN void for_each_text(const Work& work, i64 read, Fresh fresh, Repeated repeated) {
-    constexpr int SLOTS = 32, FEWEST_TO_SHARE = 8;
-    const Candidates candidates = candidates_of(work, read);
-    for (Candidate& candidate : candidates)
-        candidate.sequence = sequence_from(work.reference, candidate.sequence, candidate.start + candidate.begin);
-    if (candidates.count < FEWEST_TO_SHARE) {
-        for (Candidate& candidate : candidates) fresh(candidate);
-        return;
-    }
-    u64 digests[SLOTS];
-    const Candidate* verified[SLOTS];
-    u32 filled = 0;
-    u16 texts = 0;
-    for (Candidate& candidate : candidates) {
-        const bool shares = lies_inside(work, candidate, candidates.length);
-        const u64 digest = shares ? digest_of(work.reference.text, candidate, candidates.length) : 0;
-        const int slot = int(digest % SLOTS);
-        if (shares && filled >> slot & 1 && digests[slot] == digest) {
-            candidate.text = verified[slot]->text;
-            repeated(candidate, *verified[slot]);
-            continue;
-        }
-        fresh(candidate);
-        if (!shares || texts == 0xFFFF) continue;
-        candidate.text = ++texts;
-        digests[slot] = digest, verified[slot] = &candidate, filled |= 1u << slot;
-    }
-}
-
-template <bool with_core>
-KERNEL_FN void verify_candidates(const Work& work, i64 read) {
-    const i64 number = batch_read(work, read);
-    for_each_text(
-        work, read, [&](Candidate& fresh) { verify<with_core>(work, strand_of(work.batch, number, fresh.reverse), fresh); },
-        [](Candidate& candidate, const Candidate& known) { copy_verdict(candidate, known); });
 }
 
 }  // namespace grayling

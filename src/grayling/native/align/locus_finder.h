@@ -70,7 +70,7 @@ class LocusFinder {
                     });
                 else
                     for (Candidate& candidate : own)
-                        if (is_good_alone(work, work.batch.reads[batch_read(work, slot)], candidate))
+                        if (candidate.score >= needed_alone(work, slot))
                             visit(explanation_of(mates, mate, candidate));
             }
         };

@@ -41,7 +41,7 @@ inline void list_given_hits(const Work& work, const GivenHits& given, i64 read) 
     u32 kept = 0;
     for (int at = 0; at < count; ++at)
         if (!kept || candidates[kept - 1] < candidates[at]) candidates[kept++] = candidates[at];
-    for (u32 at = 0; at < kept; ++at) candidates[at].wanted = true;
+    for (u32 at = 0; at < kept; ++at) candidates[at].wanted = candidates[at].faces = true;
     work.round.searches[read].candidate_count = kept;
 }
 
