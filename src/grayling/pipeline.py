@@ -21,14 +21,13 @@ from grayling.estimate import sparse_counts
 from grayling.estimate.problem import arrange
 from grayling.io.atomic import claiming
 from grayling.io.spool import Spool
-from grayling.io.whole import guarding
+from grayling.io.whole import guarding, release
 from grayling.options import AlignOptions, EstimateOptions, GenomeOptions, IndexOptions, ReferenceOptions
 from grayling.place.driver import Progress, no_progress
 from grayling.reads import Lane
 from grayling.store.index import FILE_NAME, open_index, write_index
 from grayling.store.interval_weights import read_interval_weights
 from grayling.store.quant_folder import claiming_quant_folder, write_quant_run
-from grayling.store.variants import write_variants
 from grayling.store.weights import read_weights
 
 _OnGenome = Callable[[Evidence, Floats], list[str]]  # writes those outputs, and returns warnings
@@ -100,6 +99,8 @@ def _finish(
         with run.clock.phase("write on the genome"):
             run.warn(on_genome(evidence, counts()))
     if asked.write_sketch and evidence.sketch:
+        from grayling.store.variants import write_variants
+
         write_variants(asked.write_sketch, evidence.sketch, evidence)
 
 
@@ -127,13 +128,20 @@ def _align(asked: Alignment, run: Run, opened: ExitStack) -> tuple[Evidence, _On
         writing, on_genome = _open_outputs(asked, index, run.threads, opened, confirm_index)
         aligner, copy_sink = writing, writing.loci_sink.add_copies if writing.loci_sink else None
         opened.callback(confirm_index)  # before their files appear
+
+    def free_seeds() -> None:
+        for table in () if on_genome else (index.tables.seeds, index.tables.buckets):
+            release(table)
+
     with run.progress() as progress:
         if asked.bam:
             from grayling.bam.stage import align_bam
 
             evidence = align_bam(index, asked.bam, options, run.threads, progress, run.clock)
         else:
-            evidence = align_reads(index, asked.lanes, options, run.threads, aligner, progress, run.clock, copy_sink)
+            evidence = align_reads(
+                index, asked.lanes, options, run.threads, aligner, progress, run.clock, copy_sink, free_seeds
+            )
     confirm_index()
     return evidence, on_genome
 

@@ -37,7 +37,9 @@ def align_reads(
     progress: Progress = no_progress,
     clock: Clock | None = None,
     copy_sink: CopySink | None = None,
+    placed: Callable[[], None] = lambda: None,
 ) -> Evidence:
+    """`placed` is called once the index's seeds are needed no more."""
     aligner, clock = aligner or CpuAligner(threads), clock or Clock()
     with Spool() as spool:
         survey, rules, molecules = Survey(spool, index.tables), RULES[options.evidence], None
@@ -45,6 +47,7 @@ def align_reads(
         with filtering_copies(index) if umi else nullcontext() as copies:
             with clock.phase("read and place"):
                 traits = aligner.place(index.tables, lanes, rules, copies or survey, progress)
+            placed()
             if copies:
                 with clock.phase("drop copies"):
                     molecules = copies.release(survey, threads, copy_sink)

@@ -13,6 +13,7 @@ from grayling.bam.listed import Listed
 from grayling.errors import GraylingError
 from grayling.io.spool import Spool
 from grayling.options import Strandedness
+from grayling.threads import map_threads
 
 MOST_CHROMOSOMES = 65_535  # the time that the library takes grows with the square of their number
 
@@ -33,15 +34,19 @@ class Tracks:
             spool.write(self._parts, [stretches])
         self._parts += 1
 
-    def write(self, paths: Sequence[Path]) -> None:
+    def write(self, paths: Sequence[Path], threads: int) -> None:
         self.add(np.zeros(0, np.uint8))
         names, lengths, listed = self._sequences.names, self._sequences.lengths, self._listed()
         scale = 1e6 / max(self._strands[-1].reads, 1)
-        for path, spool, sizes in zip(paths, self._spools, self._sizes, strict=True):
+
+        def write_track(track: int) -> None:
+            path, spool, sizes = paths[track], self._spools[track], self._sizes[track]
             rows = np.cumsum(np.r_[0, sizes]).tolist()
             chromosomes = json.dumps([(names[at], lengths[at], rows[at], rows[at + 1]) for at in listed]).encode()
             spool.write(self._parts, [np.frombuffer(chromosomes + rows[-1].to_bytes(8, "little"), np.uint8)])
             write_in_child(path.name, Path(__file__).with_name("bigwig.py"), path, repr(scale), given=spool.file)
+
+        map_threads(write_track, reversed(range(len(paths))), threads)  # the largest first
 
     def _listed(self) -> list[int]:
         """Every chromosome, since readers fail on one that a file lacks; or of too many, those that have reads."""

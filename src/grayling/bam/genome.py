@@ -18,6 +18,7 @@ from grayling.bam.junctions import CROSSING, JunctionTable
 from grayling.bam.levels import levels_of
 from grayling.bam.listed import Listed
 from grayling.bam.relocate import Relocator
+from grayling.bam.runs import merged_runs, write_run
 from grayling.data.evidence import Evidence
 from grayling.data.index import Index
 from grayling.errors import GraylingError
@@ -27,9 +28,6 @@ from grayling.options import GenomeOptions
 from grayling.place.loci import Loci
 from grayling.reads import ReadBatch
 
-_MERGE_BYTES = 1 << 27  # for all runs together
-_LEAST_READ, _MOST_READ = 1 << 13, 1 << 18  # for one
-_PART_BYTES = 1 << 21
 _LONGEST_FOR_BAI = 1 << 29
 _INDEXING = "import pysam, sys; pysam.index(*sys.argv[1:])"
 
@@ -64,7 +62,7 @@ def write_genome_outputs(
             if asked.chimeras:
                 chimeras.add(batch.number, fusions, totals)
             if asked.genome_bam or asked.coverage:
-                runs.write(batch.number, [records])
+                write_run(runs, batch.number, records)
             if asked.junctions:
                 junctions.add(crossings.view(CROSSING))
 
@@ -73,7 +71,7 @@ def write_genome_outputs(
             junctions.write(finished.enter_context(replacing(Path(asked.junctions))), index.tables, listed)
         if asked.chimeras:
             chimeras.write(finished.enter_context(replacing(Path(asked.chimeras))))
-        parts = _merged(runs)
+        parts = merged_runs(runs)
         if asked.coverage:
             tracks = Tracks(
                 [finished.enter_context(Spool()) for _ in asked.tracks], listed, evidence.library.strandedness
@@ -87,7 +85,7 @@ def write_genome_outputs(
             _write_index(bam_file, index_file, threads)
         deque(parts, 0)
         if asked.coverage:
-            tracks.write([finished.enter_context(replacing(path)) for path in asked.tracks])
+            tracks.write([finished.enter_context(replacing(path)) for path in asked.tracks], threads)
         confirm()
         for suffix in (".bai", ".csi") if asked.genome_bam else ():
             Path(f"{asked.genome_bam}{suffix}").unlink(missing_ok=True)
@@ -105,19 +103,6 @@ def _warnings(asked: GenomeOptions, index: Index, evidence: Evidence) -> Iterato
             f"The library is unstranded, so use {asked.tracks[-1].name}. The other two coverage files are split by the "
             "first mate's strand."
         )
-
-
-def _merged(runs: Spool) -> Iterator[NDArray[np.uint8]]:
-    numbers = runs.numbers
-    size, done = min(max(_MERGE_BYTES // max(len(numbers), 1), _LEAST_READ), _MOST_READ), [0] * len(numbers)
-
-    def next_bytes(run: int) -> NDArray[np.uint8]:
-        start, done[run] = done[run], min(done[run] + size, runs.size_of(numbers[run]))
-        return runs.read_part(numbers[run], start, done[run])
-
-    merger = _bam.Merger(len(numbers), next_bytes)
-    while len(records := merger.take(_PART_BYTES)):
-        yield records
 
 
 def _shown_to(

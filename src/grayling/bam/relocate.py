@@ -30,19 +30,19 @@ class Relocator(AbstractContextManager["Relocator"]):
     def __init__(self, tables: SeedTables, fusions: bool = False) -> None:
         self.rules, self._fusions = RULES["full"], fusions
         self._tables, self._resources = tables, ExitStack()
-        self._reads, self._loci = self._resources.enter_context(WaitingReads()), self._resources.enter_context(Spool())
-        self._copies = self._resources.enter_context(Spool())
+        self._reads = self._resources.enter_context(WaitingReads())
+        # Each batch's loci from the first pass, those that two later ones replace, and its copies.
+        self._first, self._late, self._found, self._copies = (self._resources.enter_context(Spool()) for _ in range(4))
 
     def __exit__(self, *error: object) -> None:
         self._resources.close()
 
     def add(self, batch: ReadBatch, loci: Loci, waiting: NDArray[np.intp]) -> None:
         self._reads.add(batch, np.arange(len(batch)), with_names=True)
-        self._loci.write(batch.number, [*loci.arrays(), waiting])
+        self._first.write(batch.number, [*loci.arrays(), waiting])
 
     def add_late(self, number: int, loci: Loci) -> None:
-        *earlier, waiting = self._loci.read(number)
-        self._loci.write(number, Loci.from_bytes(*earlier).replacing(waiting.view(np.intp), loci).arrays())
+        self._late.write(number, [*loci.arrays(), self._first.read_part(number, -1)])
 
     def add_copies(self, number: int, rows: NDArray[np.intp]) -> None:
         self._copies.write(number, [rows])
@@ -54,29 +54,33 @@ class Relocator(AbstractContextManager["Relocator"]):
             loci = self._loci_of(number)
             rows = np.flatnonzero(loci.runs["count"] == 0)
             late = self._locate(self._tables, rows_of(self._reads.batch(number), rows), ALL_LOCI)
-            loci = loci.replacing(rows, late)
-            self._loci.write(number, loci.arrays())
-            return _align.list_new_junctions(loci)
+            self._found.write(number, [*late.arrays(), rows])
+            return _align.list_new_junctions(loci.replacing(rows, late))
 
         def finish(number: int) -> None:
             batch, loci = self._reads.batch(number), self._loci_of(number)
+            self._reads.drop(number)
+            self._first.drop(number)
             rows = _align.list_improvable(tables, loci, shadows, self._fusions).view(np.int64)
             final = self._locate(tables, rows_of(batch, rows), WITH_FUSIONS if self._fusions else FINAL_LOCI)
             copies = np.zeros(len(batch), np.bool_)
-            if number in with_copies:
+            if number in self._copies:
                 copies[self._copies.read(number)[0].view(np.intp)] = True
             work(batch, loci.replacing(rows, final), copies)
 
-        shown = map_threads(discover, self._loci.numbers, threads)
+        shown = map_threads(discover, self._first.numbers, threads)
         junctions, gains, extents = (
             np.concatenate([np.zeros(0, np.uint8), *(each[at] for each in shown)]) for at in range(3)
         )
-        shadows, with_copies = extents_of(*merged(*extents.view(np.int64).reshape(-1, 2).T)), set(self._copies.numbers)
+        shadows = extents_of(*merged(*extents.view(np.int64).reshape(-1, 2).T))
         tables = replace(self._tables, found_junctions=junctions.view(np.uint64)[gains.view(np.int32) >= _SURE_GAIN])
-        map_threads(finish, self._loci.numbers, threads)
+        map_threads(finish, self._first.numbers[::-1], threads)  # so that the spools shrink
 
     def _loci_of(self, number: int) -> Loci:
-        return Loci.from_bytes(*self._loci.read(number)[:3])
+        loci = Loci.from_bytes(*self._first.read(number)[:3])
+        for *later, rows in (spool.read(number) for spool in (self._late, self._found) if number in spool):
+            loci = loci.replacing(rows.view(np.intp), Loci.from_bytes(*later))
+        return loci
 
     def _locate(self, tables: SeedTables, batch: ReadBatch, kept: int) -> Loci:
         rules = replace(self.rules, whole_reads=False, genome_use=GenomeUse.DECOY, quick_round=False)

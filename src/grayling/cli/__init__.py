@@ -102,6 +102,7 @@ def cli(ctx: click.Context) -> None:
 def main() -> None:
     # Grayling runs its own threads, and BLAS would start one for each core of the node when NumPy is imported.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own would not use what NumPy has freed
     gc.set_threshold(200_000)  # modules and annotations are many objects, and no garbage
     atexit.register(gc.freeze)  # or the interpreter would search them all once more
     try:

@@ -30,6 +30,9 @@ class Spool(AbstractContextManager["Spool"]):
     def __exit__(self, *error: object) -> None:
         self._file.close()
 
+    def __contains__(self, number: int) -> bool:
+        return number in self._entries
+
     @property
     def file(self) -> IO[bytes]:
         """The arrays end to end, in the order in which they were written."""
@@ -45,6 +48,7 @@ class Spool(AbstractContextManager["Spool"]):
             for array in arrays:
                 places.append((self._size, array.nbytes))
                 self._size += array.nbytes
+            self._entries.pop(number, None)  # so that they stay in the order of the file
             self._entries[number] = places
         try:
             for array, (offset, size) in zip(arrays, places, strict=True):
@@ -56,19 +60,22 @@ class Spool(AbstractContextManager["Spool"]):
 
     def read(self, number: int) -> list[NDArray[np.uint8]]:
         """The arrays that were written under this number, as bytes."""
-        descriptor = self._file.fileno()
-        return [np.frombuffer(os.pread(descriptor, size, offset), np.uint8) for offset, size in self._entries[number]]
+        return [self.read_part(number, array) for array in range(len(self._entries[number]))]
 
-    def size_of(self, number: int) -> int:
-        """The bytes of the first array that was written under this number."""
-        return self._entries[number][0][1]
+    def read_part(self, number: int, array: int = 0, start: int = 0, end: int | None = None) -> NDArray[np.uint8]:
+        """These bytes of one of the arrays that were written under this number."""
+        offset, size = self._entries[number][array]
+        return np.frombuffer(os.pread(self._file.fileno(), (size if end is None else end) - start, offset + start), np.uint8)
 
-    def read_part(self, number: int, start: int, end: int) -> NDArray[np.uint8]:
-        """These bytes of the first array that was written under this number."""
-        return np.frombuffer(os.pread(self._file.fileno(), end - start, self._entries[number][0][0] + start), np.uint8)
+    def drop(self, number: int) -> None:
+        """The file shrinks to the last arrays that are left, so room comes back if the latest are dropped first."""
+        with self._lock:
+            del self._entries[number]
+            self._size = sum(next(reversed(self._entries.values()), [(0, 0)])[-1])
+            self._file.truncate(self._size)
 
     def _unwritable(self, error: OSError) -> GraylingError:
         return GraylingError(
             f"Cannot write to the temporary folder {self._folder}: {error.strerror}. "
-            "Set TMPDIR to a folder with about 300 bytes free for each fragment, or 1,500 with outputs on the genome."
+            "Set TMPDIR to a folder with about 300 bytes free for each fragment, or 500 with a BAM or coverage to write."
         )

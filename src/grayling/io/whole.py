@@ -9,8 +9,10 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grayling._guard import Guard
 from grayling.errors import GraylingError
@@ -18,7 +20,6 @@ from grayling.threads import map_threads
 
 LARGEST_COPY = 1 << 30
 
-_PAGE = 4096
 _PIECE = 1 << 24
 
 
@@ -27,12 +28,8 @@ def read_whole(path: Path, threads: int = 1) -> memoryview:
     with path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size
         if size > LARGEST_COPY:
-            mapping = mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ)
-            with suppress(AttributeError, OSError):  # not every system has huge pages
-                mapping.madvise(mmap.MADV_HUGEPAGE)
-            return memoryview(mapping)
-        memory = np.empty(size + _PAGE, np.uint8)  # NumPy asks for huge pages, which are quicker to fill
-        data = memory[-memory.ctypes.data % _PAGE :][:size].data
+            return _in_huge_pages(mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ))
+        data = _in_huge_pages(mmap.mmap(-1, size, mmap.MAP_PRIVATE))
 
         def read(start: int) -> None:
             end = min(start + _PIECE, size)
@@ -43,6 +40,23 @@ def read_whole(path: Path, threads: int = 1) -> memoryview:
 
         map_threads(read, range(0, size, _PIECE), threads)
     return data.toreadonly()
+
+
+def _in_huge_pages(mapping: mmap.mmap) -> memoryview:
+    with suppress(AttributeError, OSError):  # not every system has them
+        mapping.madvise(mmap.MADV_HUGEPAGE)
+    return memoryview(mapping)
+
+
+def release(part: NDArray[Any]) -> None:
+    """Gives back the memory of an array over what `read_whole` returned. It must not be read again."""
+    owner: Any = part
+    while not isinstance(owner, mmap.mmap):
+        owner = owner.obj if isinstance(owner, memoryview) else owner.base
+    start = part.ctypes.data - np.frombuffer(owner, np.uint8).ctypes.data
+    first, end = start + -start % mmap.PAGESIZE, (start + part.nbytes) // mmap.PAGESIZE * mmap.PAGESIZE
+    if first < end:
+        owner.madvise(mmap.MADV_DONTNEED, first, end - first)
 
 
 @contextmanager

@@ -31,8 +31,7 @@ class WaitingReads(AbstractContextManager["WaitingReads"]):
     def add(self, batch: ReadBatch, rows: NDArray[np.intp], with_names: bool = False) -> None:
         if not len(rows):
             return
-        mates = [copied(reads, rows, with_names) for reads in batch.mates]
-        arrays: list[NDArray[Any]] = [array for reads in mates for array in (reads.text, reads.records)]
+        arrays: list[NDArray[Any]] = [_align.pack_reads(reads, rows, with_names) for reads in batch.mates]
         arrays += [batch.umis.codes[rows], batch.umis.numbers[rows]] if batch.umis else []
         self._spool.write(batch.number, arrays)
         with self._lock:
@@ -51,7 +50,10 @@ class WaitingReads(AbstractContextManager["WaitingReads"]):
         if umis := self._umis:
             *arrays, codes, numbers = arrays
             umis = replace(umis, codes=codes.reshape(-1, len(umis.origins)), numbers=numbers.view(np.uint64))
-        return ReadBatch(number, tuple(map(reads_from, arrays[0::2], arrays[1::2])), umis=umis)
+        return ReadBatch(number, tuple(reads_from(*_align.unpack_reads(each)) for each in arrays), umis=umis)
+
+    def drop(self, number: int) -> None:
+        self._spool.drop(number)
 
 
 def rows_of(batch: ReadBatch, rows: NDArray[np.intp]) -> ReadBatch:
@@ -60,9 +62,9 @@ def rows_of(batch: ReadBatch, rows: NDArray[np.intp]) -> ReadBatch:
     return replace(batch, mates=mates, umis=batch.umis and batch.umis.only(rows))
 
 
-def copied(reads: Reads, rows: NDArray[np.intp], with_names: bool = False) -> Reads:
+def copied(reads: Reads, rows: NDArray[np.intp]) -> Reads:
     """With a text of their own."""
-    return reads_from(*_align.copy_reads(reads, rows, with_names))
+    return reads_from(*_align.unpack_reads(_align.pack_reads(reads, rows, False)))
 
 
 def joined(parts: Sequence[Reads]) -> Reads:

@@ -41,7 +41,7 @@ def _facts(index: Index) -> Iterator[object]:
     yield np.array_equal(tables.blocks, blocks_of(sequences, len(tables.text)))
     yield len(tables.buckets) > 2 and (len(tables.buckets) - 1).bit_count() == 1
     yield 5 <= tables.seed_bytes <= 8 and 0 < tables.check_bits < 8 * tables.seed_bytes - int(ends[-1]).bit_length()
-    yield tables.buckets[0] == (tables.seed_bytes < 8) and tables.seed_words(int(tables.buckets[-1])) == len(
+    yield tables.buckets[0] >= (tables.seed_bytes < 8) and tables.seed_words(int(tables.buckets[-1])) == len(
         tables.seeds
     )
 

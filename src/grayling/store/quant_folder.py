@@ -10,10 +10,6 @@ from grayling.data.abundance import Abundance
 from grayling.data.evidence import Evidence
 from grayling.errors import GraylingError
 from grayling.io.atomic import EARLIER, Claim, claiming_folder
-from grayling.store.abundance import write_abundance, write_genes
-from grayling.store.evidence import read_evidence, write_evidence
-from grayling.store.explanation import write_explanation
-from grayling.store.salmon import write_salmon_files
 from grayling.store.upgrade import OLD_SKETCH, holds_sketch
 from grayling.threads import map_threads
 
@@ -50,6 +46,8 @@ def claiming_quant_folder(folder: Path) -> Iterator[Claim]:
 
 def write_quant_folder(folder: Path, abundance: Abundance) -> None:
     """Replace the estimate alone: evidence in the folder may be what it was made from, and loses only a sketch."""
+    from grayling.store.evidence import read_evidence
+
     if holds_sketch(folder / _EVIDENCE):
         write_quant_run(folder, abundance, read_evidence(folder / _EVIDENCE))
     else:
@@ -62,6 +60,12 @@ def write_quant_run(folder: Path, abundance: Abundance, evidence: Evidence | Non
 
 
 def _write(abundance: Abundance, evidence: Evidence | None, threads: int, folder: Path) -> None:
+    # Imported here, so that pyarrow takes no memory beside the index.
+    from grayling.store.abundance import write_abundance, write_genes
+    from grayling.store.evidence import write_evidence
+    from grayling.store.explanation import write_explanation
+    from grayling.store.salmon import write_salmon_files
+
     jobs = [partial(write_evidence, folder / _EVIDENCE, evidence)] if evidence else []
     jobs += (
         partial(write_abundance, folder / "abundance.parquet", abundance),

@@ -42,12 +42,26 @@ void borrow(T*& pointer, nb::handle owner, const char* name) {
     pointer = const_cast<T*>(view<const T>(owner.attr(name)).data);
 }
 
-// Hands a vector to Python as bytes, to be viewed there with its dtype.
+// Leaves new items as they are, where a vector would clear them.
 template <class T>
-nb::object give(std::vector<T>&& items) {
-    auto* held = new std::vector<T>(std::move(items));
+struct Uncleared : std::allocator<T> {
+    template <class Other>
+    struct rebind {
+        using other = Uncleared<Other>;
+    };
+    void construct(T*) {}
+    void construct(T* place, const T& item) { *place = item; }
+};
+
+using Buffer = std::vector<u8, Uncleared<u8>>;
+
+// Hands a vector to Python as bytes, to be viewed there with its dtype.
+template <class T, class Allocator>
+nb::object give(std::vector<T, Allocator>&& items) {
+    using Items = std::vector<T, Allocator>;
+    auto* held = new Items(std::move(items));
     held->reserve(1);  // NumPy wants an address even for no items
-    nb::capsule owner(held, [](void* pointer) noexcept { delete static_cast<std::vector<T>*>(pointer); });
+    nb::capsule owner(held, [](void* pointer) noexcept { delete static_cast<Items*>(pointer); });
     return nb::ndarray<nb::numpy, u8>(held->data(), {held->size() * sizeof(T)}, owner).cast();
 }
 

@@ -37,6 +37,10 @@ struct Writing {
         return {reference.text, runs.begin(), runs.end(), mates, unique_quality, read_group, names};
     }
 
+    void reserve(size_t alignments) {
+        if (alignments) records.bytes.reserve(alignments * mates * (2 * rows[0][0].length + 128));
+    }
+
     void add(i64 row, const std::vector<Alignment>& alignments) {
         for (int mate = 0; mate < mates; ++mate) records.set_read(mate, texts[mate], rows[mate][row]);
         records.add_fragment(alignments);
@@ -59,6 +63,9 @@ nb::object transcript_records(nb::handle index, nb::sequence reads, nb::handle p
     {
         const nb::gil_scoped_release unlocked;
         TranscriptChoice choice;
+        size_t count = 0;
+        for (const Fragment& fragment : fragments) count += std::max<size_t>(fragment.placement_count, 1);
+        writing.reserve(count);
         for (i64 row = 0; row < fragments.size; ++row) {
             const i64 first = fragments[row].first_placement;
             choice.choose(writing.reference, placements.data + first, alignments.data + first * writing.mates,
@@ -120,8 +127,7 @@ class GenomeWriter {
         {
             const nb::gil_scoped_release unlocked;
             const int umi_length = int(codes.size / std::max<i64>(runs.size, 1));
-            if (runs.size)
-                writing.records.bytes.reserve(runs.size * writing.mates * (2 * writing.rows[0][0].length + 128));
+            writing.reserve(runs.size);
             for (i64 row = 0; row < runs.size; ++row) {
                 choice.choose(writing.reference, loci, runs[row], levels,
                               runs[row].count > 1 ? writing.lot_of(row) : 0);

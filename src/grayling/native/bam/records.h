@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
 #include <cstring>
 #include <string>
 #include <string_view>
@@ -9,6 +10,8 @@
 #include <vector>
 
 #include "alignment.h"
+#include "native/align/arrays.h"
+#include "spelling.h"
 
 namespace grayling {
 
@@ -60,12 +63,13 @@ struct RecordStyle {
 
 class Records {
   public:
-    std::vector<u8> bytes;
+    Buffer bytes;
 
     explicit Records(const RecordStyle& style) : style_(style) {}
 
     void set_read(int mate, const u8* text, const Record& record) {
         reads_[mate] = {text + record.sequence, text + record.quality, record.length};
+        spelled_[mate][0] = spelled_[mate][1] = false;
         if (mate) return;
         // SAM allows 1 to 254 printable characters other than '@'.
         name_.assign(text + record.name, text + record.name + std::min(record.name_length, 254u));
@@ -99,34 +103,25 @@ class Records {
         u32 length;
     };
 
-    static constexpr u8 UNKNOWN = 4;  // after the text's four codes
-    static constexpr char LETTERS[] = "ACTGN";
-
     static u16 bin_of(i64 start, i64 end) {
         for (int shift = 14, first = 4681; shift < 29; shift += 3, first >>= 3)
             if (start >> shift == (end - 1) >> shift) return u16(first + (start >> shift));
         return 0;
     }
 
-    u8* grow(size_t size) {
-        bytes.resize(bytes.size() + size);
-        return bytes.data() + bytes.size() - size;
-    }
-    void append(const void* data, size_t size) {
-        bytes.insert(bytes.end(), static_cast<const u8*>(data), static_cast<const u8*>(data) + size);
-    }
+    static void append(u8*& out, const void* data, size_t size) { std::memcpy(std::exchange(out, out + size), data, size); }
 
-    void add_tag(const char* name, int value) {
-        append(name, 2);
+    static void add_tag(u8*& out, const char* name, int value) {
+        append(out, name, 2);
         const bool small = value >= 0 && value < 256;
-        bytes.push_back(small ? 'C' : 'i');
-        append(&value, small ? 1 : 4);
+        *out++ = small ? 'C' : 'i';
+        std::memcpy(std::exchange(out, out + (small ? 1 : sizeof value)), &value, sizeof value);
     }
-    void add_tag(const char* name, std::string_view value) {
-        append(name, 2);
-        bytes.push_back('Z');
-        append(value.data(), value.size());
-        bytes.push_back(0);
+    static void add_tag(u8*& out, const char* name, std::string_view value) {
+        append(out, name, 2);
+        *out++ = 'Z';
+        append(out, value.data(), value.size());
+        *out++ = 0;
     }
 
     // As STAR's: from the forward mate's start to the reverse mate's end, even where they overrun each other.
@@ -143,9 +138,8 @@ class Records {
     }
 
     // The SA tag that points at this part of a read.
-    std::string pointer_to(const AlignedPart& part, const Letters& read, int hits) {
-        spell(read, part.reverse);
-        const int distance = describe(part);
+    std::string pointer_to(const AlignedPart& part, int mate, int hits) {
+        const int distance = describe(part, mate);
         return (*style_.names)[part.sequence] + ',' + std::to_string(part.position() + 1) +
                (part.reverse ? ",-," : ",+,") + text_of(cigar_) + ',' + std::to_string(quality_of(hits)) + ',' +
                std::to_string(distance) + ';';
@@ -158,10 +152,9 @@ class Records {
         const AlignedPart &home = own.count ? own : other, &mates_home = other.count ? other : own;
         const Letters& read = reads_[mate];
         const std::string rest =
-            mate == alignment.split_mate() ? pointer_to(alignment.parts[mate + PIECE - part], read, hits) : "";
+            mate == alignment.split_mate() ? pointer_to(alignment.parts[mate + PIECE - part], mate, hits) : "";
         const bool reverse = own.count && own.reverse;
-        spell(read, reverse);
-        const int distance = describe(own);
+        const int distance = describe(own, mate);
 
         RecordHead head = {
             0, home.sequence, home.position(), u8(name_.size() + 1), 0, 0, u16(cigar_.size()), 0, read.length, -1, -1,
@@ -181,83 +174,80 @@ class Records {
         if (own.count && other.count && part != PIECE && alignment.chimerism != DISCORDANT)
             head.flags |= PROPER, head.span = span_of(own, other, mate);
 
-        const size_t start = bytes.size();
-        grow(sizeof head);
-        append(name_.c_str(), head.name_size);
-        append(cigar_.data(), cigar_.size() * sizeof(u32));
-        u8* bases = grow((read.length + 1) / 2 + read.length);
-        u8* qualities = bases + (read.length + 1) / 2;
-        constexpr u8 NIBBLES[] = {1, 2, 8, 4, 15};
-        const u8* codes = codes_.data();
-        const size_t pairs = read.length / 2;
-        for (size_t at = 0; at < pairs; ++at) bases[at] = u8(NIBBLES[codes[2 * at]] << 4 | NIBBLES[codes[2 * at + 1]]);
-        if (read.length % 2) bases[pairs] = u8(NIBBLES[codes_.back()] << 4);
-        std::transform(read.qualities, read.qualities + read.length, qualities, [](u8 letter) { return letter - 33; });
-        if (reverse) std::reverse(qualities, qualities + read.length);
+        constexpr size_t TAG_BYTES = 64;  // apart from their texts
+        const std::vector<u8>& spelled = spelling_of(mate, reverse).bytes;
+        const size_t start = bytes.size(), texts = differences_.size() + rest.size() + umi_.size() + style_.read_group.size();
+        bytes.resize(start + sizeof head + head.name_size + cigar_.size() * sizeof(u32) + spelled.size() + TAG_BYTES + texts);
+        u8* out = bytes.data() + start + sizeof head;
+        append(out, name_.c_str(), head.name_size);
+        for (const u32 operation : cigar_) append(out, &operation, sizeof operation);
+        out = std::copy(spelled.begin(), spelled.end(), out);
         if (own.count) {
-            add_tag("NH", hits), add_tag("HI", rank + 1), add_tag("AS", own.score);
-            add_tag("NM", distance), add_tag("MD", differences_);
-            if (const u8 strand = alignment.intron_strand(part)) append(strand == FORWARD_INTRON ? "XSA+" : "XSA-", 4);
+            add_tag(out, "NH", hits), add_tag(out, "HI", rank + 1), add_tag(out, "AS", own.score);
+            add_tag(out, "NM", distance), add_tag(out, "MD", differences_);
+            if (const u8 strand = alignment.intron_strand(part)) append(out, strand == FORWARD_INTRON ? "XSA+" : "XSA-", 4);
         }
-        if (!rest.empty()) add_tag("SA", rest);
-        if (!umi_.empty()) add_tag("RX", umi_);
-        if (!style_.read_group.empty()) add_tag("RG", style_.read_group);
+        if (!rest.empty()) add_tag(out, "SA", rest);
+        if (!umi_.empty()) add_tag(out, "RX", umi_);
+        if (!style_.read_group.empty()) add_tag(out, "RG", style_.read_group);
+        bytes.resize(out - bytes.data());
         head.size = u32(bytes.size() - start - sizeof head.size);
         std::memcpy(bytes.data() + start, &head, sizeof head);
     }
 
-    void spell(const Letters& read, bool reverse) {
-        codes_.resize(read.length);
-        std::transform(read.bases, read.bases + read.length, codes_.begin(), [reverse](u8 letter) {
-            letter &= 0xDF;
-            const bool known = (letter == 'A') | (letter == 'C') | (letter == 'G') | (u8(letter & 0xFE) == 'T');
-            return known ? u8((letter >> 1 & 3) ^ 2 * reverse) : UNKNOWN;
-        });
-        if (reverse) std::reverse(codes_.begin(), codes_.end());
+    const Spelling& spelling_of(int mate, bool reverse) {
+        const Letters& read = reads_[mate];
+        if (!std::exchange(spelled_[mate][reverse], true)) spellings_[mate][reverse].spell(read.bases, read.qualities, read.length, reverse);
+        return spellings_[mate][reverse];
     }
 
-    bool eight_match(int at, i64 position) const {
-        auto spread = [](u64 bits) {  // each of the low 8 into a byte
-            constexpr u64 ONES = 0x0101010101010101;
-            return (((bits & 255) * ONES & 0x8040201008040201) + 127 * ONES) >> 7 & ONES;
-        };
-        const Planes bases = planes_at(style_.text, position);
-        const u64 codes = spread(bases.low) | spread(bases.high) << 1;
-        return !std::memcmp(&codes, codes_.data() + at, sizeof codes);
+    void add_matches(int count) {
+        char digits[8];
+        for (const char *digit = digits, *end = std::to_chars(digits, digits + sizeof digits, count).ptr; digit < end; ++digit)
+            differences_ += *digit;
     }
 
     // Makes the CIGAR and the MD tag, and returns the edit distance.
-    int describe(const AlignedPart& mate) {
+    int describe(const AlignedPart& part, int mate) {
         cigar_.clear();
         differences_.clear();
-        if (!mate.count) return 0;
-        add_cigar(mate, int(codes_.size()), cigar_);
-        const AmbiguousRun* run = std::partition_point(style_.runs, style_.runs_end, [&](const AmbiguousRun& each) {
-            return each.start + each.length <= mate.start();
-        });
-        const bool plain = run == style_.runs_end || run->start >= mate.stop();
+        if (!part.count) return 0;
+        add_cigar(part, int(reads_[mate].length), cigar_);
+        const Spelling& read = spelling_of(mate, part.reverse);
+        auto run_from = [&](i64 position) {
+            return std::partition_point(style_.runs, style_.runs_end, [&](const AmbiguousRun& each) { return each.start + each.length <= position; });
+        };
+        const AmbiguousRun* first_run = run_from(part.start());
+        const bool plain = first_run == style_.runs_end || first_run->start >= part.stop();
+        auto ambiguous_at = [&](i64 position) {
+            const AmbiguousRun* run = plain ? style_.runs_end : run_from(position);
+            return run < style_.runs_end && run->start <= position ? char(run->letter) : char(0);
+        };
         auto letter_at = [&](i64 position) {
-            while (!plain && run < style_.runs_end && run->start + run->length <= position) ++run;
-            const bool ambiguous = !plain && run < style_.runs_end && run->start <= position;
-            return ambiguous ? char(run->letter) : LETTERS[base_at(style_.text, position)];
+            const char ambiguous = ambiguous_at(position);
+            return ambiguous ? ambiguous : LETTERS[base_at(style_.text, position)];
         };
         int matched = 0, distance = 0;
-        for (const Block* block = mate.blocks; block < mate.blocks + mate.count; ++block) {
-            if (block > mate.blocks) {
+        for (const Block* block = part.blocks; block < part.blocks + part.count; ++block) {
+            if (block > part.blocks) {
                 const i64 deleted = follows_junction(block) ? 0 : block->start() - block[-1].stop();
                 distance += block->begin - block[-1].end + int(deleted);
-                if (deleted) differences_ += std::to_string(std::exchange(matched, 0)) + '^';
+                if (deleted) add_matches(std::exchange(matched, 0)), differences_ += '^';
                 for (i64 at = 0; at < deleted; ++at) differences_ += letter_at(block[-1].stop() + at);
             }
-            for (int at = block->begin; at < block->end; ++at, ++matched) {
-                while (plain && at + 8 < block->end && eight_match(at, block->diagonal + at)) at += 8, matched += 8;
-                const char expected = letter_at(block->diagonal + at);
-                if (expected == LETTERS[codes_[at]] && expected != 'N') continue;
-                differences_ += std::to_string(std::exchange(matched, -1)) + expected;
-                ++distance;
+            int counted = block->begin;
+            for (int base = block->begin; base < block->end; base += 64) {
+                u64 wrong = read.mismatches(style_.text, block->diagonal, base);
+                for (int at = 0; !plain && at < 64; ++at) wrong |= u64(ambiguous_at(block->diagonal + base + at) != 0) << at;
+                for (wrong &= low_bits(block->end - base); wrong; wrong &= wrong - 1, ++distance) {
+                    const int at = base + lowest_one(wrong);
+                    add_matches(std::exchange(matched, 0) + at - std::exchange(counted, at + 1));
+                    differences_ += letter_at(block->diagonal + at);
+                }
             }
+            matched += block->end - counted;
         }
-        differences_ += std::to_string(matched);
+        add_matches(matched);
         return distance;
     }
 
@@ -265,7 +255,8 @@ class Records {
     Letters reads_[2] = {};
     std::string name_, differences_, umi_;
     bool is_copy_ = false;
-    std::vector<u8> codes_;
+    Spelling spellings_[2][2];  // by mate and strand
+    bool spelled_[2][2] = {};
     Cigar cigar_;
 };
 

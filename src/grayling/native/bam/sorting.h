@@ -8,7 +8,7 @@
 
 namespace grayling {
 
-inline std::vector<u8> sorted_run(const std::vector<u8>& records) {
+inline std::vector<u8> sorted_run(const Buffer& records) {
     std::vector<std::pair<u64, size_t>> order;
     for (size_t at = 0; at < records.size();) {
         const RecordHead head = RecordHead::at(records.data() + at);

@@ -41,7 +41,7 @@ class Buckets:
         """Their rows, in pieces and in no particular order."""
         for number, starts in enumerate(self._runs):
             first, last = (8 * self._width * int(starts[bucket]) for bucket in (buckets.start, buckets.stop))
-            yield self._spool.read_part(number, first, last).view(np.uint64).reshape(-1, self._width)
+            yield self._spool.read_part(number, 0, first, last).view(np.uint64).reshape(-1, self._width)
 
     def _write_run(self, fewest_rows: int) -> None:
         starts = np.zeros(BUCKETS + 1, np.uint32)
