@@ -158,6 +158,7 @@ def _open_outputs(
 ) -> tuple[CpuAligner, _OnGenome | None]:
     from grayling.bam.genome import index_kind, write_genome_outputs
     from grayling.bam.relocate import Relocator
+    from grayling.bam.runs import RUN_FRAGMENTS
     from grayling.bam.writer import writing_bam
     from grayling.place.geneless_fastq import writing_geneless_fastq
 
@@ -175,7 +176,7 @@ def _open_outputs(
         return CpuAligner(threads, alignment_sinks=sinks), None
     relocator = opened.enter_context(Relocator(index.tables, bool(asked.on_genome.chimeras)))
     on_genome = partial(write_genome_outputs, asked.on_genome, index, relocator, threads, confirm_index)
-    return CpuAligner(threads, alignment_sinks=sinks, loci_sink=relocator), on_genome
+    return CpuAligner(threads, RUN_FRAGMENTS, sinks, relocator), on_genome
 
 
 def estimate(evidence: Evidence, options: EstimateOptions, run: Run) -> Abundance:

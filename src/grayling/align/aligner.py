@@ -35,7 +35,7 @@ class Aligner(Protocol):
 @dataclass
 class CpuAligner:
     threads: int = 1
-    batch_size: int = 16384  # large, so that threads seldom need the interpreter lock
+    batch_size: int = 8192  # enough that threads seldom need the interpreter lock
     alignment_sinks: Sequence[AlignmentSink] = ()
     loci_sink: LociSink | None = None
     name: str = "cpu"

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from grayling import _bam
 from grayling.io.spool import Spool
 
+RUN_FRAGMENTS = 16384
 _PIECE_BYTES = 1 << 15  # the merge holds one piece of every run
 _PART_BYTES = 1 << 21
 
@@ -26,7 +27,9 @@ def merged_runs(spool: Spool) -> Iterator[NDArray[np.uint8]]:
     def pieces(number: int) -> Iterator[bytes]:
         ends = spool.read_part(number, 1).view(np.uint32)
         for at in range(len(ends) - 1):
-            yield isal_zlib.decompress(spool.read_part(number, 0, int(ends[at]), int(ends[at + 1])).data, -15, _PIECE_BYTES)
+            yield isal_zlib.decompress(
+                spool.read_part(number, 0, int(ends[at]), int(ends[at + 1])).data, -15, _PIECE_BYTES
+            )
 
     runs = list(map(pieces, spool.numbers))
     merger = _bam.Merger(len(runs), lambda run: np.frombuffer(next(runs[run], b""), np.uint8))

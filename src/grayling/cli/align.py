@@ -17,7 +17,6 @@ from grayling.io.atomic import claiming
 from grayling.options import AlignOptions, GenomeOptions, ReadOptions, SketchOptions, refuse_conflicts
 from grayling.qc.library_notes import library_notes
 from grayling.reads import lanes_of
-from grayling.store.evidence import write_evidence
 from grayling.study.provenance import index_record, recording
 
 _FLAGS = [
@@ -97,6 +96,8 @@ def command(output: Path, **given: Any) -> None:
     alignment, run = asked_for(given)
     with claiming(output, *alignment.outputs, alignment.write_sketch), recording_inputs(given):
         evidence = pipeline.align(alignment, run)
+        from grayling.store.evidence import write_evidence  # once the index is gone, since pyarrow is large
+
         write_evidence(output, evidence)
     warn(evidence.library.warnings)
     click.echo("\n".join(summary(evidence.library) + device_note(run.device, evidence.library.device)), err=True)

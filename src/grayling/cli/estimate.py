@@ -10,7 +10,6 @@ from grayling.cli.shared import INPUT_FILE, OUTPUT_FOLDER, device_option, flags,
 from grayling.data.abundance import Abundance
 from grayling.devices import device_note
 from grayling.options import EstimateOptions
-from grayling.store.evidence import read_evidence
 from grayling.store.quant_folder import claiming_quant_folder, write_quant_folder, write_quant_run
 
 
@@ -41,6 +40,8 @@ def command(evidence: Path, output: Path, keep_evidence: bool, threads: int, dev
     """Estimate abundances from EVIDENCE, the evidence.parquet of grayling align."""
     options = EstimateOptions.of(given)
     with claiming_quant_folder(output):
+        from grayling.store.evidence import read_evidence  # `quant` shares this module, and needs pyarrow only later
+
         stored = read_evidence(evidence)
         abundance = pipeline.estimate(stored, options, pipeline.Run(threads, device))
         if keep_evidence:

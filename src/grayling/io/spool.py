@@ -65,7 +65,9 @@ class Spool(AbstractContextManager["Spool"]):
     def read_part(self, number: int, array: int = 0, start: int = 0, end: int | None = None) -> NDArray[np.uint8]:
         """These bytes of one of the arrays that were written under this number."""
         offset, size = self._entries[number][array]
-        return np.frombuffer(os.pread(self._file.fileno(), (size if end is None else end) - start, offset + start), np.uint8)
+        return np.frombuffer(
+            os.pread(self._file.fileno(), (size if end is None else end) - start, offset + start), np.uint8
+        )
 
     def drop(self, number: int) -> None:
         """The file shrinks to the last arrays that are left, so room comes back if the latest are dropped first."""
@@ -77,5 +79,5 @@ class Spool(AbstractContextManager["Spool"]):
     def _unwritable(self, error: OSError) -> GraylingError:
         return GraylingError(
             f"Cannot write to the temporary folder {self._folder}: {error.strerror}. "
-            "Set TMPDIR to a folder with about 300 bytes free for each fragment, or 500 with a BAM or coverage to write."
+            "Set TMPDIR to a folder with about 300 bytes free for each fragment, or 500 if reads are written."
         )

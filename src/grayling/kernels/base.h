@@ -33,6 +33,7 @@ KERNEL_FN int count_ones(u64 bits) { return __popcll(bits); }
 KERNEL_FN int lowest_one(u64 bits) { return __ffsll((long long)bits) - 1; }
 KERNEL_FN int highest_one(u64 bits) { return 63 - __clzll((long long)bits); }
 KERNEL_FN u64 reverse_bits(u64 bits) { return __brevll(bits); }
+KERNEL_FN u64 high_product(u64 a, u64 b) { return __umul64hi(a, b); }
 KERNEL_FN void prefetch(const void*) {}
 KERNEL_FN void tally(u64& counter, u64 amount) { atomicAdd(&counter, amount); }
 #else
@@ -45,9 +46,15 @@ KERNEL_FN u64 reverse_bits(u64 bits) {
     bits = (bits >> 2 & 0x3333333333333333ull) | (bits & 0x3333333333333333ull) << 2;
     return (bits >> 1 & 0x5555555555555555ull) | (bits & 0x5555555555555555ull) << 1;
 }
+KERNEL_FN u64 high_product(u64 a, u64 b) { return u64(static_cast<unsigned __int128>(a) * b >> 64); }
 KERNEL_FN void prefetch(const void* address) { __builtin_prefetch(address); }
 KERNEL_FN void tally(u64& counter, u64 amount) { counter += amount; }  // each CPU thread has counters of its own
 #endif
+
+KERNEL_FN u64 eight_bytes(const u8* bytes) {  // which the host's compiler makes one load
+    return u64(bytes[0]) | u64(bytes[1]) << 8 | u64(bytes[2]) << 16 | u64(bytes[3]) << 24 | u64(bytes[4]) << 32 |
+           u64(bytes[5]) << 40 | u64(bytes[6]) << 48 | u64(bytes[7]) << 56;
+}
 
 // One bit of each of 64 bytes, the first byte's in bit 0.
 KERNEL_FN u64 gather_bit(const u64* words, int bit) {
@@ -68,6 +75,9 @@ KERNEL_FN u64 gather_bit(const u64* words, int bit) {
 
 // The lowest `count` bits; any count is allowed.
 KERNEL_FN u64 low_bits(int count) { return count >= 64 ? ~0ull : count <= 0 ? 0 : (1ull << count) - 1; }
+
+// The same, for a count from 1 to 64.
+KERNEL_FN u64 first_bits(int count) { return ~0ull >> (64 - count); }
 
 // How many of the first `size` numbers pass a test that fails from some number on.
 template <class Test>

@@ -59,7 +59,7 @@ struct Reference {
 };
 
 // The 64 bits that start `shift` bits into `first`.
-KERNEL_FN u64 funnel(u64 first, u64 second, int shift) { return first >> shift | (second << 1) << (63 - shift); }
+KERNEL_FN u64 funnel(u64 first, u64 second, int shift) { return first >> shift | (second << 1) << (~shift & 63); }
 
 KERNEL_FN Planes planes_at(const Planes* text, i64 position) {
     const Planes* word = text + (position >> 6);
@@ -84,6 +84,12 @@ KERNEL_FN Planes flipped(Planes bases, int count) {
 
 KERNEL_FN u64 differences(Planes a, Planes b) { return (a.low ^ b.low) | (a.high ^ b.high); }
 
+// Takes 64 bases into a digest. Two texts get the same one by a chance of about 2^-64.
+KERNEL_FN u64 digested(u64 digest, Planes bases) {
+    const u64 one = digest ^ bases.low ^ 0x9E3779B97F4A7C15ull, other = bases.high ^ 0xBF58476D1CE4E5B9ull;
+    return one * other ^ high_product(one, other);
+}
+
 // Where `bases` holds the base with this code.
 KERNEL_FN u64 positions_of(Planes bases, int code) {
     return ~differences(bases, {0 - u64(code & 1), 0 - u64(code >> 1)});
@@ -92,11 +98,14 @@ KERNEL_FN u64 positions_of(Planes bases, int code) {
 // Of the 64 positions from `position` on, those at which the first `count` bases of `word` occur.
 KERNEL_FN u64 occurrences(const Planes* text, i64 position, Planes word, int count) {
     const Planes first = planes_at(text, position), second = planes_at(text, position + 64);
-    u64 found = ~0ull;
-    for (int at = 0; at < count && (at < 6 || found); ++at) {
+    auto matching = [&](int at) {
         const Planes shifted = {funnel(first.low, second.low, at), funnel(first.high, second.high, at)};
-        found &= positions_of(shifted, base_at(&word, at));
-    }
+        return positions_of(shifted, base_at(&word, at));
+    };
+    constexpr int UNROLLED = 5;  // after which few blocks have a position left
+    u64 found = ~0ull;
+    for (int at = 0; at < UNROLLED; ++at) found &= at < count ? matching(at) : ~0ull;
+    for (int at = UNROLLED; at < count && found; ++at) found &= matching(at);
     return found;
 }
 

@@ -27,6 +27,7 @@ def _facts(index: Index) -> Iterator[object]:
     numbers = count, tables.seed_length, tables.minimizer_length, tables.seed_bytes, tables.check_bits
     yield all(type(number) is int for number in numbers)
     yield tables.minimizer_length in range(15, 24, 2) and 0 <= tables.seed_length - tables.minimizer_length < 16
+    yield tables.seed_length <= 32
     yield _holds(index.chromosomes, str) and 0 < count == len(sequences) - len(index.chromosomes)
     yield _holds(index.names, str) and len(index.names) == count + len(spans)
     for labels in index.genes, index.categories:

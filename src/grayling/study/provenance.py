@@ -8,10 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from grayling import __version__
-from grayling.store import abundance
 from grayling.store.index_header import fingerprint_of, read_header
 from grayling.store.inputs import described, read_inputs, stamp_of, write_inputs
-from grayling.store.parquet import read_table
 
 Record = dict[str, Any]
 
@@ -47,7 +45,11 @@ def index_record(index: Path) -> Record:
 
 def provenance_of(folders: Mapping[str, Path], inputs: Path | None, sheet: Path | None) -> dict[str, Any]:
     """`inputs` has a folder for each sample, with its record. What was not recorded is None."""
-    from importlib import metadata  # which `quant` should not wait for
+    # Imported here, so that `quant` does not wait for them.
+    from importlib import metadata
+
+    from grayling.store import abundance
+    from grayling.store.parquet import read_table
 
     references: list[dict[str, Any]] = []
     samples = {}

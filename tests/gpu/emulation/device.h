@@ -20,6 +20,7 @@ static Dimensions threadIdx, blockIdx, blockDim, gridDim;
 inline int __popcll(unsigned long long bits) { return __builtin_popcountll(bits); }
 inline int __ffsll(long long bits) { return __builtin_ffsll(bits); }
 inline int __clzll(long long bits) { return bits ? __builtin_clzll(bits) : 64; }
+inline unsigned long long __umul64hi(unsigned long long a, unsigned long long b) { return static_cast<unsigned __int128>(a) * b >> 64; }
 inline unsigned long long __brevll(unsigned long long bits) {
     unsigned long long reversed = 0;
     for (int bit = 0; bit < 64; ++bit) reversed |= (bits >> bit & 1) << (63 - bit);

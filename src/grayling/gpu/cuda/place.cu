@@ -105,9 +105,9 @@ ENTRY list_texts(i64 count, WORK, const u32* order, Counters* counters, Job* job
     if (item >= count) return;
     const i64 read = read_in_order(work, order, item);
     const Candidate* first = candidates_of(work, read).items;
-    for_each_text(
-        work, read, [&](Candidate& fresh) { jobs[claim(counters->texts, 1)] = {u32(read), u32(&fresh - first)}; },
-        [&](Candidate& candidate, const Candidate& known) { candidate.twin = i16(&candidate - &known); });
+    auto fresh = [&](Candidate& candidate) { jobs[claim(counters->texts, 1)] = {u32(read), u32(&candidate - first)}; };
+    auto repeated = [&](Candidate& candidate, const Candidate& known) { candidate.twin = i16(&candidate - &known); };
+    work.round.thorough ? for_each_text<true>(work, read, fresh, repeated) : for_each_text<false>(work, read, fresh, repeated);
 }
 
 // `count` is only a bound.

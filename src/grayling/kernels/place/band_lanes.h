@@ -23,11 +23,25 @@ inline Lanes all_lanes(int value) { return Lanes{} + i16(value); }
 inline Lanes greater(Lanes a, Lanes b) { return a > b ? a : b; }
 inline Lanes lanes_of(u64 bits) { return (all_lanes(int(bits & 255)) & Lanes{1, 2, 4, 8, 16, 32, 64, 128}) != 0; }
 
+// The low byte of each lane.
+inline void store_lanes(Lanes lanes, u8* bytes) {
+#ifdef __SSE2__
+    const auto packed = __builtin_ia32_packuswb128(lanes, lanes);
+#else
+    const auto packed = __builtin_convertvector(lanes, u8 __attribute__((vector_size(LANES))));
+#endif
+    __builtin_memcpy(bytes, &packed, LANES);
+}
+
+// Most bands have one part, which then stays in registers.
+template <int MOST_PARTS = 1>
 inline BandEnd fill_band_in_lanes(const Planes* text, Extent sequence, const Strand& read, i64 origin, int width,
                                   int clip, u8* traceback) {
-    constexpr int MOST_PARTS = MAX_BAND / LANES;
-    using Bytes = u8 __attribute__((vector_size(LANES)));
-    const int parts = (width + LANES - 1) / LANES;
+    if constexpr (MOST_PARTS == 1)
+        if (width > LANES)
+            return fill_band_in_lanes<MAX_BAND / LANES>(text, sequence, read, origin, width, clip, traceback);
+    const int parts = MOST_PARTS == 1 ? 1 : (width + LANES - 1) / LANES;
+    const bool all_inside = origin >= sequence.start && origin + read.length + width <= sequence.end;
     const Lanes none = all_lanes(UNREACHED), numbers = {0, 1, 2, 3, 4, 5, 6, 7};
     Lanes scores[MOST_PARTS + 1], insertions[MOST_PARTS + 1], bests[MOST_PARTS], best_rows[MOST_PARTS];
     const u64 starts = diagonals_between(origin, sequence.start, sequence.end + 1, width);
@@ -36,7 +50,8 @@ inline BandEnd fill_band_in_lanes(const Planes* text, Extent sequence, const Str
     for (int part = 0; part < parts; ++part) bests[part] = best_rows[part] = none;
 
     for (int row = 0; row < read.length; ++row) {
-        const u64 inside = diagonals_between(origin + row, sequence.start, sequence.end, width);
+        const u64 inside =
+            all_inside ? first_bits(width) : diagonals_between(origin + row, sequence.start, sequence.end, width);
         const u64 equal = equal_bases(text, origin + row, read, row);
         const Lanes mismatch = all_lanes(-read.penalty(row)), floor = all_lanes(row ? -clip : 0);
         const Lanes ending = all_lanes(row + 1 < read.length ? 0 : clip), rows = all_lanes(row);
@@ -62,10 +77,9 @@ inline BandEnd fill_band_in_lanes(const Planes* text, Extent sequence, const Str
             const Lanes source = score == diagonal    ? begins & i16(BEGUN)
                                  : score == insertion ? all_lanes(INSERTED)
                                                       : all_lanes(DELETED);
-            const Bytes trace = __builtin_convertvector(
+            store_lanes(
                 source | ((extended > opened) & i16(LONGER_INSERTION)) | (longer_deletion & i16(LONGER_DELETION)),
-                Bytes);
-            __builtin_memcpy(traceback + row * width + LANES * part, &trace, LANES);
+                traceback + row * width + LANES * part);
             best_rows[part] = score + ending >= bests[part] ? rows : best_rows[part];
             bests[part] = greater(bests[part], score + ending);
             left = scores[part] = score, insertions[part] = insertion;

@@ -36,6 +36,7 @@ constexpr int CLIP_OPEN = 10;
 constexpr int NO_SCORE = -8000;
 constexpr int MIN_FRAGMENT = 18;
 constexpr int MAX_ADAPTERS = 6;
+constexpr int MAX_WORDS = 16;  // of 64 bases, in the longest read
 
 KERNEL_FN int mismatch_penalty(int quality, int worst) { return clamped((quality * 5 + 2) >> 4, 1, worst); }
 

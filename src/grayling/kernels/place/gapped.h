@@ -42,8 +42,8 @@ KERNEL_FN u64 surroundings(const Reference& reference, const Candidate& candidat
     u64 hash = mix(u64((start - candidate.start) * 4096 + (end - start)) * 2 + candidate.reverse);
     for (i64 at = start; at < end; at += 64) {
         const Planes bases = planes_at(reference.text, at);
-        const u64 inside = low_bits(int(end - at));
-        hash = mix(mix(hash ^ (bases.low & inside)) ^ (bases.high & inside));
+        const u64 inside = first_bits(int(lesser<i64>(end - at, 64)));
+        hash = digested(hash, {bases.low & inside, bases.high & inside});
     }
     return hash;
 }

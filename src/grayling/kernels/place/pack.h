@@ -26,12 +26,11 @@ KERNEL_FN Letters pack_letters(const u8* text) {
 // The length of a run of `letter`, if it is long enough to be a tail.
 KERNEL_FN int tail_length(const u8* from, int step, int length, u8 letter) {
     if (length < SHORTEST_TAIL) return 0;
-    int other = 0;  // no early exit: a quarter of all reads would mispredict it
-    for (int at = 0; at < SHORTEST_TAIL; ++at) other |= from[at * step] ^ letter;
-    if (other & 0xDF) return 0;
-    int run = SHORTEST_TAIL;
+    const u64 eight = eight_bytes(step > 0 ? from : from - 7);
+    if ((eight ^ letter * 0x0101010101010101ull) & 0xDFDFDFDFDFDFDFDFull) return 0;
+    int run = 8;
     while (run < length && (from[run * step] & 0xDF) == letter) ++run;
-    return run;
+    return run < SHORTEST_TAIL ? 0 : run;
 }
 
 KERNEL_FN void pack_strands(const Work& work, i64 number, const Record& record, int front, int length) {
@@ -42,7 +41,7 @@ KERNEL_FN void pack_strands(const Work& work, i64 number, const Record& record, 
     const int words = (length + 63) / 64;
     for (int word = 0; word < words; ++word) {
         const Letters packed = pack_letters(letters + front + 64 * word);
-        const u64 inside = low_bits(length - 64 * word);
+        const u64 inside = first_bits(lesser(length - 64 * word, 64));
         forward[word] = {packed.planes.low & inside, packed.planes.high & inside};
         unknown[word] = packed.unknown & inside;
     }
@@ -70,7 +69,7 @@ KERNEL_FN void pack_read(const Work& work, i64 number) {
     const Record& record = batch.records[mate_of(batch, number)][fragment_of(batch, number)];
     const u8* letters = batch.texts[mate_of(batch, number)] + record.sequence;
     int length = int(record.length), front = 0;
-    for (int at = 0; at < length + 64; at += 64) prefetch(batch.texts[mate_of(batch, number)] + record.quality + lesser(at, length));
+    for (int part = 0; part < 3; ++part) prefetch(batch.texts[mate_of(batch, number)] + record.quality + part * length / 2);
     if (!work.rules.whole_reads && work.rules.holding_loss) {
         length -= tail_length(letters + length - 1, -1, length, 'G');
         length -= tail_length(letters + length - 1, -1, length, 'A');

@@ -18,20 +18,13 @@ KERNEL_FN Seed seed_of(const Reference& reference, Key key, i64 offset) {
 KERNEL_FN void choose_quick_seeds(const Work& work, i64 read) {
     const Reference& reference = work.reference;
     const Strand strand = strand_of(work.batch, batch_read(work, read), false);
-    const Strand other = strand_of(work.batch, batch_read(work, read), true);
     const int span = int(reference.seed_length), length = int(reference.minimizer_length);
     const int count = strand.length >= QUICK_SEEDS * span ? QUICK_SEEDS : strand.length >= span ? 2 : 0;
     for (int seed = 0; seed < count; ++seed) {
-        const int inward = seed / 2 * span, window = seed % 2 ? strand.length - span - inward : inward;
-        // The other strand spares reversing bits. It holds an unknown base as A, whose complement is wanted here.
-        const int opposite = strand.length - span - window;
-        const u64* unknown = other.unknown + (opposite >> 6);
-        const Planes bases = planes_at(strand.planes, window), facing = planes_at(other.planes, opposite);
-        const Planes back = {facing.low << (64 - span), (facing.high | funnel(unknown[0], unknown[1], opposite & 63)) << (64 - span)};
-        const int offset = minimizer_in(reference, bases, back);
-        const Key key = key_of({bases.low >> offset, bases.high >> offset},
-                               {back.low << offset >> (64 - length), back.high << offset >> (64 - length)}, length);
-        work.round.seeds[read * work.round.seed_stride + seed] = seed_of(reference, key, window + offset);
+        const int inward = (seed >> 1) * span, start = seed & 1 ? strand.length - span - inward : inward;
+        const Window window(planes_at(strand.planes, start));
+        const int offset = minimizer_in(reference, window);
+        work.round.seeds[read * work.round.seed_stride + seed] = seed_of(reference, key_of(window, offset, length), start + offset);
     }
     work.round.searches[read] = {0, 0, u16(count), 0};
 }
@@ -79,7 +72,7 @@ KERNEL_FN void count_hits(const Work& work, i64 read) {
         const Entries hits = matching(reference, {seed.first, seed.count}, seed.hash, end);
         seed.first = hits.first;
         total += seed.count = hits.count;
-        if (seed.count) prefetch(reference.blocks + (position_at(reference, seed.first) >> BLOCK_BITS));
+        prefetch(reference.blocks + (seed.count ? position_at(reference, seed.first) >> BLOCK_BITS : 0));
     }
     search.hit_count = u32(total);
     if (total > HIT_BUDGET) keep_to_budget(work, seeds, search);
@@ -107,44 +100,50 @@ KERNEL_FN Candidate candidate_at(i64 start, u32 sequence, bool reverse) {
     return candidate;
 }
 
-// Sorts `hits`, whose first `known` are in order. Until they are listed, the candidates serve as scratch space.
-KERNEL_FN void merge_hits(u64* hits, int known, int count, Candidate* scratch) {
-    bool sorted = true;
-    for (int at = known + 1; at < count; ++at) sorted &= hits[at - 1] <= hits[at];
-    if (!sorted) sort_list(hits + known, count - known);
-    if (!known) return;
-    int added = count - known;
-    for (int at = 0; at < added; ++at) scratch[at].start = i64(hits[known + at]);
-    while (added) {
-        const bool old = known && hits[known - 1] > u64(scratch[added - 1].start);
-        hits[--count] = old ? hits[--known] : u64(scratch[--added].start);
+// Merges `added` hits in any order into the `known` ones.
+KERNEL_FN void merge_hits(u64* hits, int known, u64* added, int count, bool sorted) {
+    if (!sorted) sort_list(added, count);
+    while (known && count) {
+        const u64 old = hits[known - 1], fresh = added[count - 1];
+        hits[known + count - 1] = greater(old, fresh);
+        known -= old > fresh, count -= old <= fresh;
     }
+#pragma GCC unroll 1
+    while (count--) hits[count] = added[count];
 }
 
-// One hit for each diagonal and strand, in the text's order.
+// One hit for each diagonal and strand, in the text's order. Until they are listed, the candidates serve as scratch space.
 KERNEL_FN void list_hits(const Work& work, i64 read) {
     const Reference& reference = work.reference;
     Search& search = work.round.searches[read];
+    if (!search.hit_count) return;
     const Seed* seeds = work.round.seeds + read * work.round.seed_stride;
-    const int last_offset = work.batch.reads[batch_read(work, read)].length - int(reference.minimizer_length);
+    const u64 last_offset = work.batch.reads[batch_read(work, read)].length - reference.minimizer_length;
     u64* hits = work.round.hits + work.round.candidate_offsets[read];
-    Candidate* candidates = work.round.candidates + work.round.candidate_offsets[read];
-    int count = 0;
-    for (int at = 0; at < search.seed_count; ++at) {
-        const Seed seed = seeds[at];
-        const int known = count;
-        int twin = 0;  // seeds of one read mostly hit the same diagonals, in the same order: skip those early
-        for (u32 hit = 0; hit < seed.count; ++hit) {
-            const u64 place = place_of(reference, entry_at(reference, seed.first + hit));
-            const u64 reverse = (place ^ seed.flipped) & 1, offset = reverse ? last_offset - seed.offset : seed.offset;
-            const u64 diagonal = ((place >> 1) - offset) << 1 | reverse;
-            while (twin < known && hits[twin] >> OFFSET_BITS < diagonal) ++twin;
-            if (twin < known && hits[twin] >> OFFSET_BITS == diagonal) continue;
-            hits[count++] = diagonal << OFFSET_BITS | offset;
+    u64* scratch = reinterpret_cast<u64*>(work.round.candidates + work.round.candidate_offsets[read]);
+    int known = 0;
+    for (const Seed *seed = seeds, *end = seeds + search.seed_count; seed < end; ++seed) {
+        if (!seed->count) continue;
+        // What turns a place into a hit, on either strand.
+        const u64 offsets[2] = {seed->offset, last_offset - seed->offset}, flipped = seed->flipped;
+        const u64 terms[2] = {offsets[0] - (offsets[0] << (OFFSET_BITS + 1)), offsets[1] - (offsets[1] << (OFFSET_BITS + 1))};
+        u64 *const first = known ? scratch : hits, *added = first, last = 0;
+        bool sorted = true;
+        hits[known] = ~0ull;
+        const u64* twin = known ? hits : &(*scratch = ~0ull);  // seeds of one read mostly hit the same diagonals, in the same order
+        for (u64 number = seed->first, stop = number + seed->count; number < stop; ++number) {
+            const u64 place = place_of(reference, entry_at(reference, number)) ^ flipped;
+            const u64 hit = (place << OFFSET_BITS) + terms[place & 1], diagonal = hit & ~low_bits(OFFSET_BITS);
+            while (*twin < diagonal) ++twin;
+            const bool fresh = (*twin ^ hit) >> OFFSET_BITS;
+            twin += !fresh;
+            *added = hit, added += fresh;
+            sorted &= last <= hit, last = hit;
         }
-        if (count > known) merge_hits(hits, known, count, candidates);
+        if (known ? added > first : !sorted) merge_hits(hits, known, first, int(added - first), sorted);
+        known += int(added - first);
     }
-    search.hit_count = count;
+    search.hit_count = known;
 }
 
 }  // namespace grayling

@@ -51,17 +51,22 @@ KERNEL_FN Entries bucket_of(const Reference& reference, u64 hash) {
 KERNEL_FN Entries matching(const Reference& reference, Entries entries, u64 hash, i64 end) {
     constexpr u32 FEW = 16;
     const u64 low = entry_of(reference, hash, 0), high = entry_of(reference, hash, end);
-    u32 first = entries.first, last = first, count = entries.count;
-    for (; count > FEW; count -= count / 2) {
-        first += entry_at(reference, first + count / 2 - 1) < low ? count / 2 : 0;
-        last += entry_at(reference, last + count / 2 - 1) < high ? count / 2 : 0;
+    auto past = [&](u64 limit) {
+        u64 first = entries.first, count = entries.count;
+        for (; count > 1; count -= count / 2)
+            first += entry_at(reference, first + count / 2 - 1) < limit ? count / 2 : 0;
+        return u32(first + (entry_at(reference, first) < limit));
+    };
+    if (entries.count > FEW) {
+        const u32 first = past(low);
+        return {first, greater(past(high), first) - first};
     }
     u32 before = 0, below = 0;
-    for (u32 at = 0; at < count; ++at) {
-        before += entry_at(reference, first + at) < low;
-        below += entry_at(reference, last + at) < high;
+    for (u64 number = entries.first, stop = number + entries.count; number < stop; ++number) {
+        const u64 entry = entry_at(reference, number);
+        before += entry < low, below += entry < high;
     }
-    return {first + before, greater(last + below, first + before) - first - before};
+    return {entries.first + before, below - before};
 }
 
 // Past every position.

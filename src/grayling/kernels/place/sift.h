@@ -1,6 +1,7 @@
 // Which of a read's candidates need verifying: not those far behind its best, and each stretch of text just once.
 #pragma once
 
+#include "likeness.h"
 #include "verify.h"
 
 namespace grayling {
@@ -8,16 +9,6 @@ namespace grayling {
 KERNEL_FN bool lies_inside(const Work& work, const Candidate& candidate, int length) {
     const Extent sequence = work.reference.sequences[candidate.sequence];
     return (candidate.start >= sequence.start) & (candidate.start + length <= sequence.end);
-}
-
-// Of the text from `start` to `end`. Two texts have the same one by a chance of 2^-64.
-KERNEL_FN u64 digest_of(const Planes* text, i64 start, i64 end, u64 digest) {
-    for (i64 at = start; at < end; at += 64) {
-        const Planes bases = planes_at(text, at);
-        const u64 inside = low_bits(int(end - at));
-        digest = mix(digest ^ (bases.low & inside)) + mix((bases.high & inside) + 0x9E3779B97F4A7C15ULL);
-    }
-    return digest;
 }
 
 KERNEL_FN void copy_verdict(Candidate& candidate, const Candidate& known) {
@@ -29,80 +20,80 @@ KERNEL_FN void copy_verdict(Candidate& candidate, const Candidate& known) {
     candidate.mismatches = known.mismatches;
 }
 
-// Drops the copies of a repeat and the paralogs that lose well over the margin more than the read's best, and leaves
-// each other candidate its number of flaws as `mismatches`. One that faces a mate may gain there, so it gets more room,
-// and is judged by the best of those alone. A thorough round keeps what a gap or an intron may mend.
-KERNEL_FN void drop_hopeless(const Work& work, i64 read) {
-    constexpr int BEHIND = 4, BEHIND_FACING = 6, MENDED_RUNS = 2;
+// Gives each candidate its flaws as `mismatches`, and the digest of its text in the place of its hit. Returns how many
+// flaws a candidate may have: first one that faces no mate, and then one that does. More mark a copy of a repeat or a
+// paralog that loses well over the margin more than the read's best. One that faces a mate may gain there, so it gets
+// more room, and is judged by the best of those alone. What a gap or an intron may mend gets an `end` of 1.
+template <bool thorough>
+KERNEL_FN void count_flaws(const Work& work, i64 read, int* allowed) {
+    constexpr int BEHIND = 3, BEHIND_FACING = 5, MENDED_RUNS = 2;
     const Candidates candidates = candidates_of(work, read);
-    const i64 number = batch_read(work, read);
+    const Strand forward = strand_of(work.batch, batch_read(work, read), false);
+    const i64 turn = forward.reverse ? -work.batch.words : work.batch.words;
     // Two gaps leave a third of the read on one diagonal. An exon can be of any length.
-    const int most_mended = !work.round.thorough       ? 0
-                            : work.reference.end_count ? candidates.length
-                                                       : 2 * candidates.length / 3 / FLAW_BASES;
-    int fewest = candidates.length, fewest_facing = fewest, most = 0;
+    const int most_mended = work.reference.end_count ? candidates.length : 2 * candidates.length / 3 / FLAW_BASES;
+    u64* digests = work.round.hits + work.round.candidate_offsets[read];
+    int fewest = candidates.length, fewest_facing = fewest;
     for (Candidate& candidate : candidates) {
-        const Likeness likeness =
-            likeness_of(work.reference.text, candidate.start, strand_of(work.batch, number, candidate.reverse));
+        Strand strand = forward;
+        strand.planes += candidate.reverse * turn, strand.unknown += candidate.reverse * turn;
+        strand.reverse = candidate.reverse;
+        const Likeness likeness = likeness_of(work.reference.text, candidate.start, strand);
+        *digests++ = likeness.digest;
         candidate.mismatches = u16(likeness.flaws);
-        candidate.end = (likeness.runs <= MENDED_RUNS) & (likeness.flaws <= most_mended);
-        fewest = lesser(fewest, likeness.flaws), most = greater(most, likeness.flaws);
-        fewest_facing = lesser(fewest_facing, candidate.faces ? likeness.flaws : fewest_facing);
+        if (thorough) candidate.end = (likeness.runs <= MENDED_RUNS) & (likeness.flaws <= most_mended);
+        fewest = lesser(fewest, likeness.flaws);
+        if (thorough) fewest_facing = lesser(fewest_facing, candidate.faces ? likeness.flaws : fewest_facing);
     }
-    if (most < fewest + BEHIND) return;
-    u32 kept = 0;
-    for (const Candidate& candidate : candidates) {
-        const bool stays = candidate.end |
-                           (candidate.mismatches < (candidate.faces ? fewest_facing + BEHIND_FACING : fewest + BEHIND));
-        candidates.items[kept] = candidate;
-        kept += stays;
-    }
-    work.round.searches[read].candidate_count = kept;
+    allowed[0] = fewest + BEHIND, allowed[1] = (thorough ? fewest_facing : fewest) + BEHIND_FACING;
 }
 
-// Isoforms mostly share the text under a read. This finds each candidate's sequence and `text`. Unless it matches at
-// every base, it calls `fresh(candidate)` or `repeated(candidate, earlier)`.
-template <class Fresh, class Repeated>
+// Drops the candidates with too many flaws, and finds each other one's sequence and `text`, which isoforms mostly
+// share. Unless it matches at every base, it calls `fresh(candidate)` or `repeated(candidate, earlier)`.
+template <bool thorough, class Fresh, class Repeated>
 KERNEL_FN void for_each_text(const Work& work, i64 read, Fresh fresh, Repeated repeated) {
     constexpr int SLOTS = 32;
-    drop_hopeless(work, read);
     const Candidates candidates = candidates_of(work, read);
+    if (!candidates.count) return;
+    int allowed[2];
+    count_flaws<thorough>(work, read, allowed);
+    const u64* next_digest = work.round.hits + work.round.candidate_offsets[read];
     u64 digests[SLOTS];
     const Candidate* verified[SLOTS];
     u32 filled = 0;
     u16 texts = 2;  // the read itself, on either strand
-    for (Candidate& candidate : candidates) {
-        candidate.sequence = sequence_from(work.reference, candidate.sequence, candidate.start + candidate.begin);
-        const bool inside = lies_inside(work, candidate, candidates.length);
-        if (inside && !candidate.mismatches) {
+    Candidate* kept = candidates.items;
+    for (const Candidate& next : candidates) {
+        const u64 digest = *next_digest++;
+        if (next.mismatches > allowed[next.faces] && !(thorough && next.end)) continue;
+        const bool perfect = !next.mismatches;
+        Candidate& candidate = *kept++;
+        candidate.sequence = sequence_from(work.reference, next.sequence, next.start + next.begin);
+        candidate.start = next.start, candidate.reverse = next.reverse, candidate.faces = next.faces;
+        const int slot = int(digest % SLOTS);
+        if (!lies_inside(work, candidate, candidates.length) || texts == 0xFFFF) {
+            fresh(candidate);
+        } else if (perfect) {
             candidate.score = i16(MATCH * candidates.length);
-            candidate.begin = 0;
+            candidate.begin = candidate.mismatches = 0;
             candidate.end = candidate.core_end = u16(candidates.length);
             candidate.text = 1 + candidate.reverse;
-            continue;
-        }
-        if (!inside || candidates.count == 1 || texts == 0xFFFF) {
-            fresh(candidate);
-            continue;
-        }
-        const u64 digest = digest_of(work.reference.text, candidate.start, candidate.start + candidates.length,
-                                     mix(candidate.reverse + 1));
-        const int slot = int(digest % SLOTS);
-        if (filled >> slot & 1 && digests[slot] == digest) {
+        } else if (filled >> slot & 1 && digests[slot] == digest) {
             candidate.text = verified[slot]->text;
             repeated(candidate, *verified[slot]);
-            continue;
+        } else {
+            fresh(candidate);
+            candidate.text = ++texts;
+            digests[slot] = digest, verified[slot] = &candidate, filled |= 1U << slot;
         }
-        fresh(candidate);
-        candidate.text = ++texts;
-        digests[slot] = digest, verified[slot] = &candidate, filled |= 1U << slot;
     }
+    work.round.searches[read].candidate_count = u32(kept - candidates.items);
 }
 
 template <bool with_core>
 KERNEL_FN void verify_candidates(const Work& work, i64 read) {
     const i64 number = batch_read(work, read);
-    for_each_text(
+    for_each_text<with_core>(
         work, read,
         [&](Candidate& fresh) { verify<with_core>(work, strand_of(work.batch, number, fresh.reverse), fresh); },
         [](Candidate& candidate, const Candidate& known) { copy_verdict(candidate, known); });

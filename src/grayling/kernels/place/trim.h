@@ -50,11 +50,16 @@ KERNEL_FN bool starts_adapter(const Strand& read, int at, int end, const Adapter
 KERNEL_FN int adapter_start(const Strand& read, int end, const Adapter& adapter) {
     constexpr int SCREEN = 12;  // 64 places at a time are screened for under three miscalls in this many bases
     for (int base = 0; base < end; base += 64) {
-        const Planes first = read.planes[base >> 6], second = read.planes[(base >> 6) + 1];
+        u64 others[4][2];  // where the read holds another base than each, in this word and the next
+        for (int word = 0; word < 2; ++word)
+            for (int code = 0; code < 4; ++code)
+                others[code][word] =
+                    ~positions_of(read.planes[(base >> 6) + word], code) & low_bits(end - base - 64 * word);
         u64 once = 0, twice = 0, thrice = 0;
+#pragma GCC unroll 12
         for (int at = 0; at < SCREEN; ++at) {
-            const Planes shifted = {funnel(first.low, second.low, at), funnel(first.high, second.high, at)};
-            const u64 wrong = ~positions_of(shifted, base_at(&adapter.bases, at)) & low_bits(end - base - at);
+            const u64* other = others[base_at(&adapter.bases, at)];
+            const u64 wrong = funnel(other[0], other[1], at);
             thrice |= twice & wrong;
             twice |= once & wrong;
             once |= wrong;

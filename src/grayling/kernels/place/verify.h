@@ -1,7 +1,7 @@
 // Ungapped alignment of a whole read on one diagonal, with quality-aware mismatches and the best clips.
 #pragma once
 
-#include "likeness.h"
+#include "batch.h"
 
 namespace grayling {
 
@@ -34,12 +34,11 @@ struct Stretch {
 
 // Narrows [first, last) to its blocks of 8 bases with under 4 mismatches, and one more block on each side. What lies
 // beyond is adapter or another exon, which would be clipped anyway after a long walk through its mismatches.
-KERNEL_FN void skip_junk(const Planes* text, i64 start, const Strand& read, int& first, int& last) {
+KERNEL_FN void skip_junk(const u64* different, int& first, int& last) {
     constexpr u64 ONES = 0x0101010101010101ull;
     int begin = last, end = first;
     for (int base = first & ~63; base < last; base += 64) {
-        u64 counts = differences(read.planes[base >> 6], planes_at(text, start + base));
-        counts |= ~low_bits(last - base) | low_bits(first - base);
+        u64 counts = different[base >> 6] | ~first_bits(lesser(last - base, 64)) | ((1ull << greater(first - base, 0)) - 1);
         counts -= counts >> 1 & 0x55 * ONES;
         counts = (counts & 0x33 * ONES) + (counts >> 2 & 0x33 * ONES);
         counts += counts >> 4;
@@ -59,18 +58,29 @@ KERNEL_FN void verify(const Work& work, const Strand& read, Candidate& candidate
     int first = int(greater<i64>(sequence.start - candidate.start, 0));
     int last = int(lesser<i64>(sequence.end - candidate.start, read.length));
     int wrong = read.length - (last - first);
-    for (int base = 0; base < read.length; base += 64) wrong += count_ones(mismatches_at(work.reference.text, candidate.start, read, base));
-    if (wrong >= 4 && !work.rules.whole_reads) skip_junk(work.reference.text, candidate.start, read, first, last);
+    u64 different[MAX_WORDS];
+    for (int base = 0; base < read.length; base += 64) {
+        different[base >> 6] = differences(read.planes[base >> 6], planes_at(work.reference.text, candidate.start + base));
+        wrong += count_ones((different[base >> 6] | read.unknown[base >> 6]) & first_bits(lesser(read.length - base, 64)));
+    }
+    if (wrong >= 4 && !work.rules.whole_reads) skip_junk(different, first, last);
     Stretch best(work.rules.whole_reads ? -2 * NO_SCORE : CLIP_OPEN, first), core(0, first);
     i64 lost = 0;
     int mismatches = 0;
-    for_each_mismatch(work.reference.text, candidate.start, read, first, last, [&](int at) {
-        const i64 before = MATCH * POINT * at - lost, penalty = POINT * read.penalty(at);
-        best.close(at, before, true), best.open(at + 1, before - penalty);
-        if (with_core) core.close(at, before, true), core.open(at + 1, before - penalty);
-        lost += MATCH * POINT + penalty;
-        ++mismatches;
-    });
+    const int step = read.reverse ? -1 : 1;
+    const u8* qualities = read.qualities + (read.reverse ? read.length - 1 : 0);
+    for (int base = first & ~63; base < last; base += 64) {
+        const u64 unknown = read.unknown[base >> 6];
+        u64 rest = (different[base >> 6] | unknown) & first_bits(lesser(last - base, 64)) & ~0ull << greater(first - base, 0);
+        for (mismatches += count_ones(rest); rest; rest &= rest - 1) {
+            const int at = base + lowest_one(rest);
+            const int quality = unknown & rest & (0 - rest) ? 0 : qualities[at * step] - 33;
+            const i64 before = MATCH * POINT * at - lost, penalty = POINT * mismatch_penalty(quality, read.worst_mismatch);
+            best.close(at, before, true), best.open(at + 1, before - penalty);
+            if (with_core) core.close(at, before, true), core.open(at + 1, before - penalty);
+            lost += MATCH * POINT + penalty;
+        }
+    }
     best.close(last, MATCH * POINT * last - lost, last < read.length);
     candidate.score = i16(best.score() > 0 ? best.score() : NO_SCORE);
     candidate.begin = u16(best.begin());

@@ -49,34 +49,41 @@ private:
         return float((sums[size] - sums[0]) / size);
     }
 
-    // The factors of each 12-mer, from INSIDE bases before `origin` on.
+    // The 4-mers from INSIDE bases before `origin` on.
     void read_contexts(i64 origin, int length) {
-        const int count = length + LAG + STEP;
-        words_.resize(count + CONTEXT_LENGTH + 16), both_.resize(count);
+        const int count = length + 2 * STEP + CONTEXT_LENGTH;
+        if (int(words_.size()) < count + 32) words_.resize(count + 32);
         u8* words = words_.data();
-        Both* both = both_.data();
-        for (int at = 0; at < count + CONTEXT_LENGTH; at += 16) {
+        for (int at = 0; at < count; at += 16) {
             const Planes bases = planes_at(model_.text, origin - INSIDE + at);
             const u32 low = u32(bases.low), high = u32(bases.high);
 #pragma GCC unroll 1
             for (u32 lane = 0; lane < 16; ++lane) words[at + lane] = u8((low >> lane & 15) | (high >> lane) << 4);
         }
-        for (int at = 0; at < count; ++at)
-            both[at] = contexts_[0][words[at]] * contexts_[1][words[at + 4]] * contexts_[2][words[at + 8]];
+    }
+
+    // The factors of `count` neighboring 12-mers, added up.
+    template <int count>
+    Both sum_contexts(const u8* words) const {
+        Both sum = contexts_[0][words[0]] * contexts_[1][words[4]] * contexts_[2][words[8]];
+        if constexpr (count > 1) sum += sum_contexts<count - 1>(words + 1);
+        return sum;
     }
 
     void sum_blocks(const Target& target, i64 origin, int length) {
         const bool contextual = model_.active_bias & CONTEXT_TERMS;
         const bool positional = model_.active_bias & POSITION_TERMS && !target.unspliced;
         if (contextual) read_contexts(origin, length);
+        Both early = contextual ? sum_contexts<LAG>(words_.data()) : Both{};
         for (int from = 0; from < length; from += STEP) {
             const int size = std::min(STEP, length - from);
             float start_sum = float(size), end_sum = float(size);
             if (contextual) {
-                const Both* both = both_.data() + from;
-                auto sum = [&](const Both* at) { return ((at[0] + at[1]) + (at[2] + at[3])) + ((at[4] + at[5]) + (at[6] + at[7])); };
-                start_sum *= sum(both + LAG)[0] / STEP;
-                end_sum *= sum(both)[1] / STEP;
+                const u8* words = words_.data() + from;
+                const Both late = sum_contexts<STEP - LAG>(words + LAG);
+                end_sum *= (early + late)[1] / STEP;
+                early = sum_contexts<LAG>(words + STEP);
+                start_sum *= (late + early)[0] / STEP;
             }
             if (positional) {
                 start_sum *= factor(POSITION, position_bin(from + size / 2, length));
@@ -127,7 +134,6 @@ private:
     Both contexts_[3][256];       // for each third of a 12-mer on the text's strand
     std::vector<double> decay_sums_[2];
     std::vector<u8> words_;
-    std::vector<Both> both_;
     std::vector<float> starts_, ends_, sizes_, strong_, middles_;
     double total_ = 0, plain_ = 0;
 };

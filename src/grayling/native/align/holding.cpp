@@ -71,7 +71,8 @@ nb::object pack_reads(nb::handle reads, nb::handle row_array, bool with_names) {
             const Record& record = all[row];
             u8* head = std::exchange(out, out + sizeof(u16));
             if (with_names) {
-                const u8 *name = text + record.name, *end = name + std::min({record.name_length, last.name_length, MOST_SHARED});
+                const u8 *name = text + record.name,
+                         *end = name + std::min({record.name_length, last.name_length, MOST_SHARED});
                 const u32 shared = u32(std::mismatch(name, end, text + last.name).first - name);
                 put(out, record.name_length << 8 | shared);
                 out = std::copy(name + shared, name + record.name_length, out);
@@ -79,7 +80,9 @@ nb::object pack_reads(nb::handle reads, nb::handle row_array, bool with_names) {
             }
             const bool fits = pack_bases(text + record.sequence, text + record.quality, record.length, out);
             put(head, u16(fits ? record.length : record.length | VERBATIM));
-            out = fits ? out + record.length : std::copy_n(text + record.quality, record.length, std::copy_n(text + record.sequence, record.length, out));
+            out = fits ? out + record.length
+                       : std::copy_n(text + record.quality, record.length,
+                                     std::copy_n(text + record.sequence, record.length, out));
         }
         packed.resize(std::fill_n(out, LANES, 0) - packed.data());
     }

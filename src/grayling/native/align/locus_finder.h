@@ -70,8 +70,7 @@ class LocusFinder {
                     });
                 else
                     for (Candidate& candidate : own)
-                        if (candidate.score >= needed_alone(work, slot))
-                            visit(explanation_of(mates, mate, candidate));
+                        if (candidate.score >= needed_alone(work, slot)) visit(explanation_of(mates, mate, candidate));
             }
         };
         int best = NO_SCORE;

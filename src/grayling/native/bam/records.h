@@ -109,7 +109,9 @@ class Records {
         return 0;
     }
 
-    static void append(u8*& out, const void* data, size_t size) { std::memcpy(std::exchange(out, out + size), data, size); }
+    static void append(u8*& out, const void* data, size_t size) {
+        std::memcpy(std::exchange(out, out + size), data, size);
+    }
 
     static void add_tag(u8*& out, const char* name, int value) {
         append(out, name, 2);
@@ -176,8 +178,10 @@ class Records {
 
         constexpr size_t TAG_BYTES = 64;  // apart from their texts
         const std::vector<u8>& spelled = spelling_of(mate, reverse).bytes;
-        const size_t start = bytes.size(), texts = differences_.size() + rest.size() + umi_.size() + style_.read_group.size();
-        bytes.resize(start + sizeof head + head.name_size + cigar_.size() * sizeof(u32) + spelled.size() + TAG_BYTES + texts);
+        const size_t start = bytes.size(),
+                     texts = differences_.size() + rest.size() + umi_.size() + style_.read_group.size();
+        bytes.resize(start + sizeof head + head.name_size + cigar_.size() * sizeof(u32) + spelled.size() + TAG_BYTES +
+                     texts);
         u8* out = bytes.data() + start + sizeof head;
         append(out, name_.c_str(), head.name_size);
         for (const u32 operation : cigar_) append(out, &operation, sizeof operation);
@@ -185,7 +189,8 @@ class Records {
         if (own.count) {
             add_tag(out, "NH", hits), add_tag(out, "HI", rank + 1), add_tag(out, "AS", own.score);
             add_tag(out, "NM", distance), add_tag(out, "MD", differences_);
-            if (const u8 strand = alignment.intron_strand(part)) append(out, strand == FORWARD_INTRON ? "XSA+" : "XSA-", 4);
+            if (const u8 strand = alignment.intron_strand(part))
+                append(out, strand == FORWARD_INTRON ? "XSA+" : "XSA-", 4);
         }
         if (!rest.empty()) add_tag(out, "SA", rest);
         if (!umi_.empty()) add_tag(out, "RX", umi_);
@@ -197,13 +202,15 @@ class Records {
 
     const Spelling& spelling_of(int mate, bool reverse) {
         const Letters& read = reads_[mate];
-        if (!std::exchange(spelled_[mate][reverse], true)) spellings_[mate][reverse].spell(read.bases, read.qualities, read.length, reverse);
+        if (!std::exchange(spelled_[mate][reverse], true))
+            spellings_[mate][reverse].spell(read.bases, read.qualities, read.length, reverse);
         return spellings_[mate][reverse];
     }
 
     void add_matches(int count) {
         char digits[8];
-        for (const char *digit = digits, *end = std::to_chars(digits, digits + sizeof digits, count).ptr; digit < end; ++digit)
+        for (const char *digit = digits, *end = std::to_chars(digits, digits + sizeof digits, count).ptr; digit < end;
+             ++digit)
             differences_ += *digit;
     }
 
@@ -215,7 +222,8 @@ class Records {
         add_cigar(part, int(reads_[mate].length), cigar_);
         const Spelling& read = spelling_of(mate, part.reverse);
         auto run_from = [&](i64 position) {
-            return std::partition_point(style_.runs, style_.runs_end, [&](const AmbiguousRun& each) { return each.start + each.length <= position; });
+            return std::partition_point(style_.runs, style_.runs_end,
+                                        [&](const AmbiguousRun& each) { return each.start + each.length <= position; });
         };
         const AmbiguousRun* first_run = run_from(part.start());
         const bool plain = first_run == style_.runs_end || first_run->start >= part.stop();
@@ -238,7 +246,8 @@ class Records {
             int counted = block->begin;
             for (int base = block->begin; base < block->end; base += 64) {
                 u64 wrong = read.mismatches(style_.text, block->diagonal, base);
-                for (int at = 0; !plain && at < 64; ++at) wrong |= u64(ambiguous_at(block->diagonal + base + at) != 0) << at;
+                for (int at = 0; !plain && at < 64; ++at)
+                    wrong |= u64(ambiguous_at(block->diagonal + base + at) != 0) << at;
                 for (wrong &= low_bits(block->end - base); wrong; wrong &= wrong - 1, ++distance) {
                     const int at = base + lowest_one(wrong);
                     add_matches(std::exchange(matched, 0) + at - std::exchange(counted, at + 1));

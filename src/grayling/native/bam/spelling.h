@@ -31,7 +31,8 @@ class Spelling {
             planes_[word] = {gather_bit(own, 0), gather_bit(own, 1)}, unknown_[word] = gather_bit(own, 2);
         }
         auto nibble = [](u8 code) { return u8(code + 1 + (code == 2 ? 5 : 0) + (code == UNKNOWN ? 10 : 0)); };
-        for (size_t at = 0; at < 32 * words; ++at) bases[at] = u8(nibble(codes[2 * at]) << 4 | nibble(codes[2 * at + 1]));
+        for (size_t at = 0; at < 32 * words; ++at)
+            bases[at] = u8(nibble(codes[2 * at]) << 4 | nibble(codes[2 * at + 1]));
         if (length % 2) bases[half - 1] &= 0xF0;
         std::transform(qualities, qualities + length, bases + half, [](u8 letter) { return letter - 33; });
         if (reverse) std::reverse(bases + half, bases + half + length);
