@@ -247,7 +247,7 @@ def test_a_disk_that_fills_up_under_the_bam(study, tmp_path, capfd):
 def test_too_little_memory_is_one_error(job, tmp_path, kind):
     command, content = job(kind)
     path = written(tmp_path / "input", content)
-    for mebibytes in 40, 90 if kind == "index" else 140:  # which needs no pyarrow
+    for mebibytes in 40, 140:
         capped = ["sh", "-c", f'ulimit -v {mebibytes << 10} && exec "$@"', "sh", *COMMAND]
         done = subprocess.run([*capped, *command, path], capture_output=True, text=True)
         assert done.returncode == 1

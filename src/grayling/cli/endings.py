@@ -13,6 +13,7 @@ from grayling.threads import memory_limits
 
 _M_ARENA_MAX = -8
 _LIMIT_FOR_AN_ARENA = 8 << 26  # so that together they take an eighth
+_LEAST_ADDRESS_SPACE = 200 << 20  # with less, BLAS ends the process with a message of its own
 _NEAR_LIMIT = 1 << 27  # more than a library or a thread asks for at once
 _USED = {"-v": "VmPeak:", "-d": "VmData:"}  # what each limit is held against, in /proc/self/status
 
@@ -57,6 +58,8 @@ def watch_memory() -> None:
 def spare_address_space() -> None:
     """glibc reserves 64 MiB for each thread, which on a large node would use up `ulimit -v` with nothing in it."""
     if limit := memory_limits().get("-v"):
+        if limit < _LEAST_ADDRESS_SPACE:
+            raise MemoryError
         import ctypes
 
         with suppress(AttributeError):  # another C library
