@@ -1,4 +1,4 @@
-"""How time and memory grow with threads and reads on the `mouse` set, and speed on real reads beside the peers."""
+"""How time and memory grow with threads and reads on the `mouse` set."""
 
 import gzip
 import os
@@ -16,10 +16,10 @@ from script import new_parser, run, show
 from sets.folder import bench_of, reads_of
 
 from grayling.align.aligner import CpuAligner
-from grayling.evaluation.paper.tools import FULL, GRAYLING, PEERS, Bench, timed
+from grayling.evaluation.paper.tools import FULL, GRAYLING, Bench, timed
 from grayling.reads import Lane, ReadSource
 
-PARTS = ["threads", "phases", "reads", "pipe", "real"]
+PARTS = ["threads", "phases", "reads", "pipe"]
 
 
 def head(paths: list[Path], pairs: int, work: Path) -> list[Path]:
@@ -61,7 +61,7 @@ def show_phases(bench: Bench, reads: list[Path], work: Path) -> None:
 
 
 def main() -> None:
-    parser = new_parser(__doc__, threads=True, data=True)
+    parser = new_parser(__doc__, threads=True)
     parser.add_argument("mouse", type=Path, help="after side_by_side.py has run on it")
     parser.add_argument("--parts", nargs="+", default=PARTS, choices=PARTS)
     arguments = parser.parse_args()
@@ -78,13 +78,6 @@ def main() -> None:
         if "pipe" in arguments.parts:
             with pipes(reads, 10, work) as piped:
                 show("all pairs ten times, through pipes", **bench.quant(FULL, piped)._asdict())
-        if "real" in arguments.parts:
-            real = [work / f"real_{mate}.fq.gz" for mate in (1, 2)]
-            for mate, path in enumerate(real, 1):
-                files = [arguments.data / f"mouse/GLDS-104_{sample}_R{mate}.fastq.gz" for sample in ("FLT1", "GC1")]
-                concatenate(30 * files, path)
-            for method in FULL, PEERS["kallisto"], PEERS["salmon2"], PEERS["salmon2-sketch"]:
-                show("3 M real pairs", method.name, **bench.quant(method, real)._asdict())
 
 
 if __name__ == "__main__":

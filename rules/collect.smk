@@ -28,6 +28,7 @@ rule collect:
         "logs/collect.benchmark.tsv"
     conda:
         plan.environment()
+    threads: plan.resources.threads("collect")
     resources:
         mem_mb=plan.resources.mem_mb("collect"),
         runtime=plan.resources.runtime("collect"),
@@ -38,4 +39,4 @@ rule collect:
         contents=plan.contents(plan.config.samples),
     shell:
         "grayling collect {params.quants:q} --samples {input.sheet:q} --output {params.folder:q}"
-        " {params.inputs:q} --provenance {output.provenance:q} 2> {log:q}"
+        " --threads {threads} {params.inputs:q} --provenance {output.provenance:q} 2> {log:q}"

@@ -11,7 +11,7 @@ from typing import ParamSpec, TypeVar, get_args
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from grayling import joint_study, pipeline
+from grayling import pipeline
 from grayling.data.matrices import Feature, Measure
 from grayling.errors import GraylingError
 from grayling.options import (
@@ -119,6 +119,8 @@ def find_differences(call: _FindDifferences) -> dict[str, dict[str, pa.Table]]:
     contrasts, blocks = ([each] if isinstance(each, str) else each or [] for each in (call.contrast, call.block))
     run = pipeline.Run(call.threads or available_cores(), call.device, _warn)
     folders, sheet = paths_in(call.folders), Path(call.samples)
+    from grayling import joint_study  # which `quantify` should not wait for
+
     found = joint_study.find_differences(folders, sheet, contrasts, blocks, Path(call.output), run)
     return {name: {str(unit): table for unit, table in each.tables.items()} for name, each in found.items()}
 

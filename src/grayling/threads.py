@@ -4,8 +4,9 @@ import itertools
 import os
 import resource
 import threading
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -49,6 +50,18 @@ def map_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: 
     if errors:
         raise errors[min(errors)]
     return [results[number] for number in range(len(waiting))]
+
+
+def stream_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+    """As `map_threads`, for results too large to hold: it works only a few items ahead."""
+    waiting: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for item in items:
+            waiting.append(pool.submit(work, item))
+            if len(waiting) > threads + 1:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()
 
 
 def repeat_on_threads(step: Callable[[int], bool], threads: int) -> None:

@@ -1,7 +1,10 @@
+import os
+
 import numpy as np
 import pytest
 
 from grayling import _align
+from grayling.io.spool import Spool
 from grayling.place.placed import EDIT, FRAGMENT, PLACEMENT, Placed
 
 
@@ -52,3 +55,19 @@ def test_a_further_isoform_takes_four_bytes():
         )
 
     assert size(101) - size(1) == 400
+
+
+def test_the_file_shrinks_to_the_last_arrays_that_are_left():
+    with Spool() as spool:
+        for number in 0, 2, 1, 0:
+            spool.write(number, [np.full(10, number, np.uint8), np.arange(5, dtype=np.uint16)])
+        sizes = []
+        for number in 1, 0:
+            spool.drop(number)
+            sizes.append(os.fstat(spool.file.fileno()).st_size)
+        assert sizes == [80, 40]
+        assert (spool.numbers, spool.read(2)[0].tolist(), spool.read_part(2, 1, 2, 6).tolist()) == (
+            [2],
+            [2] * 10,
+            [1, 0, 2, 0],
+        )

@@ -2,7 +2,6 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -27,6 +26,7 @@ from grayling.io.spool import Spool
 from grayling.options import GenomeOptions
 from grayling.place.loci import Loci
 from grayling.reads import ReadBatch
+from grayling.threads import stream_threads
 
 _LONGEST_FOR_BAI = 1 << 29
 _INDEXING = "import pysam, sys; pysam.index(*sys.argv[1:])"
@@ -114,14 +114,10 @@ def _shown_to(
 
 
 def _write_bam(path: Path, listed: Listed, read_group: str, parts: Iterable[NDArray[np.uint8]], threads: int) -> None:
-    waiting: deque[Future[bytes]] = deque()
-    with path.open("wb") as file, ThreadPoolExecutor(threads) as pool:
+    with path.open("wb") as file:
         file.write(bgzf.header("SO:coordinate", listed.names, listed.lengths, read_group))
-        for part in parts:
-            waiting.append(pool.submit(bgzf.compressed, part))
-            if len(waiting) > 2 * threads:
-                file.write(waiting.popleft().result())
-        file.writelines([*(each.result() for each in waiting), bgzf.END_BLOCK])
+        file.writelines(stream_threads(bgzf.compressed, parts, threads))
+        file.write(bgzf.END_BLOCK)
 
 
 def _write_index(bam: Path, path: Path, threads: int) -> None:

@@ -5,10 +5,12 @@ The places stand in for seeds. Scores, gaps and pairs are then worked out as for
 
 import io
 import threading
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grayling._bam import RecordFault, RecordGrouper
 from grayling.bam.file import read_header
@@ -17,11 +19,11 @@ from grayling.data.index import Index
 from grayling.errors import GraylingError
 from grayling.place.waiting_reads import reads_from
 from grayling.reads import FASTA_QUALITY, MAX_READ_LENGTH, ReadBatch, Reads
-from grayling.reads.batch import TEXT_PADDING, Hits
+from grayling.reads.batch import TEXT_PADDING, Hits, TextPool
 from grayling.reads.file import quoted
 from grayling.reads.stream import ByteStream
 
-_BATCH_BYTES = 1 << 23
+_BATCH_BYTES, _REST_BYTES = 1 << 23, 1 << 16
 _EXAMPLE_SIZE = 1024
 _SCATTERED = f"Is the file sorted by position, or filtered?\n{REGROUP}"
 _CAUSES = {
@@ -35,13 +37,14 @@ _MISSING = {RecordFault.LONE_MATE: "its mate", RecordFault.LONE_SECONDARY: "its 
 
 
 class BamSource:
-    """Like ReadSource. One thread at a time decodes, while the others place."""
+    """Like ReadSource. One thread inflates and one decodes, while the others place."""
 
     def __init__(self, path: Path, index: Index) -> None:
-        self._path, self._stream, self._lock = path, ByteStream(path), threading.Lock()
+        self._path, self._stream, self._pool = path, ByteStream(path), TextPool()
+        self._reading, self._decoding = threading.Lock(), threading.Lock()
         self._stored_bytes = path.stat().st_size if path.is_file() else 0
         self._file = io.BufferedReader(self._stream)
-        self._bytes, self._held = bytearray(_BATCH_BYTES), 0  # which start with what is left of the last batch
+        self._rest = np.zeros(0, np.uint8)  # of the last batch
         self._batches, self._ended = 0, False
         self.examples: list[ReadBatch] = []  # from all along the file
         try:
@@ -68,32 +71,47 @@ class BamSource:
         return self._stream.consumed / self._stored_bytes if self._stored_bytes else None
 
     def next_batch(self) -> ReadBatch | None:
-        with self._lock:
-            batch, self._first = self._first or self._decode(), None
-            return batch
+        with self._decoding:
+            if self._first:
+                batch, self._first = self._first, None
+                return batch
+        return self._decode()
 
     def _decode(self) -> ReadBatch | None:
-        while not self._ended:
-            self._refuse_fault()
-            if self._held == len(self._bytes):
-                self._bytes += bytes(_BATCH_BYTES)
-            end = self._held + self._file.readinto(memoryview(self._bytes)[self._held :])
-            used = self._grouper.add(memoryview(self._bytes)[:end], is_last := end < len(self._bytes))
-            self._refuse_fault()
-            self._bytes[: end - used], self._held, self._ended = self._bytes[used:end], end - used, is_last
-            texts, counts, hits = self._grouper.take(TEXT_PADDING)
-            if len(counts):
-                mates = tuple(reads_from(*each) for each in texts)
-                offsets = np.cumsum(np.r_[0, counts.view(np.uint32)], dtype=np.uint32)
-                rows = hits.view(np.int32).reshape(-1, 3)
-                batch = ReadBatch(self._batches, mates, Hits(offsets, rows))
-                if self._batches.bit_count() <= 1:
-                    few = tuple(Reads(reads.text, reads.records[:_EXAMPLE_SIZE]) for reads in mates)
-                    own = Hits(offsets[: len(few) * len(few[0]) + 1], rows)
-                    self.examples.append(ReadBatch(self._batches, few, own))
-                self._batches += 1
-                return batch
-        return None
+        while True:
+            with ExitStack() as reading:
+                reading.enter_context(self._reading)
+                if self._ended:
+                    return None
+                text = self._pool.take(_REST_BYTES + _BATCH_BYTES)[: _REST_BYTES + _BATCH_BYTES]
+                end = _REST_BYTES + self._file.readinto(text.data[_REST_BYTES:])
+                is_last = self._ended = end < len(text)
+                with self._decoding:
+                    reading.close()
+                    if batch := self._grouped(text[:end], is_last):
+                        return batch
+
+    def _grouped(self, text: NDArray[np.uint8], is_last: bool) -> ReadBatch | None:
+        """The new bytes start at _REST_BYTES."""
+        self._refuse_fault()
+        if (start := _REST_BYTES - len(self._rest)) < 0:
+            text = np.concatenate([self._rest, text[_REST_BYTES:]])
+        else:
+            text = text[start:]
+            text[: len(self._rest)] = self._rest
+        self._rest = text[self._grouper.add(text.data, is_last) :].copy()
+        self._refuse_fault()
+        texts, counts, hits = self._grouper.take(TEXT_PADDING)
+        if not len(counts):
+            return None
+        mates = tuple(reads_from(*each) for each in texts)
+        offsets = np.cumsum(np.r_[0, counts.view(np.uint32)], dtype=np.uint32)
+        rows = hits.view(np.int32).reshape(-1, 3)
+        if self._batches.bit_count() <= 1:
+            few = tuple(Reads(reads.text, reads.records[:_EXAMPLE_SIZE]) for reads in mates)
+            self.examples.append(ReadBatch(self._batches, few, Hits(offsets[: len(few) * len(few[0]) + 1], rows)))
+        self._batches += 1
+        return ReadBatch(self._batches - 1, mates, Hits(offsets, rows))
 
     def _refuse_fault(self) -> None:
         fault, taken, name = self._grouper.fault, self._grouper.taken, quoted(self._grouper.culprit)

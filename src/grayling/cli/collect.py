@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from grayling.cli.shared import INPUT_FILE, INPUT_FOLDER, OUTPUT_FILE, OUTPUT_FOLDER, warn
+from grayling.cli.shared import INPUT_FILE, INPUT_FOLDER, OUTPUT_FILE, OUTPUT_FOLDER, threads_option, warn
 from grayling.io.atomic import claiming, claiming_folder, replacing
 from grayling.store.matrices import write_matrices
 from grayling.store.quant_columns import QuantColumns
@@ -22,8 +22,14 @@ from grayling.study.sample_sheet import composed, read_further_columns
 @click.option("--samples", "sheet", type=INPUT_FILE, help="A sample sheet whose further columns are kept.")
 @click.option("--provenance", type=OUTPUT_FILE, help="Also write the study's versions, options and checksums, as JSON.")
 @click.option("--inputs", type=click.Path(path_type=Path), hidden=True, help="A folder with SAMPLE/inputs.json.")
+@threads_option
 def command(
-    folders: tuple[Path, ...], output: Path, sheet: Path | None, provenance: Path | None, inputs: Path | None
+    folders: tuple[Path, ...],
+    output: Path,
+    sheet: Path | None,
+    provenance: Path | None,
+    inputs: Path | None,
+    threads: int,
 ) -> None:
     """Join samples into transcript and gene matrices, equal to tximport's.
 
@@ -31,11 +37,11 @@ def command(
     """
     with claiming_folder(output, "*_counts.*"), claiming(provenance):
         places, samples = describe_folders(folders, sheet)
-        columns = QuantColumns(list(places.values()))
+        columns = QuantColumns(list(places.values()), threads)
         tx2gene = dict(zip(columns.transcripts, columns.genes, strict=True)) if columns.genes else None
         story = provenance_of(places, inputs, sheet) if provenance else None
         matrices = collect(columns.transcripts, columns.genes, columns, scratch=output)
-        write_matrices(output, samples, tx2gene, columns.gene_labels(), matrices)
+        write_matrices(output, samples, tx2gene, columns.gene_labels(), matrices, threads)
         if provenance:
             with replacing(provenance) as scratch:
                 scratch.write_text(json.dumps(story, indent=2) + "\n")

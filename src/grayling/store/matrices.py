@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
@@ -15,8 +16,10 @@ from grayling.errors import GraylingError
 from grayling.io.atomic import replacing
 from grayling.io.cells import as_text
 from grayling.store.parquet import read_table, write_table
+from grayling.threads import map_threads, stream_threads
 
 VERSION = 2
+_CELLS_AT_ONCE = 1 << 18
 
 
 def write_matrices(
@@ -25,6 +28,7 @@ def write_matrices(
     tx2gene: Mapping[str, str] | None,
     labels: Mapping[str, tuple[str, str]],
     matrices: Iterable[Matrix],
+    threads: int = 1,
 ) -> None:
     """`samples` has each sample's further columns, and `labels` genes' symbols and biotypes.
 
@@ -43,7 +47,7 @@ def write_matrices(
             genes = [(gene, *labels.get(gene, ("", ""))) for gene in sorted(set(tx2gene.values()))]
             _write_rows(path("genes.tsv"), [("gene_id", "symbol", "biotype"), *genes])
         for matrix in matrices:
-            write_matrix(path, list(samples), matrix)
+            write_matrix(path, list(samples), matrix, threads)
     if not tx2gene:
         for name in "tx2gene.tsv", "genes.tsv":
             (folder / name).unlink(missing_ok=True)
@@ -52,14 +56,14 @@ def write_matrices(
                 (folder / f"gene_{measure}.{suffix}").unlink(missing_ok=True)
 
 
-def write_matrix(path: Callable[[str], Path], samples: Sequence[str], matrix: Matrix) -> None:
+def write_matrix(path: Callable[[str], Path], samples: Sequence[str], matrix: Matrix, threads: int = 1) -> None:
     """`path` gives the place for a file of a name."""
     name = f"{matrix.feature}_{matrix.measure}"
     columns = (pa.array(values, from_pandas=True) for values in matrix.values)  # with null for NaN
     table = pa.table([pa.array(matrix.ids, pa.string()), *columns], [f"{matrix.feature}_id", *samples])
     metadata = {"level": matrix.feature, "measure": matrix.measure}
-    write_table(path(f"{name}.parquet"), table, "matrix", VERSION, metadata, use_dictionary=False)
-    write_tsv(path(f"{name}.tsv"), table)
+    parquet = partial(write_table, path(f"{name}.parquet"), table, "matrix", VERSION, metadata, use_dictionary=False)
+    map_threads(lambda write: write(), [parquet, partial(write_tsv, path(f"{name}.tsv"), table, threads)], threads)
 
 
 def read_matrix(folder: Path, feature: Feature, measure: Measure) -> pa.Table:
@@ -84,7 +88,7 @@ def _write_rows(path: Path, rows: Iterable[Iterable[str]]) -> None:
         csv.writer(file, delimiter="\t", lineterminator="\n").writerows(map(as_text, row) for row in rows)
 
 
-def write_tsv(path: Path, table: pa.Table) -> None:
+def write_tsv(path: Path, table: pa.Table, threads: int = 1) -> None:
     _write_rows(path, [table.column_names])
     quoting = "none"
     for number, column in enumerate(table.schema):
@@ -93,5 +97,11 @@ def write_tsv(path: Path, table: pa.Table) -> None:
             table = table.set_column(number, column, pa.array(cells, pa.string()))
             quoting = "needed" if re.search(r'["\t\r\n]', "".join(filter(None, cells))) else quoting
     options = pyarrow.csv.WriteOptions(include_header=False, delimiter="\t", quoting_style=quoting)
+
+    def lines(start: int) -> pa.Buffer:
+        pyarrow.csv.write_csv(table.slice(start, rows), text := pa.BufferOutputStream(), options)
+        return text.getvalue()
+
+    rows = max(_CELLS_AT_ONCE // table.num_columns, 1)
     with path.open("ab") as file:
-        pyarrow.csv.write_csv(table, file, options)
+        file.writelines(stream_threads(lines, range(0, len(table), rows), threads))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from grayling.errors import GraylingError
 from grayling.io.cells import as_text
 from grayling.store import abundance
 from grayling.store.parquet import read_table
+from grayling.threads import stream_threads
 
 _COLUMNS = {"Name": pa.string(), "NumReads": pa.float64(), "TPM": pa.float64(), "EffectiveLength": pa.float64()}
 _INTERVALS = ["count_low", "count_high"]
@@ -23,10 +25,10 @@ _ROUNDING = 0.001  # quant.sf has three decimals
 
 
 class QuantColumns:
-    """Iterating reads one folder at a time, and checks it against the first."""
+    """Iterating reads a few folders at a time, and checks each against the first."""
 
-    def __init__(self, folders: Sequence[Path]) -> None:
-        self._folders = folders
+    def __init__(self, folders: Sequence[Path], threads: int = 1) -> None:
+        self._folders, self._threads = folders, threads
         self._targets, _, self._sequence_hash = _read_targets(folders[0])
         names, genes = self._targets["name"], self._targets["gene"]
         self.transcripts: list[str] = names.to_pylist()
@@ -45,35 +47,41 @@ class QuantColumns:
 
     def __iter__(self) -> Iterator[Column]:
         first, without = self._folders[0], []
-        gene_ids = pa.array(sorted(set(self.genes or ())), pa.string())
-        for folder in self._folders:
-            targets, unspliced, sequence_hash = _read_targets(folder)
-            for column, what in (("name", "transcripts"), ("gene", "genes")):
-                if not targets[column].equals(self._targets[column]):
-                    raise GraylingError(f"{folder} and {first} have different {what}. Quantify both with one index.")
+        read = partial(self._read, gene_ids=pa.array(sorted(set(self.genes or ())), pa.string()))
+        for folder, (values, sequence_hash) in zip(
+            self._folders, stream_threads(read, self._folders, self._threads), strict=True
+        ):
             if sequence_hash != self._sequence_hash:
                 self.warnings.append(f"{folder} and {first} name the same transcripts, but their sequences differ.")
-            values = replace(_read_quant(folder / "quant.sf", targets), uncertainty=_uncertainty(targets))
             if values.uncertainty is None:
                 without.append(folder)
-            elif self.genes:
-                genes, _ = read_table(folder / "genes.parquet", "genes", abundance.VERSION, _GENE_COLUMNS)
-                genes = genes.take(pc.index_in(gene_ids, genes["gene"].combine_chunks()))
-                taken = (
-                    genes["background_count"].to_numpy().round(3) if "background_count" in genes.column_names else None
-                )
-                values = replace(values, gene_uncertainty=_uncertainty(genes), gene_background_counts=taken)
-            if len(unspliced):
-                # A gene whose transcripts the index lacks has no row here.
-                rows = pc.index_in(unspliced["gene"], gene_ids).fill_null(len(gene_ids)).to_numpy()
-                sums = np.bincount(rows, unspliced["count"].to_numpy(), len(gene_ids) + 1)[:-1]
-                values = replace(values, gene_unspliced_counts=sums.astype(np.float64).round(3))
             yield values
         if without:
             self.warnings.append(
                 f"{without[0]}{f' and {len(without) - 1:,} more' * (len(without) > 1)}: estimated before there were "
                 "intervals, so the matrices of uncertainty are empty there. Estimating again fills them."
             )
+
+    def _read(self, folder: Path, gene_ids: pa.Array) -> tuple[Column, str | None]:
+        """With the hash of its sequences."""
+        targets, unspliced, sequence_hash = _read_targets(folder)
+        for column, what in (("name", "transcripts"), ("gene", "genes")):
+            if not targets[column].equals(self._targets[column]):
+                raise GraylingError(
+                    f"{folder} and {self._folders[0]} have different {what}. Quantify both with one index."
+                )
+        values = replace(_read_quant(folder / "quant.sf", targets), uncertainty=_uncertainty(targets))
+        if values.uncertainty is not None and self.genes:
+            genes, _ = read_table(folder / "genes.parquet", "genes", abundance.VERSION, _GENE_COLUMNS)
+            genes = genes.take(pc.index_in(gene_ids, genes["gene"].combine_chunks()))
+            taken = genes["background_count"].to_numpy().round(3) if "background_count" in genes.column_names else None
+            values = replace(values, gene_uncertainty=_uncertainty(genes), gene_background_counts=taken)
+        if len(unspliced):
+            # A gene whose transcripts the index lacks has no row here.
+            rows = pc.index_in(unspliced["gene"], gene_ids).fill_null(len(gene_ids)).to_numpy()
+            sums = np.bincount(rows, unspliced["count"].to_numpy(), len(gene_ids) + 1)[:-1]
+            values = replace(values, gene_unspliced_counts=sums.astype(np.float64).round(3))
+        return values, sequence_hash
 
 
 def _uncertainty(table: pa.Table) -> Floats | None:

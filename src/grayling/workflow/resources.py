@@ -102,5 +102,7 @@ class Resources:
             case "collect" | "report":
                 # One matrix of 8-byte cells and as much again to work in, at about 1,500 bases a transcript.
                 million_cells = len(samples) * transcripts / 1500
-                return Need(1, 16 * million_cells, million_cells / 10)
+                return Need(
+                    _threads(million_cells, 20) if rule == "collect" else 1, 16 * million_cells, million_cells / 10
+                )
         raise ValueError(f"no resources are known for the rule {rule}")

@@ -29,19 +29,26 @@ inline void list_given_hits(const Work& work, const GivenHits& given, i64 read) 
     const i64 number = batch_read(work, read);
     const Read& packed = work.batch.reads[number];
     Candidate* candidates = work.round.candidates + work.round.candidate_offsets[read];
+    constexpr int TRANSCRIPT_BITS = 24;
+    u64* keys = work.round.hits + work.round.candidate_offsets[read];
     int count = 0;
     for (u32 at = given.offsets[number]; at < given.offsets[number + 1]; ++at) {
         const Hit hit = given.hits[at];
         const Extent sequence = work.reference.sequences[hit.transcript];
         const i64 start = sequence.start + hit.start + (hit.reverse ? packed.trimmed_back : packed.trimmed_front);
         if (start < sequence.end && start + packed.length > sequence.start)
-            candidates[count++] = candidate_at(start, u32(hit.transcript), hit.reverse);
+            keys[count++] = u64(2 * start + bool(hit.reverse)) << TRANSCRIPT_BITS | u32(hit.transcript);
     }
-    sort_list(candidates, count);
+    sort_list(keys, count);
     u32 kept = 0;
-    for (int at = 0; at < count; ++at)
-        if (!kept || candidates[kept - 1] < candidates[at]) candidates[kept++] = candidates[at];
-    for (u32 at = 0; at < kept; ++at) candidates[at].wanted = candidates[at].faces = true;
+    for (int at = 0; at < count; ++at) {
+        const u64 diagonal = keys[at] >> TRANSCRIPT_BITS;
+        if (at && diagonal == keys[at - 1] >> TRANSCRIPT_BITS) continue;
+        Candidate& candidate = candidates[kept++];
+        start_candidate(candidate, i64(diagonal >> 1), u32(keys[at] & low_bits(TRANSCRIPT_BITS)), diagonal & 1);
+        candidate.wanted = candidate.faces = true;
+        prefetch_text(work.reference.text, candidate.start, packed.length);
+    }
     work.round.searches[read].candidate_count = kept;
 }
 

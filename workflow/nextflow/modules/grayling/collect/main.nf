@@ -20,7 +20,7 @@ process GRAYLING_COLLECT {
     def args = task.ext.args ?: ''
     def words = (results + (sheet ? ['--samples', sheet] : [])).collect { word -> "'" + word.toString().replace("'", "'\\''") + "'" }
     """
-    grayling collect ${words.join(' ')} --inputs quant --provenance provenance.json --output matrices ${args}
+    grayling collect ${words.join(' ')} --inputs quant --provenance provenance.json --threads ${task.cpus} --output matrices ${args}
     """
 
     stub:
