@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 from grayling.io import whole
+
+
 @pytest.mark.parametrize("largest_copy", [0, 1 << 30], ids=["mapped", "copied"])
 def test_releasing_a_part_leaves_the_rest(largest_copy, tmp_path, monkeypatch):
     monkeypatch.setattr(whole, "LARGEST_COPY", largest_copy)
