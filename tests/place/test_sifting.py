@@ -43,3 +43,12 @@ def test_a_pair_is_not_lost_to_a_copy_that_fits_one_mate_better():
     allele = mutate(fragment, *range(35, 95, 8))
     ((_, (found,)),) = place_all(index_of(allele, fragment[:120] + bases(200, 2)), [mates(fragment, 100)])
     assert (found.target, found.length, found.flags & LONE) == (0, 300, 0)
+
+
+def test_the_best_pair_is_found_where_each_mate_fits_best_in_another_copy():
+    """No part of the second mate that a rescue looks for is whole in the better copy."""
+    fragment = bases(300, 1)
+    better = mutate(fragment, 205, 211, 217, 223, 235, 265, 292)
+    worse = mutate(fragment, *range(32, 100, 6))
+    ((_, found),) = place_all(index_of(better, worse), [mates(fragment, 100)])
+    assert [(each.target, each.flags & LONE) for each in found] == [(0, 0)]

@@ -20,20 +20,18 @@ KERNEL_FN void copy_verdict(Candidate& candidate, const Candidate& known) {
     candidate.mismatches = known.mismatches;
 }
 
-// Gives each candidate its flaws as `mismatches`, and the digest of its text in the place of its hit. Returns how many
-// flaws a candidate may have: first one that faces no mate, and then one that does. More mark a copy of a repeat or a
-// paralog that loses well over the margin more than the read's best. One that faces a mate may gain there, so it gets
-// more room, and is judged by the best of those alone. What a gap or an intron may mend gets an `end` of 1.
+// Gives each candidate its flaws as `mismatches`, and the digest of its text in the place of its hit. What a gap or an
+// intron may mend gets an `end` of 1. Returns the fewest flaws.
 template <bool thorough>
-KERNEL_FN void count_flaws(const Work& work, i64 read, int* allowed) {
-    constexpr int BEHIND = 3, BEHIND_FACING = 5, MENDED_RUNS = 2;
+KERNEL_FN int count_flaws(const Work& work, i64 read) {
+    constexpr int MENDED_RUNS = 2;
     const Candidates candidates = candidates_of(work, read);
     const Strand forward = strand_of(work.batch, batch_read(work, read), false);
     const i64 turn = forward.reverse ? -work.batch.words : work.batch.words;
     // Two gaps leave a third of the read on one diagonal. An exon can be of any length.
     const int most_mended = work.reference.end_count ? candidates.length : 2 * candidates.length / 3 / FLAW_BASES;
     u64* digests = work.round.hits + work.round.candidate_offsets[read];
-    int fewest = candidates.length, fewest_facing = fewest;
+    int fewest = candidates.length;
     for (Candidate& candidate : candidates) {
         Strand strand = forward;
         strand.planes += candidate.reverse * turn, strand.unknown += candidate.reverse * turn;
@@ -43,20 +41,27 @@ KERNEL_FN void count_flaws(const Work& work, i64 read, int* allowed) {
         candidate.mismatches = u16(likeness.flaws);
         if (thorough) candidate.end = (likeness.runs <= MENDED_RUNS) & (likeness.flaws <= most_mended);
         fewest = lesser(fewest, likeness.flaws);
-        if (thorough) fewest_facing = lesser(fewest_facing, candidate.faces ? likeness.flaws : fewest_facing);
     }
-    allowed[0] = fewest + BEHIND, allowed[1] = (thorough ? fewest_facing : fewest) + BEHIND_FACING;
+    return fewest;
 }
 
-// Drops the candidates with too many flaws, and finds each other one's sequence and `text`, which isoforms mostly
+// Whether it is a copy of a repeat, or a paralog, that loses well over the margin more than the read's best. A mate can
+// make up for any loss, but not in a pair that is good enough for the quick round to settle.
+template <bool thorough>
+KERNEL_FN bool is_hopeless(const Candidate& candidate, int fewest) {
+    constexpr int BEHIND = 4, BEHIND_FACING = 6;
+    if (thorough) return candidate.mismatches >= fewest + BEHIND && !candidate.faces && !candidate.end;
+    return candidate.mismatches >= fewest + (candidate.faces ? BEHIND_FACING : BEHIND);
+}
+
+// Drops the hopeless candidates, and finds each other one's sequence and `text`, which isoforms mostly
 // share. Unless it matches at every base, it calls `fresh(candidate)` or `repeated(candidate, earlier)`.
 template <bool thorough, class Fresh, class Repeated>
 KERNEL_FN void for_each_text(const Work& work, i64 read, Fresh fresh, Repeated repeated) {
     constexpr int SLOTS = 32;
     const Candidates candidates = candidates_of(work, read);
     if (!candidates.count) return;
-    int allowed[2];
-    count_flaws<thorough>(work, read, allowed);
+    const int fewest = count_flaws<thorough>(work, read);
     const u64* next_digest = work.round.hits + work.round.candidate_offsets[read];
     u64 digests[SLOTS];
     const Candidate* verified[SLOTS];
@@ -65,7 +70,7 @@ KERNEL_FN void for_each_text(const Work& work, i64 read, Fresh fresh, Repeated r
     Candidate* kept = candidates.items;
     for (const Candidate& next : candidates) {
         const u64 digest = *next_digest++;
-        if (next.mismatches > allowed[next.faces] && !(thorough && next.end)) continue;
+        if (is_hopeless<thorough>(next, fewest)) continue;
         const bool perfect = !next.mismatches;
         Candidate& candidate = *kept++;
         candidate.sequence = sequence_from(work.reference, next.sequence, next.start + next.begin);
