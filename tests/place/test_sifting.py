@@ -38,6 +38,15 @@ def test_a_read_with_a_gap_beats_many_copies_that_fit_better_without_one(other_m
     assert (outcome, found.target, found.flags & LONE, found.edits) == ("assigned", 30, LONE, [(DELETION, 4)])
 
 
+def test_nor_do_miscalls_hide_a_gap():
+    read = bases(100, 1)
+    copy, source = mutate(read, 65, 75, 85), read[:50] + "GATC" + read[50:]
+    qualities = "".join("#" if at in (3, 11, 88, 97) else "I" for at in range(100))
+    index = index_of(*(bases(50, 2) + each + bases(50, 3) for each in (copy, source)))
+    ((_, found),) = place_all(index, [((mutate(read, 3, 11, 88, 97), qualities),)])
+    assert [each.target for each in found] == [0, 1]
+
+
 def test_a_pair_is_not_lost_to_a_copy_that_fits_one_mate_better():
     fragment = bases(300, 1)
     allele = mutate(fragment, *range(35, 95, 8))

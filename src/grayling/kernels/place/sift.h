@@ -20,11 +20,10 @@ KERNEL_FN void copy_verdict(Candidate& candidate, const Candidate& known) {
     candidate.mismatches = known.mismatches;
 }
 
-// Gives each candidate its flaws as `mismatches`, and the digest of its text in the place of its hit. What a gap or an
-// intron may mend gets an `end` of 1. Returns the fewest flaws.
+// Gives each candidate its flaws as `mismatches`, and the digest of its text in the place of its hit. If gaps or
+// introns may mend it, `end` is its runs of flaws. Returns the fewest flaws.
 template <bool thorough>
 KERNEL_FN int count_flaws(const Work& work, i64 read) {
-    constexpr int MENDED_RUNS = 2;
     const Candidates candidates = candidates_of(work, read);
     const Strand forward = strand_of(work.batch, batch_read(work, read), false);
     const i64 turn = forward.reverse ? -work.batch.words : work.batch.words;
@@ -39,7 +38,7 @@ KERNEL_FN int count_flaws(const Work& work, i64 read) {
         const Likeness likeness = likeness_of(work.reference.text, candidate.start, strand);
         *digests++ = likeness.digest;
         candidate.mismatches = u16(likeness.flaws);
-        if (thorough) candidate.end = (likeness.runs <= MENDED_RUNS) & (likeness.flaws <= most_mended);
+        if (thorough) candidate.end = u16(likeness.flaws <= most_mended ? likeness.runs : candidates.length);
         fewest = lesser(fewest, likeness.flaws);
     }
     return fewest;
@@ -49,8 +48,9 @@ KERNEL_FN int count_flaws(const Work& work, i64 read) {
 // make up for any loss, but not in a pair that is good enough for the quick round to settle.
 template <bool thorough>
 KERNEL_FN bool is_hopeless(const Candidate& candidate, int fewest) {
-    constexpr int BEHIND = 4, BEHIND_FACING = 6;
-    if (thorough) return candidate.mismatches >= fewest + BEHIND && !candidate.faces && !candidate.end;
+    constexpr int BEHIND = 4, BEHIND_FACING = 6, MENDED_RUNS = 2;
+    if (thorough)
+        return candidate.mismatches >= fewest + BEHIND && !candidate.faces && candidate.end > fewest + MENDED_RUNS;
     return candidate.mismatches >= fewest + (candidate.faces ? BEHIND_FACING : BEHIND);
 }
 
