@@ -50,8 +50,9 @@ bool pack_bases(const u8* letters, const u8* qualities, u32 length, u8* out) {
         put(out, phred << 2 | codes);
         lost |= ((own ^ letters_of(codes)) | (phred & 0xC0)) & (lanes < u8(std::min(length - at, LANES)));
     }
-    const Bytes none = {};
-    return !std::memcmp(&lost, &none, LANES);
+    u64 halves[2];
+    std::memcpy(halves, &lost, LANES);
+    return !(halves[0] | halves[1]);
 }
 
 nb::object pack_reads(nb::handle reads, nb::handle row_array, bool with_names) {
