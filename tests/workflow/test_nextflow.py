@@ -2,9 +2,12 @@
 
 import csv
 import json
+import os
 import re
 import shutil
+import sys
 from collections import Counter
+from pathlib import Path
 
 import pysam
 import pytest
@@ -28,10 +31,15 @@ def source(module):
 
 
 def nextflow(folder, *arguments, script=NEXTFLOW / "main.nf", check=True):
+    """Programs in the folder's bin/ come first."""
     require("nextflow")
     (folder / "trace.config").write_text("trace { enabled = true; file = 'trace.tsv'; overwrite = true }")
     command = ["nextflow", "-c", "trace.config", "run", script, "-ansi-log", "false", *arguments]
-    return run(*command, cwd=folder, env={"NXF_HOME": str(folder / "home")}, check=check)
+    env = {
+        "NXF_HOME": str(folder / "home"),
+        "PATH": f"{folder / 'bin'}:{Path(sys.executable).parent}:{os.environ['PATH']}",
+    }
+    return run(*command, cwd=folder, env=env, check=check)
 
 
 def tasks(folder, status):
@@ -141,6 +149,54 @@ def test_a_contrast_is_checked_first_and_then_tested_on_the_evidence_that_is_kep
     table = "treatment_b_vs_a/genes.tsv"
     assert (study / "tested/differences" / table).read_bytes() == (study / "direct" / table).read_bytes()
     assert "treatment: b against a" in (study / "tested/report.html").read_text()
+
+
+def job_scripts(folder, process):
+    scripts = (path.read_text() for path in folder.glob("work/*/*/.command.run"))
+    return [script for script in scripts if re.search(f"name: '[^']*GRAYLING_{process}", script)]
+
+
+@pytest.mark.slow
+def test_the_test_profile_needs_nothing_and_switches_may_be_strings(tmp_path):
+    """As the strict parser leaves them."""
+    given = dict.fromkeys([*OUTPUTS, "sketch"], "false") | {"junctions": "true", "cpus": "1"}
+    (tmp_path / "params.json").write_text(json.dumps(given))
+    nextflow(tmp_path, "-profile", "test", "-params-file", "params.json")
+    assert (tmp_path / "results/matrices/gene_counts.tsv").read_text().startswith("gene_id\tsample1\tsample2\n")
+    assert [path.name for path in tmp_path.glob("results/align/sample1/*")] == ["SJ.out.tab"]
+    assert not (tmp_path / "results/private").exists()
+    assert "--sketch is true or false, not no" in nextflow(tmp_path, "--sketch", "no", check=False).stdout
+
+
+@pytest.mark.slow
+def test_job_scripts_ask_for_memory_time_and_the_gpu_and_name_no_public_image(tmp_path, small_data):
+    programs = {
+        "sbatch": 'bash "$1" >/dev/null 2>&1; echo Submitted batch job $$',
+        "squeue": "",
+        "docker": '[ "$1" = run ] || exit 0; until [[ $1 = *grayling:* ]]; do shift; done; shift; exec "$@"',
+    }
+    (tmp_path / "bin").mkdir()
+    for name, script in programs.items():
+        (tmp_path / "bin" / name).write_text(f"#!/bin/bash\n{script}\n")
+        (tmp_path / "bin" / name).chmod(0o755)
+    (tmp_path / "nextflow.config").write_text("docker.registry = 'registry.example'\nexecutor.pollInterval = '200ms'")
+    arguments = write_inputs(tmp_path, small_data)
+    given = json.loads((tmp_path / "params.json").read_text())
+    given["input"] = given.pop("samples")
+    (tmp_path / "params.json").write_text(json.dumps(given))
+    nextflow(tmp_path, *arguments, "-profile", "slurm,docker,gpu", "-stub")
+    (index,), (quant, *_) = job_scripts(tmp_path, "INDEX"), job_scripts(tmp_path, "QUANT")
+    for words in "#SBATCH --mem 16384M", "#SBATCH -t 04:00:00", f" grayling.invalid/grayling:{__version__} ":
+        assert (words in index, words in quant) == (True, True)
+    for words in "#SBATCH --gpus=1", " --gpus all ":
+        assert (words in index, words in quant) == (False, True)
+
+
+def test_the_schema_has_every_parameter_with_its_default():
+    block = re.search(r"^params {(.*?)^}", (NEXTFLOW / "nextflow.config").read_text(), re.DOTALL | re.MULTILINE)[1]
+    defaults = {name: yaml.safe_load(value) for name, value in re.findall(r"^ +(\w+) += (\S+)", block, re.MULTILINE)}
+    groups = json.loads((NEXTFLOW / "nextflow_schema.json").read_text())["$defs"].values()
+    assert {name: each.get("default") for group in groups for name, each in group["properties"].items()} == defaults
 
 
 @pytest.mark.slow

@@ -1,5 +1,5 @@
 # From the checkout's root:
-#   docker build -f workflow/nextflow/Dockerfile -t localhost/grayling:0.2.0 .
+#   docker build -f workflow/nextflow/Dockerfile -t grayling.invalid/grayling:0.2.0 .
 # For a GPU, add --build-arg EXTRAS='[differences,cuda12]'. The extra `differences` is under the GPL.
 FROM python:3.12-bookworm AS build
 COPY pyproject.toml CMakeLists.txt README.md LICENSE Snakefile /source/

@@ -3,7 +3,7 @@ process GRAYLING_COLLECT {
     label 'process_low'
 
     conda "${moduleDir}/environment.yml"
-    container 'localhost/grayling:0.2.0'
+    container 'grayling.invalid/grayling:0.2.0'
 
     input:
     tuple val(meta), path(results, stageAs: 'quant/*', arity: '1..*'), path(sheet, stageAs: 'sheet/*')

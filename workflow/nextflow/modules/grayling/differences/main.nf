@@ -3,7 +3,7 @@ process GRAYLING_DIFFERENCES {
     label 'process_medium'
 
     conda "${moduleDir}/environment.yml"
-    container 'localhost/grayling:0.2.0'
+    container 'grayling.invalid/grayling:0.2.0'
 
     input:
     tuple val(meta), path(results, stageAs: 'quant/*', arity: '1..*'), path(sheet, stageAs: 'sheet/*')

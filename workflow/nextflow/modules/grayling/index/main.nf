@@ -3,7 +3,7 @@ process GRAYLING_INDEX {
     label 'process_medium'
 
     conda "${moduleDir}/environment.yml"
-    container 'localhost/grayling:0.2.0'
+    container 'grayling.invalid/grayling:0.2.0'
 
     input:
     tuple val(meta), path(transcripts, stageAs: 'transcripts??/*', arity: '0..*'), path(genome, stageAs: 'genome??/*', arity: '0..*'), path(gtf, stageAs: 'gtf??/*', arity: '0..*'), path(tx2gene, stageAs: 'tx2gene??/*', arity: '0..*')

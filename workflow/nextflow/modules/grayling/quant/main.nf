@@ -3,7 +3,7 @@ process GRAYLING_QUANT {
     label 'process_medium'
 
     conda "${moduleDir}/environment.yml"
-    container 'localhost/grayling:0.2.0'
+    container 'grayling.invalid/grayling:0.2.0'
 
     input:
     tuple val(meta), path(reads, stageAs: 'reads??/*', arity: '1..*')
