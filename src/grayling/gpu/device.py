@@ -169,6 +169,12 @@ def name() -> str:
     return card.decode()
 
 
+def generations() -> tuple[int, int, int]:
+    """The card's compute capability, and the major CUDA versions of the driver and the compiler."""
+    driver, compiler = cupy.cuda.runtime.driverGetVersion() // 1000, cupy.cuda.nvrtc.getVersion()[0]
+    return int(cupy.cuda.Device().compute_capability), driver, compiler
+
+
 def identity() -> str:
     """The card, and the software between it and the kernels."""
     card, driver = cupy.cuda.runtime.getDeviceProperties(cupy.cuda.Device().id), Path("/proc/driver/nvidia/version")
@@ -177,7 +183,9 @@ def identity() -> str:
 
 
 def free_memory() -> int:
+    """On the card, once CuPy has given back all that is not in use, there and on the host."""
     cupy.get_default_memory_pool().free_all_blocks()
+    cupy.get_default_pinned_memory_pool().free_all_blocks()
     free: int = cupy.cuda.runtime.memGetInfo()[0]
     return free
 

@@ -24,6 +24,7 @@ from grayling.estimate.posterior.intervals import intervals_of
 from grayling.estimate.posterior.laplace import approximate
 from grayling.estimate.problem import arrange
 from grayling.estimate.solver import CpuSolver, Settings
+from grayling.gpu import misfit
 from grayling.gpu.trial import Trial, make_trial
 from grayling.kernels.source import PACKAGE
 from grayling.options import AlignOptions
@@ -46,6 +47,10 @@ def require_sound(stage: Stage, anew: bool = False) -> None:
 def fault_of(stage: Stage, anew: bool = False) -> str | None:
     """A pass is remembered for this card, driver and build, unless the test is to be run `anew`."""
     try:
+        from grayling.gpu import device
+
+        if reason := misfit(*device.generations()):
+            return reason
         record = _record_of(stage)
         if record.exists() and not anew:
             _load(stage)

@@ -32,6 +32,8 @@ _FEWEST_INFLATERS, _FEWEST_BGZF_INFLATERS = 6, 2
 _SPARE = 1.02  # a text that falls short of its records has to be copied and scanned again
 _SHORTEST_RECORD = 4  # its line feeds
 COLUMNS = 5
+# CuPy rounds pinned memory up to a power of two. A batch's text stays just under one, however long its reads are.
+PINNED_BYTES, _FILLED = 1 << 26, 0.9
 
 
 @dataclass(frozen=True)
@@ -174,6 +176,10 @@ class DeviceSource(ReadSource):
             return True
 
         device.on_streams(step, _READERS + workers)
+
+    def _fragments_at_once(self, lane: Lane, files: Sequence[ReadFile]) -> int:
+        records = min(file.records_in(int(_FILLED * PINNED_BYTES)) for file in files)
+        return min(self._batch_size, records // (2 if lane.interleaved else 1))
 
     def _inflaters(self, path: Path, lane: Lane) -> int:
         threads = self._threads // len(lane.paths)  # they have little else to do

@@ -46,6 +46,7 @@ class ReadFile:
         self._ended = False
         self._fasta = False
         self._record_bytes = 256.0  # the mean of the latest batch
+        self._head_record_bytes = self._record_bytes
 
     @cached_property
     def head(self) -> Reads:
@@ -61,11 +62,16 @@ class ReadFile:
         records = np.empty((size // 2 + 1, 5), np.uint32)
         position, count, _ = _reads.scan(text, TEXT_START, end, self._ended, self._fasta, records)
         if count:
-            self._record_bytes = (position - TEXT_START) / count
+            self._record_bytes = self._head_record_bytes = (position - TEXT_START) / count
         sound, _, _ = _reads.check(text, records[:count])
         head = Reads(text, records[:sound])
         self._refuse_phred_64(head)
         return head
+
+    def records_in(self, size: int) -> int:
+        """How many such as the head's go into so many bytes."""
+        _ = self.head
+        return int(size / self._head_record_bytes)
 
     def take(self, wanted: int) -> Reads:
         """The next records, not yet checked. Fewer than `wanted` means that the file has ended."""

@@ -115,7 +115,7 @@ class ReadSource:
         files = self._files = self._files or self._open(lane)
         if self._umis and not files[0].taken:
             self._umis.judge(lane, files)
-        wanted = self._batch_size * (2 if lane.interleaved else 1)
+        wanted = self._fragments_at_once(lane, files) * (2 if lane.interleaved else 1)
         before, number = files[0].taken, self._batches
         mates: tuple[Reads, ...] = (files[0].take(wanted),)
         self._batches += len(mates[0]) > 0
@@ -145,6 +145,9 @@ class ReadSource:
 
     def _paired(self, files: Sequence[ReadFile], first: Reads, second: Reads, before: int) -> tuple[Reads, Reads]:
         return pair_files(files, first, second, before)
+
+    def _fragments_at_once(self, lane: Lane, files: Sequence[ReadFile]) -> int:
+        return self._batch_size
 
     def _inflaters(self, path: Path, lane: Lane) -> int:
         return self._threads // len(lane.paths) if self._threads > SERIAL_INFLATE_THREADS else 1

@@ -34,8 +34,12 @@ def get_default_memory_pool():
     return SimpleNamespace(free_all_blocks=lambda: None)
 
 
+get_default_pinned_memory_pool = get_default_memory_pool
+
+
 class Device(nullcontext):
     id = 0
+    compute_capability = "90"
 
 
 class CUDARuntimeError(RuntimeError):

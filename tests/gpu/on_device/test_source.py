@@ -33,6 +33,19 @@ def scan(*lanes, batch_size=128, threads=1):
     return unpack(batches), [all(isinstance(reads, DeviceReads) for reads in batch.mates) for batch in batches]
 
 
+@pytest.mark.parametrize("length", [100, 250, 1000])
+def test_pinned_texts_stay_under_one_power_of_two_however_long_the_reads(tmp_path, monkeypatch, length):
+    limit, sizes, pinned = 1 << 21, [], device.pinned
+    monkeypatch.setattr("grayling.gpu.source.PINNED_BYTES", limit)
+    monkeypatch.setattr(device, "pinned", lambda count, *kind: sizes.append(count) or pinned(count, *kind))
+    count = 2 * limit // length
+    short, long = (fastq(random_reads(50, 0, size, size)) * (count // 50) for size in (40, length))
+    lane = Lane(written(tmp_path / "1.fq", short), written(tmp_path / "2.fq", long))
+    with DeviceSource([lane], 1 << 18, 1) as source:
+        assert sum(map(len, iter(source.next_batch, None))) == count // 50 * 50
+    assert 0.85 * limit < max(sizes) <= limit
+
+
 PLAIN = {
     "clean": CLEAN,
     "whole batches": fastq(READS[:640]),
