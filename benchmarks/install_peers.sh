@@ -6,20 +6,14 @@ set -euo pipefail
 folder=${1:?usage: install_peers.sh FOLDER}
 
 apt-get update -qq
-apt-get install -y -qq --no-install-recommends salmon rsem bowtie2 rna-star subread unzip
+apt-get install -y -qq --no-install-recommends salmon rsem bowtie2 rna-star subread
 
-# Debian's kallisto takes no decoy genome. Its makers ship 0.52 inside kb-python.
+# Debian's kallisto takes no decoy genome.
+CONDA_PREFIX=$folder bash "$(dirname "$0")/../envs/paper.post-deploy.sh"
+
 scratch=$(mktemp -d)
 trap 'rm -r "$scratch"' EXIT
-python3 -m pip download --quiet --no-deps --dest "$scratch" kb-python==0.30.2
-mkdir -p "$folder/bin"
-unzip -qoj "$scratch"/kb_python-*.whl kb_python/bins/linux/kallisto/kallisto -d "$folder/bin"
-chmod +x "$folder/bin/kallisto"
-
 python3 -m venv "$scratch/uv" && "$scratch/uv/bin/pip" install --quiet uv
 "$scratch/uv/bin/uv" venv --quiet --clear --python '>=3.12' "$folder/rigel"
 "$scratch/uv/bin/uv" pip install --quiet --python "$folder/rigel" rigel-rnaseq==0.7.1
 ln -sf ../rigel/bin/rigel "$folder/bin/rigel"
-
-cargo install --quiet --locked --root "$scratch" salmon-cli@2.12.0
-mv "$scratch/bin/salmon" "$folder/bin/salmon2"

@@ -13,7 +13,6 @@ from pathlib import Path
 
 import numpy as np
 import pysam
-import spike_ins
 from numpy.typing import NDArray
 from script import new_parser, run, show
 from sets.folder import write_tsv
@@ -21,6 +20,7 @@ from sets.folder import write_tsv
 from grayling.align import annotation_of
 from grayling.errors import GraylingError
 from grayling.evaluation.paper.tools import WITH_BAM, Bench
+from grayling.evaluation.paper.trials import spike_ins
 from grayling.store.abundance import VERSION, read_abundance
 from grayling.store.explanation import read_explanation
 from grayling.store.index import open_index

@@ -22,24 +22,8 @@ copied:
   yeast/dna_SRR5204809.fastq.gz: https://raw.githubusercontent.com/czbiohub/test-datasets/48151962c7111d159eb8435a4363c42fadebc171/testdata/SRR5204809_Spt5-ChIP_Input1_SacCer_ChIP-Seq_ss100k_R1.fastq.gz
 
 # Further real libraries with their genomes, for benchmarks/real_libraries.py. They too go in as they are.
+# The spike-ins' addresses are in the package, for the paper.
 real:
-  sirv/genome.fa: https://raw.githubusercontent.com/dieterich-lab/Baltica/e2648cf0c305d46e731d0b93010d054c8d6aa431/data/SIRV.fa
-  sirv/annotation.gtf: https://raw.githubusercontent.com/dieterich-lab/Baltica/7043cf72642c24fc6574d113244add41fc3aed02/data/SIRV.gtf
-  sirv/isoforms.tsv: https://raw.githubusercontent.com/mourelatos-lab/TERA-Seq_manuscript/32228060af6beec1373431937fb922aee739b880/sirv/data/SIRV-annot.tsv
-  sirv/mix1_1.bam: https://raw.githubusercontent.com/dieterich-lab/Baltica/e2648cf0c305d46e731d0b93010d054c8d6aa431/data/mix1_1.bam
-  sirv/mix1_2.bam: https://raw.githubusercontent.com/dieterich-lab/Baltica/e2648cf0c305d46e731d0b93010d054c8d6aa431/data/mix1_2.bam
-  sirv/mix1_3.bam: https://raw.githubusercontent.com/dieterich-lab/Baltica/e2648cf0c305d46e731d0b93010d054c8d6aa431/data/mix1_3.bam
-  sirv/mix1_4.bam: https://raw.githubusercontent.com/dieterich-lab/Baltica/e2648cf0c305d46e731d0b93010d054c8d6aa431/data/mix1_4.bam
-  sirv/mix2_1.bam: https://raw.githubusercontent.com/dieterich-lab/Baltica/e2648cf0c305d46e731d0b93010d054c8d6aa431/data/mix2_1.bam
-  sirv/mix2_2.bam: https://raw.githubusercontent.com/dieterich-lab/Baltica/e2648cf0c305d46e731d0b93010d054c8d6aa431/data/mix2_2.bam
-  sirv/mix2_3.bam: https://raw.githubusercontent.com/dieterich-lab/Baltica/e2648cf0c305d46e731d0b93010d054c8d6aa431/data/mix2_3.bam
-  sirv/mix2_4.bam: https://raw.githubusercontent.com/dieterich-lab/Baltica/e2648cf0c305d46e731d0b93010d054c8d6aa431/data/mix2_4.bam
-  sirv/mix2_5.bam: https://raw.githubusercontent.com/dieterich-lab/Baltica/e2648cf0c305d46e731d0b93010d054c8d6aa431/data/mix2_5.bam
-  sirv/mix3_1.bam: https://raw.githubusercontent.com/dieterich-lab/Baltica/e2648cf0c305d46e731d0b93010d054c8d6aa431/data/mix3_1.bam
-  sirv/mix3_2.bam: https://raw.githubusercontent.com/dieterich-lab/Baltica/e2648cf0c305d46e731d0b93010d054c8d6aa431/data/mix3_2.bam
-  sirv/mix3_3.bam: https://raw.githubusercontent.com/dieterich-lab/Baltica/e2648cf0c305d46e731d0b93010d054c8d6aa431/data/mix3_3.bam
-  sirv/mix3_4.bam: https://raw.githubusercontent.com/dieterich-lab/Baltica/e2648cf0c305d46e731d0b93010d054c8d6aa431/data/mix3_4.bam
-  sirv/mix3_5.bam: https://raw.githubusercontent.com/dieterich-lab/Baltica/e2648cf0c305d46e731d0b93010d054c8d6aa431/data/mix3_5.bam
   tuberculosis/genome.fa.gz: https://raw.githubusercontent.com/mbhall88/tbpore/df3a5ca2520a1bb20a9276dfe8c6def8ba5c110c/data/H37RV_genome/h37rv.fa.gz
   tuberculosis/annotation.gff: https://raw.githubusercontent.com/molmicdx/mtb-pipeline/1255099dc285ea0aaae287e6a413b921f8ecd5b6/data/GCF_000195955.2_ASM19595v2_genomic.gff
   tuberculosis/reads_1.fq.gz: https://raw.githubusercontent.com/biobenkj/SPARTA_Mac/dd91ea45615fba26e2826b37e0428e44dc682d80/ExampleData/gly7a.fq.gz

@@ -10,7 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import spike_ins
 from script import new_parser, run, show
 from sets.folder import reads_of
 
@@ -24,6 +23,7 @@ from grayling.estimate import estimate
 from grayling.evaluation.compare.intervals import judge_limits
 from grayling.evaluation.compare.truth import has_column, read_known
 from grayling.evaluation.paper.scores import accuracy
+from grayling.evaluation.paper.trials import spike_ins
 from grayling.io.spool import Spool
 from grayling.model.terms import Term
 from grayling.model.terms.coverage import Coverage
@@ -104,7 +104,7 @@ def judge_spike_ins(folder: Path, threads: int) -> None:
             for name, found in variants(index, Lane(first, second), threads):
                 tpm[name][bam.stem] = found.tpm[: len(names)]
     for name, libraries in tpm.items():
-        show("spike-ins", name, **spike_ins.errors(folder, names, libraries))
+        show("spike-ins", name, **spike_ins.errors(spike_ins.levels(folder, names, libraries)))
 
 
 def main() -> None:

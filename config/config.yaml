@@ -29,6 +29,9 @@ reference:
 # With gpu, the align and estimate rules request a GPU and use the GPU environment. Values: cpu, gpu.
 # device: cpu
 
+# The Slurm partition of the jobs that request a GPU. Under the profile `gpu`, it is `gpu` unless given.
+# gpu_partition:
+
 # The image in which jobs run under --use-apptainer: a file, or an address such as docker://HOST/IMAGE.
 # container: grayling-0.2.0.sif
 
@@ -115,8 +118,14 @@ train:
 paper:
   # How many libraries are simulated, if no dataset is named.
   # seeds: 3
-  # The other tools to run, where they are installed. Values: any of kallisto, salmon, rsem, salmon2, salmon2-sketch,
-  # star.
+  # The pairs in each of those. The reference and the other simulations grow with it.
+  # fragments: 1000000
+  # The other tools to run. The figures name those that are not installed. Values: any of kallisto, salmon, rsem,
+  # salmon2, salmon2-sketch, star.
   # peers: ["kallisto", "salmon", "rsem", "salmon2", "salmon2-sketch", "star"]
   # References, reads and truth tables to use in place of the simulation: see docs/how-it-works/paper.md.
   # datasets:
+  # Whether to fetch and score real spike-ins (50 MB), or their folder. By default, if no dataset is named.
+  # spike_ins:
+  # Whether to simulate and test a study with known differences, or the folder of one. The default is the same.
+  # study:

@@ -1,30 +1,16 @@
 """A study with known differences: three groups of four samples, with the reads of the rough sets."""
 
-from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
+from grayling.simulate.groups import GENE_SD, GROUPS, PREPARATION_SD, samples, treat
 from sets.data import Annotated
 from sets.folder import write_exons, write_sequences, write_transcripts, write_truth, write_tsv
-from sets.fragments import Coverage, Floats, Integers, Molecule, Pool
+from sets.fragments import Coverage, Molecule, Pool
 from sets.rough import molecule_of, nascent_of, spliced_genes
 from sets.sequencer import Letters, write_reads
-
-
-class Preparation(NamedTuple):
-    unspliced: float  # its share of the pairs
-    genomic: float
-    breaks: float  # in 1,000 bases
-
-
-USUAL, WORSE = Preparation(0.08, 0.003, 0.08), Preparation(0.25, 0.03, 0.4)
-GROUPS = {"control": USUAL, "treated": USUAL, "batch": WORSE}  # the last two have the same biology
-REPLICATES = 4
-_CHANGED = 0.1  # of the genes change their level, and as many swap their two main isoforms
-_GENE_SD, _PREPARATION_SD = 0.15, 0.3  # between samples, in logs
 
 
 def write_study(
@@ -36,7 +22,7 @@ def write_study(
     write_exons(folder / "annotation.gtf", human.isoforms)
     genes = np.unique([each.gene for each in human.isoforms], return_inverse=True)[1]
     control = np.array([tpm[each.name] for each in human.isoforms])
-    treated = _treated(control, genes, random)
+    treated = treat(control, genes, random)
     write_truth(folder / "truth.tsv", transcripts, control=control.tolist(), treated=treated.tolist())
     write_tsv(folder / "samples.tsv", [("sample", "group"), *samples()])
 
@@ -46,11 +32,11 @@ def write_study(
     dna = Pool([Molecule([span], reverse, 1) for reverse in (False, True) for span in spans])
     for name, group in samples():
         levels = (control if group == "control" else treated) * random.lognormal(0, isoform_sd, len(genes))
-        levels *= random.lognormal(0, _GENE_SD, len(genes))[genes]
+        levels *= random.lognormal(0, GENE_SD, len(genes))[genes]
         mature = [
             molecule_of(each, offsets[each.chromosome], x) for each, x in zip(human.isoforms, levels, strict=True)
         ]
-        unspliced, genomic, breaks = GROUPS[group] * random.lognormal(0, _PREPARATION_SD, 3)
+        unspliced, genomic, breaks = GROUPS[group] * random.lognormal(0, PREPARATION_SD, 3)
         # The lumps, and each gene's share of unspliced RNA, belong to the genome and not to a sample.
         coverage = Coverage(genome, 1000 / breaks, np.random.default_rng([seed, 0]))
         nascent = [
@@ -68,19 +54,3 @@ def write_study(
         (folder / name).mkdir()
         order = random.permutation(sum(len(fragments.starts) for _, fragments in drawn))
         write_reads(folder / name, drawn, order, genome, offsets, qualities, random)
-
-
-def samples() -> Iterator[tuple[str, str]]:
-    return ((f"{group}{number}", group) for group in GROUPS for number in range(1, REPLICATES + 1))
-
-
-def _treated(control: Floats, genes: Integers, random: np.random.Generator) -> Floats:
-    treated = control.copy()
-    for gene, fate in enumerate(random.random(genes.max() + 1)):
-        rows = np.flatnonzero(genes == gene)
-        main = rows[np.argsort(-control[rows], kind="stable")[:2]]
-        if fate < _CHANGED:
-            treated[rows] *= random.uniform(1.5, 3) ** random.choice([-1, 1])
-        elif fate < 2 * _CHANGED and control[main[0]] > 1.5 * control[main[-1]]:
-            treated[main] = control[main[::-1]]
-    return treated

@@ -136,7 +136,7 @@ def test_the_study_is_made_and_scored_from_end_to_end(script, data, tmp_path):
     rows = [
         line.split("\t") for line in re.findall(r"^set\t.*", script("differences.py", "set", "--peers").stdout, re.M)
     ]
-    assert [row[1:3] for row in rows[1:]] == [
-        [way, group] for way in ("grayling", "together") for group in ("treated", "batch")
+    assert [row[1:3] for row in rows if row[3] == "genes"] == [
+        [f"Grayling, {way}", group] for way in ("together", "each alone") for group in ("treated", "batch")
     ]
     assert len(list(tmp_path.glob("set/*/reads_2.fq.gz"))) == 12

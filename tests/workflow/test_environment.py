@@ -43,6 +43,12 @@ def test_the_gpu_environment_installs_the_checkout_with_cupy(checkout, tmp_path)
     )
 
 
+def test_the_papers_environment_has_its_peers_and_can_have_cupy(checkout, tmp_path):
+    path = write(checkout, "paper", tmp_path, "cuda12")
+    assert pip_section(path)[0].startswith("grayling[differences,cuda12] @ file:")
+    assert path.with_suffix(".post-deploy.sh").read_text() == (checkout / "envs/paper.post-deploy.sh").read_text()
+
+
 @pytest.mark.parametrize(
     ("origin", "requirement"),
     [

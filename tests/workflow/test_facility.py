@@ -71,6 +71,15 @@ def test_two_commands_give_the_report_and_the_run_ends_with_the_verdict(finished
     assert "samples look fine." in run("grayling", "run", CONFIG, cwd=folder).stdout, "also with nothing to do"
 
 
+def test_the_screen_gets_progress_and_the_verdict_and_the_log_the_rest(finished):
+    folder, said = finished
+    lines = said.splitlines()
+    assert (len(lines) < 60, max(map(len, lines)) < 300, said.count("samples look fine")) == (True, True, 1)
+    assert "jobs done: align liver" in said
+    assert "rule align:" not in said
+    assert any("rule align:" in path.read_text() for path in folder.glob(".snakemake/log/*.log"))
+
+
 def test_every_file_under_results_is_declared(finished, example_run):
     for folder in finished[0], example_run:
         summary = run("grayling", "run", CONFIG, "--summary", cwd=folder).stdout

@@ -69,12 +69,18 @@ def test_an_install_from_git_carries_the_workflow(clone, tmp_path, small_data):
     assert (work / "results/report.html").exists()
 
 
-def test_use_conda_from_a_clean_clone_with_only_snakemake_installed(clone, tmp_path):
+@pytest.fixture(scope="module")
+def bare(tmp_path_factory):
+    """The command and the variables of a machine that has only Snakemake and conda."""
     require("conda")
-    programs = install(tmp_path / "venv", "snakemake")
+    programs = install(tmp_path_factory.mktemp("bare") / "venv", "snakemake")
     env = only(programs, Path(shutil.which("conda")).parent) | QUICK_BUILD
     assert not shutil.which("grayling", path=env["PATH"]), f"conda must not lie in {sysconfig.get_path('scripts')}"
-    command = [programs / "snakemake", "--use-conda", "--cores", 2]
+    return [programs / "snakemake", "--use-conda", "--cores", 2], env
+
+
+def test_use_conda_from_a_clean_clone_with_only_snakemake_installed(clone, bare):
+    command, env = bare
     run(*command, cwd=clone, env=env)
     assert_finished(clone)
     assert run("git", "status", "--porcelain", cwd=clone).stdout == ""
@@ -83,6 +89,20 @@ def test_use_conda_from_a_clean_clone_with_only_snakemake_installed(clone, tmp_p
     with (clone / "src/grayling/kernels/base.h").open("a") as header:
         header.write("// changed\n")
     assert "will be created" in run(*command, "--dry-run", cwd=clone, env=env).stdout
+
+
+def test_a_module_from_git_as_snakedeploy_writes_it_with_only_snakemake_installed(clone, tmp_path, bare):
+    (command, env), work = bare, tmp_path / "work"
+    run("git", "tag", "tried", cwd=clone)
+    shutil.copytree(clone / "config", work / "config")
+    (work / "Snakefile").write_text(
+        'configfile: "config/config.yaml"\n'
+        f'module grayling:\n    snakefile: gitfile("{clone}", path="workflow/Snakefile", tag="tried")\n'
+        "    config: config\nuse rule * from grayling\n"
+    )
+    run(*command, cwd=work, env=env)
+    assert_finished(work)
+    assert "Nothing to be done" in run(*command, "--dry-run", cwd=work, env=env).stdout
 
 
 def test_python_3_14_needs_no_other_compiler_than_that_of_c(tmp_path):

@@ -64,6 +64,7 @@ def test_only_the_gpu_rules_request_one_and_a_retry_asks_for_more(on_slurm, tmp_
     rows = [["a", small_data / "sample1_1.fq.gz", small_data / "sample1_2.fq.gz", "auto", ""]]
     write_study(tmp_path, rows, reference={"transcripts": str(small_data / "transcripts.fa")})
     command = f"grayling run config.yaml --workflow-profile gpu --retries 1 {QUICKLY}"
+    command += " --set-resources align:disk_mb=10 --config block=[]"
     index, first, second = on_slurm(f"CUDA_VISIBLE_DEVICES= timeout -k 10 480 {command} > run.log 2>&1 || true")
 
     assert (index["Partition"], index["JobState"], "TresPerJob" in index) == ("cpu", "COMPLETED", False)
@@ -71,3 +72,23 @@ def test_only_the_gpu_rules_request_one_and_a_retry_asks_for_more(on_slurm, tmp_
         assert (job["Partition"], job["TresPerJob"]) == ("gpu", "gres:gpu:1")
     assert int(second["MinMemoryNode"].rstrip("M")) == pytest.approx(2 * int(first["MinMemoryNode"].rstrip("M")), abs=2)
     assert second["TimeLimit"] > first["TimeLimit"]
+    assert "There is no GPU to use" in (tmp_path / "logs/align/a.log").read_text(), "the node knew the device too"
+
+
+def test_the_paper_runs_to_its_end_without_a_number_of_cores(on_slurm, tmp_path):
+    (tmp_path / "paper.yaml").write_text(
+        "paper: {fragments: 20000, seeds: 1, peers: [], spike_ins: false, study: false}"
+    )
+    options = QUICKLY.removeprefix("--cores 2")
+    jobs = on_slurm(f"timeout -k 10 600 grayling run paper.yaml paper --workflow-profile slurm {options}")
+    assert len(jobs) == 5
+    assert all(int(job["MinMemoryNode"].replace("G", "000").rstrip("M")) >= 3000 for job in jobs)
+    assert "UNLIMITED" not in {job["TimeLimit"] for job in jobs}
+    assert (tmp_path / "results/paper/index.html").exists()
+
+
+def test_the_gpu_profile_sends_the_papers_measurements_to_a_card(on_slurm, tmp_path):
+    (tmp_path / "paper.yaml").write_text("paper: {fragments: 10000, seeds: 1, peers: []}")
+    target = "results/paper/work/simulation/runs.parquet"
+    (job,) = on_slurm(f"timeout -k 10 600 grayling run paper.yaml {target} --workflow-profile gpu {QUICKLY}")
+    assert (job["Partition"], job["TresPerJob"]) == ("gpu", "gres:gpu:1")

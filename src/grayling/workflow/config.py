@@ -49,6 +49,12 @@ def _usable_index(path: str, info: ValidationInfo) -> str:
     return folder
 
 
+def _usable_folder(path: str, info: ValidationInfo) -> str:
+    if info.context and info.context["files_must_exist"] and not Path(typed_path(path)).is_dir():
+        raise ValueError(f"{path} is not a folder")
+    return typed_path(path)
+
+
 def _not_a_switch(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("should be a number")
@@ -56,6 +62,7 @@ def _not_a_switch(value: Any) -> Any:
 
 
 File = Annotated[str, Field(min_length=1), AfterValidator(_usable_file)]
+Folder = Annotated[str, Field(min_length=1), AfterValidator(_usable_folder)]
 OneOrMore = BeforeValidator(
     lambda value: value if isinstance(value, list) else [value], json_schema_input_type=str | list[str]
 )
@@ -255,10 +262,16 @@ class Dataset(Section):
 class Paper(Section):
     seeds: Annotated[int, Field(ge=1, le=100), Number] = 3
     """How many libraries are simulated, if no dataset is named."""
+    fragments: Annotated[int, Field(ge=10_000, le=20_000_000), Number] = 1_000_000
+    """The pairs in each of those. The reference and the other simulations grow with it."""
     peers: Peers = ["kallisto", "salmon", "rsem", "salmon2", "salmon2-sketch", "star"]
-    """The other tools to run, where they are installed."""
+    """The other tools to run. The figures name those that are not installed."""
     datasets: dict[Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=100)], Dataset] = {}
     """References, reads and truth tables to use in place of the simulation: see docs/how-it-works/paper.md."""
+    spike_ins: bool | Folder | None = None
+    """Whether to fetch and score real spike-ins (50 MB), or their folder. By default, if no dataset is named."""
+    study: bool | Folder | None = None
+    """Whether to simulate and test a study with known differences, or the folder of one. The default is the same."""
 
 
 class Config(Section):
@@ -274,6 +287,8 @@ class Config(Section):
     """Columns of the sheet that the contrasts allow for, such as donor or batch."""
     device: Annotated[Literal["cpu", "gpu"], AnyCase] = "cpu"
     """With gpu, the align and estimate rules request a GPU and use the GPU environment."""
+    gpu_partition: Annotated[str, Field(json_schema_extra={"format": "text"})] | None = None
+    """The Slurm partition of the jobs that request a GPU. Under the profile `gpu`, it is `gpu` unless given."""
     container: Annotated[str, Field(json_schema_extra={"format": "text"})] = f"grayling-{__version__}.sif"
     """The image in which jobs run under --use-apptainer: a file, or an address such as docker://HOST/IMAGE."""
     index: Index = Index()

@@ -17,6 +17,7 @@ from grayling.io.atomic import replacing
 from grayling.workflow.paths import PACKAGE
 
 _BUILD_FILES = ["pyproject.toml", "CMakeLists.txt"]
+_SCRIPT = ".post-deploy.sh"  # which Snakemake runs in a new environment
 
 
 def template(root: Path, name: str) -> Path:
@@ -24,17 +25,22 @@ def template(root: Path, name: str) -> Path:
 
 
 @cache
-def write_environment(root: Path, name: str, folder: Path) -> Path:
+def write_environment(root: Path, name: str, folder: Path, extra: str = "") -> Path:
     """Fill in a template, whose last entry is the pip section with the package in it. `root` has the Snakefile."""
     environment = yaml.safe_load(template(root, name).read_text())
     origin, sources = _origin(root)
     pip = environment["dependencies"][-1]["pip"]
-    pip[:] = [entry + origin if entry.split("[")[0] == "grayling" else entry for entry in pip]
+    extras = f",{extra}]" if extra else "]"
+    pip[:] = [entry.replace("]", extras) + origin if entry.startswith("grayling[") else entry for entry in pip]
     text = f"# sources: {_hash(sources)}\n{yaml.safe_dump(environment, sort_keys=False, width=float('inf'))}"
     path = folder / f"grayling-{name}-{hashlib.sha256(text.encode()).hexdigest()[:12]}.yaml"
-    if not path.exists():
-        with replacing(path) as scratch:
-            scratch.write_text(text)
+    files = {path: text}
+    if (script := template(root, name).with_suffix(_SCRIPT)).exists():
+        files[path.with_suffix(_SCRIPT)] = script.read_text()
+    for each, content in files.items():
+        if not each.exists() or each.read_text() != content:
+            with replacing(each) as scratch:
+                scratch.write_text(content)
     return path
 
 

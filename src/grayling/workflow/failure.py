@@ -35,9 +35,13 @@ def errors_in(logs: Iterable[str], place: Path) -> dict[str, str]:
     return errors or {name: "\n".join([*text.splitlines()[-_LAST_LINES:], _SILENT]) for name, text in texts.items()}
 
 
+def failed_jobs(workflow: Any) -> list[Any]:
+    return [job for each in workflow.scheduler.failed for job in (each.jobs if each.is_group() else [each])]
+
+
 def wind_up(workflow: Any, study: Study) -> None:
     """Snakemake removes the outputs of the jobs that failed, but not those that were to be made from them."""
-    failed = [job for each in workflow.scheduler.failed for job in (each.jobs if each.is_group() else [each])]
+    failed = failed_jobs(workflow)
     logs: dict[str, list[str]] = {}
     for job in sorted((job for job in failed if job.name in ("align", "estimate")), key=lambda job: job.name):
         logs.setdefault(job.wildcards.sample, []).extend(map(str, job.log))

@@ -27,10 +27,16 @@ _BASE_MINUTES = 10
 class Need:
     threads: int
     megabytes: float
-    core_minutes: float
+    core_minutes: float  # of one core, so that the time holds however few threads the job is granted
+
+    def mem_mb(self, attempt: int) -> int:
+        return math.ceil((_BASE_MB + self.megabytes) * 2.0 ** (attempt - 1))
+
+    def runtime(self, attempt: int) -> int:
+        return math.ceil((_BASE_MINUTES + self.core_minutes) * 2.0 ** (attempt - 1))
 
 
-def _text_megabytes(paths: Iterable[str | None], kind: str) -> float:
+def text_megabytes(paths: Iterable[str | None], kind: str) -> float:
     """The size once inflated. A file that another rule has yet to make counts when Snakemake asks again."""
     given = list(filter(None, paths))
     sizes = {path: Path(path).stat().st_size for path in given if not is_remote(path) and Path(path).is_file()}
@@ -58,26 +64,21 @@ class Resources:
         return lambda wildcards: self.need(rule, wildcards.get("sample")).threads
 
     def mem_mb(self, rule: str) -> Callable[[Any, int], int]:
-        return lambda wildcards, attempt: math.ceil(
-            (_BASE_MB + self.need(rule, wildcards.get("sample")).megabytes) * 2 ** (attempt - 1)
-        )
+        return lambda wildcards, attempt: self.need(rule, wildcards.get("sample")).mem_mb(attempt)
 
     def runtime(self, rule: str) -> Callable[[Any, int], int]:
-        # The time is that of one core, so that it holds however few threads the job is granted.
-        return lambda wildcards, attempt: math.ceil(
-            (_BASE_MINUTES + self.need(rule, wildcards.get("sample")).core_minutes) * 2 ** (attempt - 1)
-        )
+        return lambda wildcards, attempt: self.need(rule, wildcards.get("sample")).runtime(attempt)
 
     def need(self, rule: str, sample: str | None = None) -> Need:
         config, samples = self._study.config, self._study.samples
-        genome = _text_megabytes(config.reference.genome, "genome")
+        genome = text_megabytes(config.reference.genome, "genome")
         # Transcripts cut from a genome come to about a seventh of it in GENCODE.
-        transcripts = _text_megabytes(config.reference.transcripts, "transcripts") or genome / 7
+        transcripts = text_megabytes(config.reference.transcripts, "transcripts") or genome / 7
         index = 2.5 * (transcripts + genome)
         if config.reference.index:
             transcripts = self._study.contents.transcript_megabytes or _REMOTE_MB["transcripts"]
             index = 1.2 * (self._study.contents.index_megabytes or _REMOTE_MB["index"])
-        reads = _text_megabytes(samples[sample].files, "reads") if sample in samples else 0
+        reads = text_megabytes(samples[sample].files, "reads") if sample in samples else 0
         if sample and not reads:
             reads = _inflated(recorded_sizes(sample))
         replicates = config.estimate.bootstraps + config.estimate.gibbs

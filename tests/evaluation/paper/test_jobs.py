@@ -3,7 +3,7 @@ import yaml
 from pydantic import ValidationError
 from workflow_runs import CHECKOUT
 
-from grayling.evaluation.paper.jobs import plan_jobs
+from grayling.evaluation.paper.jobs import installed, notes_on, plan_jobs, plan_trials
 from grayling.workflow.config import Paper
 
 
@@ -13,8 +13,7 @@ def install(tmp_path, monkeypatch):
     return lambda *programs: [(tmp_path / program).touch(0o755) for program in programs]
 
 
-def test_the_nearest_list_of_peers_holds(install):
-    install("kallisto", "salmon", "rsem-prepare-reference", "rsem-calculate-expression", "bowtie2", "bowtie2-build")
+def test_the_nearest_list_of_peers_holds():
     plain, own = {"fastq_1": "reads.fq"}, {"fastq_1": "reads.fq", "peers": ["rsem"]}
     library = {"reference": {"transcripts": "t.fa"}, "replicates": [plain, own]}
     datasets = {"one": library, "other": library | {"peers": ["salmon"]}, "alone": library | {"peers": []}}
@@ -22,8 +21,7 @@ def test_the_nearest_list_of_peers_holds(install):
     assert [job.peers for job in jobs.values()] == [[["kallisto"], ["rsem"]], [["salmon"], ["rsem"]], [[], ["rsem"]]]
 
 
-def test_star_runs_only_with_a_genome(install):
-    install("STAR", "salmon")
+def test_star_runs_only_with_a_genome():
     references = {"without": {"transcripts": "t.fa"}, "with": {"genome": "g.fa", "gtf": "g.gtf"}}
     datasets = {name: {"reference": each, "replicates": [{"fastq_1": "reads.fq"}]} for name, each in references.items()}
     jobs = plan_jobs(Paper.model_validate({"peers": ["star"], "datasets": datasets}))
@@ -37,12 +35,28 @@ def test_the_manuals_study_halves_only_the_library_with_no_truth():
 
 def test_salmon_2_is_one_program_with_two_modes(install):
     install("salmon2")
-    assert plan_jobs(Paper(seeds=1))["simulation"].peers == [["salmon2", "salmon2-sketch"]]
+    assert installed(Paper().peers) == ["salmon2", "salmon2-sketch"]
 
 
-def test_a_peer_with_a_program_missing_is_left_out(install):
+def test_a_peer_with_a_program_missing_is_left_out_and_named(install):
     install("salmon", "rsem-prepare-reference", "rsem-calculate-expression")
-    assert plan_jobs(Paper(seeds=2))["simulation"].peers == [["salmon"], ["salmon"]]
+    assert (installed(Paper().peers), notes_on(["salmon"])) == (["salmon"], [])
+    assert notes_on(["salmon", "rsem"]) == ["Not installed, so left out: rsem (the PATH lacks bowtie2, bowtie2-build)."]
+
+
+def test_the_slow_peers_run_on_the_first_simulated_library_alone():
+    assert plan_jobs(Paper(seeds=2, peers=["salmon", "rsem"]))["simulation"].peers == [["salmon", "rsem"], ["salmon"]]
+
+
+def test_a_study_of_your_own_data_downloads_and_simulates_nothing_unasked():
+    mine = {"datasets": {"liver": {"reference": {"transcripts": "t.fa"}, "replicates": [{"fastq_1": "r.fq"}]}}}
+
+    def folders(config):
+        return {name: trial.folder for name, trial in plan_trials(Paper.model_validate(config), "fetched").items()}
+
+    assert folders({}) == {"splicing": None, "mixtures": None, "spike_ins": "fetched", "differences": None}
+    assert folders(mine) == {}
+    assert folders(mine | {"spike_ins": True, "study": "twelve"}) == {"spike_ins": "fetched", "differences": "twelve"}
 
 
 @pytest.mark.parametrize("known", [[{"mix": 0}, {"mix": 1}], [{"mix": 0}, {"mix": 0.5}], [{"alignments": "a.parquet"}]])

@@ -1,13 +1,18 @@
+import shutil
+import zipfile
+
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
 import yaml
 from workflow_runs import CHECKOUT, read_tsv, require, run
 
-from grayling.evaluation.paper.jobs import FIGURES, SUFFIXES
-from grayling.evaluation.paper.tables import column, read_rows, where
+from grayling.evaluation.paper.jobs import FIGURES
+from grayling.evaluation.paper.tables import column, read_notes, read_rows, where
 
 LEVELS = {"Grayling full", "Grayling rsem", "Grayling pseudo"}
+SUFFIXES = ["pdf", "svg", "png", "parquet"]
+SMALL = {"fragments": 40_000, "spike_ins": False}
 PHASES = [
     "start and exit",
     "open the index",
@@ -73,12 +78,23 @@ def test_the_figures_hold_what_quant_gives(tmp_path):
     phases = where(tables["time"], fragments=4000)
     assert column(phases, "phase") == PHASES
     assert min(column(phases, "seconds")) > 0
+    page = (tmp_path / "results/paper/index.html").read_text()
+    assert page.count('src="data:image/png;base64,') == len(FIGURES)
+    assert ("no GPU ran" in page) == (not where(tables["alignment"], method="Grayling full, GPU"))
+    report = "-s", CHECKOUT / "Snakefile", "--report", "report.zip", "--configfile", "paper.yaml"
+    run("snakemake", "paper", *report, cwd=tmp_path)
+    packed = {name.rpartition("/")[2] for name in zipfile.ZipFile(tmp_path / "report.zip").namelist()}
+    assert packed >= {f"{name}.png" for name in FIGURES}
 
 
 @pytest.mark.slow
 def test_two_default_runs_give_the_same_tables(tmp_path):
     for name in ("first", "second"):
-        tables = run_paper(tmp_path / name, peers=[], seeds=2)
+        tables = run_paper(tmp_path / name, peers=[], seeds=2, **SMALL)
+    assert [name for name, rows in tables.items() if not rows] == ["spike_ins"]
+    assert where(tables["splicing"], measure="bases")[0]["percent"] > 99
+    assert where(tables["mixtures"], level="gene", measure="in_order")[0]["value"] > 0.9
+    assert len(tables["differences"]) == 2 * 2 * 3
     assert set(column(tables["errors"], "replicates")) == {2}
     for figure in FIGURES:
         first, second = (
@@ -100,6 +116,8 @@ def test_every_peer_finds_the_genes_of_a_stranded_library(tmp_path, layout):
         "Bowtie 2 + RSEM",
         "STAR + salmon",
     }
+    said = " ".join(read_notes(tmp_path / "results/paper/accuracy.parquet"))
+    assert ("left out: salmon2" in said) == (not shutil.which("salmon2"))
     for row in tables["accuracy"]:
         assert row["gene_mard"] < 0.25, row
         assert row["version"].count(".") == 2

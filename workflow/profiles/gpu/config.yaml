@@ -1,12 +1,8 @@
-# The slurm profile with device=gpu: align and estimate request one GPU, and no other rule does.
-config:
-  device: gpu
-# Change this to your cluster's GPU partition.
-set-resources:
-  align:
-    slurm_partition: gpu
-  estimate:
-    slurm_partition: gpu
+# The slurm profile with `device: gpu`. The jobs that use a card request one, in the config's `gpu_partition`.
+# The rules look for this mark. It stands under set-scatter, for which they have no other use, because a profile's
+# `config` or `set-resources` is dropped whole as soon as the command line has that option.
+set-scatter:
+  gpu_profile: 1
 
 executor: slurm
 jobs: 100

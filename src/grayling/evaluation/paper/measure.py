@@ -15,71 +15,75 @@ from grayling import gpu
 from grayling.evaluation.compare.truth import COLUMNS, has_column, read_known
 from grayling.evaluation.paper import tools
 from grayling.evaluation.paper.ambiguity import own_shares, sampled_words
-from grayling.evaluation.paper.jobs import Job
+from grayling.evaluation.paper.jobs import SLOW, Job, installed, notes_on
 from grayling.evaluation.paper.scores import read_estimates
 from grayling.evaluation.paper.splicing import junctions_of, read_places, score_bam
 from grayling.evaluation.paper.tables import Row, write_rows
-from grayling.evaluation.paper.tools import FULL, GRAYLING, Bench, timed
+from grayling.evaluation.paper.tools import FULL, Bench
 from grayling.reads import Lane, ReadSource
 from grayling.reference.records import Reference
 from grayling.workflow.config import Dataset, Replicate
 
 _THINNINGS = [16, 4, 2, 1]  # the time is also taken on every 16th fragment, and so on
 _BATCH_SIZE = 1 << 14
-_SIMULATED_FRAGMENTS = 25_000
 
 
-def measure(job: Job, output: Path, threads: int) -> None:
+def measure(job: Job, dataset: Dataset, output: Path, threads: int) -> None:
     """Write runs, counts, phases and splicing into `output`, with the first library's evidence and truth."""
-    output.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="grayling-paper-") as scratch:
-        dataset = job.dataset or _simulate(Path(scratch) / "simulation", len(job.peers))
-        bench = Bench(Path(scratch), dataset.reference, threads)
-        reference = bench.reference()
-        columns, annotated = _describe(reference, dataset), junctions_of(reference.isoforms.values())
-        del reference  # a genome's memory is needed for the runs
-        ours = tools.LEVELS + ([] if gpu.absence() else [tools.GPU])
-        methods = [
-            ours + [tools.WITH_BAM] * ("star" in peers or bool(each.alignments)) + [tools.PEERS[peer] for peer in peers]
-            for each, peers in zip(dataset.replicates, job.peers, strict=True)
-        ]
-
-        indexing = {}
-        for tool in dict.fromkeys(method.tool for each in methods for method in each):
-            costs = {f"index_{key}": value for key, value in bench.index(tool)._asdict().items()}
-            indexing[tool] = {"version": tools.version(tool), "threads": threads, **costs}
-
-        first = _reads(dataset.replicates[0])
-        libraries = [(number, 0, _reads(each)) for number, each in enumerate(dataset.replicates, 1)]
-        if job.halves:
-            libraries += [(1, half, thin(first, bench.folder / f"half{half}", 2, half - 1)) for half in (1, 2)]
-        runs: list[Row] = []
-        splicing: list[Row] = []
-        for replicate, half, reads in libraries:
-            given = dataset.replicates[replicate - 1]
-            places = read_places(Path(given.alignments)) if given.alignments and not half else None
-            for method, cost, fragments in bench.quant_each(methods[replicate - 1], reads):
-                key = f"run{len(runs)}"
-                counts, tpm = read_estimates(bench.table(method), columns["transcript"])
-                columns |= {f"{key}_count": counts, f"{key}_tpm": tpm}
-                place = {"key": key, "replicate": replicate, "half": half, "method": method.name}
-                runs.append(place | {"fragments": fragments, "mix": given.mix} | cost._asdict() | indexing[method.tool])
-                if places and method in (tools.WITH_BAM, tools.PEERS["star"]):
-                    scores = score_bam(bench.bam(method), places, annotated).items()
-                    whose = {"replicate": replicate, "method": method.name}
-                    splicing += [whose | {"measure": measure, "percent": value} for measure, value in scores]
-
+        bench, first = quantify(job, dataset, Path(scratch), output, threads), _reads(dataset.replicates[0])
         parts = (thin(first, bench.folder / "part", every) if every > 1 else first for every in _THINNINGS)
         write_rows(output / "phases.parquet", [row for part in parts for row in bench.phases(part)])
         bench.quant(FULL, first, "--keep-evidence")
         shutil.copyfile(bench.table(FULL).with_name("evidence.parquet"), output / "evidence.parquet")
+
+
+def quantify(job: Job, dataset: Dataset, scratch: Path, output: Path, threads: int) -> Bench:
+    """Run every method on every library."""
+    output.mkdir(parents=True, exist_ok=True)
+    bench = Bench(scratch, dataset.reference, threads)
+    reference = bench.reference()
+    columns, annotated = _describe(reference, dataset), junctions_of(reference.isoforms.values())
+    del reference  # a genome's memory is needed for the runs
+    ours = tools.LEVELS + ([] if gpu.absence() else [tools.GPU])
+    methods = [
+        ours + [tools.WITH_BAM] * ("star" in peers or bool(each.alignments)) + [tools.PEERS[peer] for peer in peers]
+        for each, peers in zip(dataset.replicates, map(installed, job.peers), strict=True)
+    ]
+
+    indexing = {}
+    for tool in dict.fromkeys(method.tool for each in methods for method in each):
+        costs = {f"index_{key}": value for key, value in bench.index(tool)._asdict().items()}
+        indexing[tool] = {"version": tools.version(tool), "threads": threads, **costs}
+
+    libraries = [(number, 0, _reads(each), methods[number - 1]) for number, each in enumerate(dataset.replicates, 1)]
+    for half in (1, 2) * job.halves:
+        reads = thin(libraries[0][2], bench.folder / f"half{half}", 2, half - 1)
+        libraries.append((1, half, reads, [each for each in methods[0] if job.dataset or each.tool not in SLOW]))
+    runs: list[Row] = []
+    splicing: list[Row] = []
+    for replicate, half, reads, own in libraries:
+        given = dataset.replicates[replicate - 1]
+        places = read_places(Path(given.alignments)) if given.alignments and not half else None
+        for method, cost, fragments in bench.quant_each(own, reads):
+            key = f"run{len(runs)}"
+            counts, tpm = read_estimates(bench.table(method), columns["transcript"])
+            columns |= {f"{key}_count": counts, f"{key}_tpm": tpm}
+            place = {"key": key, "replicate": replicate, "half": half, "method": method.name}
+            runs.append(place | {"fragments": fragments, "mix": given.mix} | cost._asdict() | indexing[method.tool])
+            if places and method in (tools.WITH_BAM, tools.PEERS["star"]):
+                scores = score_bam(bench.bam(method), places, annotated).items()
+                whose = {"replicate": replicate, "method": method.name}
+                splicing += [whose | {"measure": measure, "percent": value} for measure, value in scores]
+
     known = {
         COLUMNS[kind][1]: columns[f"{kind}1"] for kind in ("truth", "profile", "expected") if f"{kind}1" in columns
     }
     pyarrow.csv.write_csv(pa.table({"transcript": columns["transcript"], **known}), output / "truth.csv")
     write_rows(output / "counts.parquet", pa.table(columns))
     write_rows(output / "splicing.parquet", splicing)
-    write_rows(output / "runs.parquet", runs)
+    write_rows(output / "runs.parquet", runs, notes_on([peer for peers in job.peers for peer in peers]))
+    return bench
 
 
 def thin(reads: list[Path], stem: Path, every: int, start: int = 0, seed: int | None = None) -> list[Path]:
@@ -101,21 +105,6 @@ def thin(reads: list[Path], stem: Path, every: int, start: int = 0, seed: int | 
                 file.write(b"".join(records))
             done += len(batch)
     return paths
-
-
-def _simulate(folder: Path, seeds: int) -> Dataset:
-    timed([*GRAYLING, "simulate", "--samples", seeds, "--fragments", _SIMULATED_FRAGMENTS, "--output", folder])
-    reference = {"transcripts": "transcripts.fa", "genome": "genome.fa", "gtf": "genes.gtf"}
-    library = {"fastq_1": "1.fq.gz", "fastq_2": "2.fq.gz", "truth": "truth.tsv"}
-    return Dataset.model_validate(
-        {
-            "reference": {key: str(folder / name) for key, name in reference.items()},
-            "replicates": [
-                {key: str(folder / f"sample{seed + 1}_{name}") for key, name in library.items()}
-                for seed in range(seeds)
-            ],
-        }
-    )
 
 
 def _reads(replicate: Replicate) -> list[Path]:

@@ -11,7 +11,8 @@ from grayling.data.arrays import Floats
 from grayling.evaluation.compare.errors import present, relative_differences
 from grayling.evaluation.paper.mixtures import blend_errors, in_order, ratio_errors
 from grayling.evaluation.paper.scores import accuracy, gene_tpm_error, interval, mard, spearman
-from grayling.evaluation.paper.tables import Row, grouped, read_columns, read_rows, where
+from grayling.evaluation.paper.tables import Row, column, grouped, read_columns, read_notes, read_rows, where
+from grayling.evaluation.paper.tools import GPU, WITH_BAM
 from grayling.store.comparison import read_compared_transcripts, read_comparison
 
 LEVELS = ["transcript", "gene"]
@@ -27,10 +28,19 @@ class Results:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._runs = read_rows(folder / "runs.parquet")
+        self.notes = read_notes(folder / "runs.parquet")
         self._columns = read_columns(folder / "counts.parquet")
         _, self._firsts, self._genes = np.unique(
             self._columns["gene"].to_pylist(), return_index=True, return_inverse=True
         )
+
+    def approximation(self) -> Iterator[Row]:
+        table = read_comparison(self._folder / "comparison.parquet")[0]
+        yield from (row for row in table.to_pylist() if row["stratified_by"] != "abundance")
+
+    def alignment(self) -> Iterator[Row]:
+        keys = "replicate", "method", "fragments", "threads", "seconds", "megabytes", "mard"
+        yield from ({key: run[key] for key in keys} for run in self.accuracy())
 
     def accuracy(self) -> Iterator[Row]:
         for run in where(self._runs, half=0):
@@ -44,8 +54,13 @@ class Results:
             yield {key: value for key, value in run.items() if key not in ("key", "half", "mix")} | scores
 
     def errors(self) -> Iterator[Row]:
+        """All methods are scored on the libraries on which all ran, and each way of counting is scored once."""
         scored = [run for run in where(self._runs, half=0) if self._knows("truth", run)]
-        for method, runs in grouped(scored, "method").items():
+        scored = [run for run in scored if run["method"] not in (GPU.name, WITH_BAM.name)]
+        libraries = grouped(scored, "replicate").values()
+        fullest = max((set(column(runs, "method")) for runs in libraries), key=len, default=None)
+        shared = [run for runs in libraries if set(column(runs, "method")) == fullest for run in runs]
+        for method, runs in grouped(shared, "method").items():
             for level in LEVELS:
                 true = np.array([self._summed(self._values(f"truth{run['replicate']}"), level) for run in runs])
                 errors = relative_differences(np.array([self._summed(self._counts(run), level) for run in runs]), true)

@@ -1,6 +1,6 @@
 """The study's Parquet files."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +13,14 @@ VERSION = 2
 Row = dict[str, Any]
 
 
-def write_rows(path: Path, rows: list[Row] | pa.Table) -> None:
-    write_table(path, pa.Table.from_pylist(rows) if isinstance(rows, list) else rows, "paper", VERSION, {})
+def write_rows(path: Path, rows: list[Row] | pa.Table, notes: Sequence[str] = ()) -> None:
+    """`notes` say what did not run, and why."""
+    table = pa.Table.from_pylist(rows) if isinstance(rows, list) else rows
+    write_table(path, table, "paper", VERSION, {"notes": list(notes)})
+
+
+def read_notes(path: Path) -> list[str]:
+    return list(read_table(path, "paper", VERSION, [])[1].get("notes", []))
 
 
 def read_columns(path: Path) -> pa.Table:

@@ -56,7 +56,6 @@ PEERS = {
     "salmon2-sketch": Method("salmon 2, sketch", "salmon2", ("--sketch",)),
     "star": Method("STAR + salmon", "star"),
 }
-METHODS = [*LEVELS, *PEERS.values(), WITH_BAM, GPU]
 
 
 class Cost(NamedTuple):

@@ -1,0 +1,1 @@
+"""The figures. Each is drawn from its own table and nothing else."""
