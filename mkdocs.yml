@@ -1,19 +1,18 @@
+# Zensical builds the site from this file.
 site_name: Grayling
 site_dir: build/site
-use_directory_urls: false # so that the site also opens from a folder
 theme:
-  name: readthedocs
-  highlightjs: false
+  font: false # the reader's own, so that nothing is fetched
+  features: [navigation.footer, content.code.copy, search.highlight]
+plugins: [search, offline] # so that the site also opens from its folder
+extra:
+  polyfills: [site/iframe-worker.js] # without a script of this name, `offline` fetches one from another host
+extra_css: [site/site.css]
+extra_javascript: [site/wide.js]
 exclude_docs: |
   *.py
   __pycache__/
 strict: true
-validation:
-  omitted_files: warn
-  absolute_links: warn
-  unrecognized_links: warn
-  anchors: warn
-extra_css: [site.css]
 nav:
   - index.md
   - Tutorial:

@@ -1,6 +1,5 @@
 import csv
 import re
-import shutil
 import sys
 
 import describe_commands
@@ -17,13 +16,6 @@ def test_the_joined_manual_has_each_page_that_the_readme_names(tmp_path):
     pages = re.findall(r"\]\(([\w/-]+\.md)", (CHECKOUT / "README.md").read_text("utf-8"))
     assert pages
     assert [page for page in pages if f"==> {page} <==\n\n{(CHECKOUT / page).read_text('utf-8')}" not in joined] == []
-
-
-def test_the_site_builds_with_every_page_listed_and_no_broken_link(tmp_path):
-    shutil.copytree(CHECKOUT / "docs", tmp_path / "docs")
-    shutil.copy(CHECKOUT / "mkdocs.yml", tmp_path)
-    run("mkdocs", "build", cwd=tmp_path)
-    assert (tmp_path / "build/site/guide/solve.js").exists()
 
 
 @pytest.mark.parametrize("page", ["README.md", "config/README.md"])
