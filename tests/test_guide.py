@@ -1,7 +1,10 @@
 """The interactive guide in real Chromium, with its numbers held to the package's."""
 
+import itertools
 import random
+import re
 import runpy
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -188,7 +191,19 @@ def test_terms_are_explained_and_links_lead_somewhere(page):
     terms = {"reads", "transcript", "alignment", "k-mer", "equivalence class", "EM", "network", "nat"}
     assert terms <= set(page.locator("dfn").all_text_contents())
     links = [link.get_attribute("href") for link in page.locator("a").all()]
-    assert links and all(link.startswith("#") and page.locator(link).count() for link in links)
+    inner = [link for link in links if link.startswith("#")]
+    assert inner and all(page.locator(link).count() for link in inner)
+    manual = {path.as_uri() for path in GUIDE.parent.rglob("*.md")}
+    assert (GUIDE.parent / "index.md").as_uri() in set(links) - set(inner) <= manual
+
+
+@pytest.mark.slow
+def test_the_two_weights_under_a_read_say_which_is_which(page):
+    page.get_by_role("button", name="A doubtful base").click()
+    row = page.locator(".placement").first
+    kept, weight = row.locator(".kept").inner_text(), row.locator(".weight").inner_text()
+    assert kept != weight
+    assert re.findall(r"Weight(.*): ([\d.]+)", row.inner_text()) == [(" by k-mers", kept), (" by alignment", weight)]
 
 
 @pytest.mark.slow
@@ -233,6 +248,82 @@ def test_each_preset_case_shows_the_packages_em_and_network(page):
                 assert gap == pytest.approx(best - log_likelihood(evidence, counts), rel=0.02, abs=0.005)
         answer = estimate(evidence, EstimateOptions(estimator="neural")).counts
         assert shown_counts(page, "network") == pytest.approx(answer, abs=1e-3 * answer.sum())
+
+
+@pytest.mark.slow
+def test_the_rule_that_is_given_for_em_gives_the_numbers_shown(page):
+    rule = "in proportion to each one's count so far times its weight in that class"
+    assert rule in page.inner_text("main") and rule in (GUIDE.parent / "reference/glossary.md").read_text("utf-8")
+    reads, *weights, _, _, first, second = map(float, re.findall(r"\d+(?:\.\d+)?", page.inner_text("#worked")))
+    assert [first, second] == pytest.approx(reads * np.array(weights) / sum(weights), abs=0.005)
+
+    page.get_by_role("button", name="Mostly shared").click()
+    reads = [int(field.input_value()) for field in page.locator("#classes input").all()]
+    cells = page.locator("#classes td.number").all_inner_texts()
+    weights = np.array([cell.replace("·", "0") for cell in cells], float).reshape(len(reads), -1)
+    counts = np.array(shown_counts(page, "em"))
+    for _ in range(3):
+        counts = reads @ (counts * weights / (weights @ counts)[:, None])
+        page.click("#step")
+        assert shown_counts(page, "em") == pytest.approx(counts, abs=0.0051)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "reads", "best"),
+    [
+        ("One read decides", [1, 1_000_000], [1_000_001, 0]),
+        ("Plain to see", [3, 1, 1_000_000], [750_003, 250_001]),
+        ("Plain to see", [1_000_000, 1, 0], [1_000_000, 1]),
+        ("Mostly shared", [1_000_000, 0, 1, 0, 0, 4], [800_004, 200_001, 0]),
+    ],
+)
+def test_with_a_million_reads_the_optimum_is_split_as_the_unique_reads_are(page, name, reads, best):
+    page.get_by_role("button", name=name).click()
+    for field, count in zip(page.locator("#classes input").all(), reads, strict=True):
+        field.fill(str(count))
+    marks = page.locator("#em .track b").evaluate_all("marks => marks.map(mark => parseFloat(mark.style.left))")
+    assert marks == pytest.approx(100 * np.array(best) / sum(best), abs=0.001)
+    weights = np.array(page.evaluate("CASES")[name]["rows"])[:, 1:]
+    at_the_start = reads @ np.log(weights @ best / (weights.mean(axis=1) * sum(best)) + (np.array(reads) == 0))
+    assert float(page.inner_text("#em .gap").split()[0]) == pytest.approx(at_the_start, abs=0.001)
+    assert (page.inner_text("#case-problem"), page.inner_text("#ties")[:3]) == ("", "Yes")
+    left = page.locator("#chart").bounding_box()["x"]
+    assert min(text.bounding_box()["x"] for text in page.locator("#chart text").all()) >= left
+
+
+@pytest.mark.slow
+def test_the_optimum_holds_for_every_mix_of_empty_tiny_and_huge_classes(page):
+    """The tangent of a concave function bounds it. Here that is worked out in exact fractions."""
+    for case in page.evaluate("CASES").values():
+        mixes = itertools.product([0, 1, 1_000_000], repeat=len(case["rows"]))
+        problems = [
+            [{"reads": reads, "weights": row[1:]} for reads, row in zip(mix, case["rows"], strict=True) if reads]
+            for mix in mixes
+            if any(mix)
+        ]
+        for classes, found in zip(problems, page.evaluate("all => all.map(optimum)", problems), strict=True):
+            reads = np.array([each["reads"] for each in classes], object)
+            weights = np.array([list(map(Fraction, each["weights"])) for each in classes])
+            counts = np.array(list(map(Fraction, found["counts"])))
+            slopes = (reads / (weights @ counts)) @ weights
+            assert min(counts) >= 0 and float(sum(counts)) == pytest.approx(sum(reads), abs=1e-5)
+            assert max(slopes) * sum(counts) - sum(reads) < 1e-5 and found["doubt"] < 1e-5, classes
+
+
+@pytest.mark.slow
+def test_a_search_for_the_optimum_that_falls_short_says_so(page):
+    page.evaluate("() => { newtonStep = (classes, counts) => counts; }")
+    page.get_by_role("button", name="Plain to see").click()
+    said = page.inner_text("#case-problem")
+    page.reload()
+    assert "optimum was not found" in said
+
+
+@pytest.mark.slow
+def test_a_count_that_the_reads_cannot_fix_has_no_mark(page):
+    page.get_by_role("button", name="Cannot be told apart").click()
+    assert [mark.is_visible() for mark in page.locator("#em .track b").all()] == [False, False, True]
 
 
 @pytest.mark.slow

@@ -18,8 +18,8 @@ function drawChart(chart, gaps, passes) {
   draw("text", { x: 60, y: 14, "font-weight": 700 }, "Nats below the optimum");
   for (let power = lowest; power <= highest; ++power) {
     draw("line", { x1: x(0), x2: x(mostPasses), y1: y(10 ** power), y2: y(10 ** power), class: "grid" });
-    const label = (power === lowest ? "≤ " : "") + (10 ** power).toLocaleString("en");
-    draw("text", { x: 52, y: y(10 ** power) + 4, "text-anchor": "end" }, label);
+    const label = (power === lowest ? "≤ " : "") + (10 ** power).toLocaleString("en", { notation: "compact" });
+    draw("text", { x: 55, y: y(10 ** power) + 4, "text-anchor": "end" }, label);
   }
   for (let made = 0; made <= mostPasses; made += 5) draw("text", { x: x(made), y: 218, "text-anchor": "middle" }, made);
   draw("text", { x: x(mostPasses / 2), y: 236, "text-anchor": "middle" }, "passes");

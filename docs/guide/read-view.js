@@ -55,16 +55,16 @@ function alignmentView(read, transcript, columns) {
 
 function placementView(read, name, result, held, kept) {
   const strip = element("span", held.map((holds) => element("i", "", holds ? "held" : "")), "strip");
-  const found = `It holds ${held.filter(Boolean).length} of the read's ${held.length} k-mers. Weight: `;
+  const found = `It holds ${held.filter(Boolean).length} of the read's ${held.length} k-mers.`;
   const weight = element("b", result.reason ? "0" : String(Number(result.weight.toPrecision(2))), "weight");
   const score = result.columns ? ["Score: ", element("span", String(result.score), "score"), ". "] : [];
   const doubt = result.weight && result.shared < PACKAGE.seedLength ? `. An exact match of under ${PACKAGE.seedLength} bases is not sure to be found.` : "";
   return element("div", [
     element("h3", name),
-    element("div", [strip, element("p", [found, element("b", kept ? "1" : "0", "kept")])]),
+    element("div", [strip, element("p", [found, element("br", []), "Weight by k-mers: ", element("b", kept ? "1" : "0", "kept")])]),
     element("div", [
       result.columns ? alignmentView(read, TRANSCRIPTS[name], result.columns) : "",
-      element("p", [...score, "Weight: ", weight, result.reason ? `, since ${result.reason}.` : doubt]),
+      element("p", [...score, "Weight by alignment: ", weight, result.reason ? `, since ${result.reason}.` : doubt]),
     ]),
   ], "placement");
 }

@@ -1,7 +1,7 @@
 // The second half of the page: editable classes, with EM and the network stepping side by side.
 "use strict";
 
-const MOST_READS = 1000000, MILLISECONDS_A_PASS = 120;
+const MOST_READS = 1000000, MILLISECONDS_A_PASS = 120, LEAST_NATS_SHOWN = 0.001;
 // Each row is a class: its reads, then its weight for each transcript.
 const CASES = {
   "Plain to see": {
@@ -72,24 +72,26 @@ function solve() {
   const fitted = [...chosen.names.keys()].filter((at) => rows.some(({ weights }) => weights[at]));
   const classes = rows.map((each) => ({ ...each, weights: fitted.map((at) => each.weights[at]) }));
   const forAll = (counts) => chosen.names.map((_, at) => counts[fitted.indexOf(at)] ?? 0);
-  const network = networkCourse(classes), best = converged(classes), total = sum(reads);
+  const network = networkCourse(classes), { counts: best, doubt } = optimum(classes), total = sum(reads);
+  if (!(doubt < LEAST_NATS_SHOWN)) byId("case-problem").textContent = "The optimum was not found for these reads, so the black marks and the nats below may be wrong.";
+  const splits = equalSplits(classes, best).map(forAll);
+  const varying = chosen.names.filter((_, at) => splits.length && Math.abs(splits[0][at] - splits.at(-1)[at]) > 0.1);
   shown = { total, courses: {}, gaps: {} };
   for (const [method, course] of Object.entries({ em: emCourse(classes, network.length - 1), network })) {
     shown.courses[method] = course.map(forAll);
     shown.gaps[method] = course.map((counts) => natsBelow(classes, best, counts));
     byId(method).querySelector(".bars").replaceChildren(...chosen.names.flatMap((name, at) => {
-      const mark = element("b", []);
+      const mark = Object.assign(element("b", []), { hidden: varying.includes(name) });
       mark.style.left = percent(forAll(best)[at], total);
       return [element("span", name), element("span", [element("i", []), mark], "track"), element("span", [], "number")];
     }));
   }
   byId("pass").max = network.length - 1;
-  showSplits(equalSplits(classes, best).map(forAll), total);
+  showSplits(splits, varying, total);
   showPass();
 }
 
-function showSplits(splits, total) {
-  const varying = chosen.names.filter((_, at) => splits.length && Math.abs(splits[0][at] - splits.at(-1)[at]) > 0.1);
+function showSplits(splits, varying, total) {
   byId("ties").textContent = splits.length
     ? `No. Each bar below splits the same reads in another way, and all are exactly as likely. These reads cannot fix the counts of ${listed(varying)}, and more of the same would not help.`
     : "Yes, with these reads. Pick “Cannot be told apart” or “Two distant exons” to see cases with many.";
@@ -106,7 +108,7 @@ function whoIsCloser(passes) {
   const [em, network] = [shown.gaps.em[passes], shown.gaps.network[passes]];
   if (!passes) return "Both start from equal counts. Press Run to see which gets closer.";
   const after = `After ${passes} ${passes > 1 ? "passes" : "pass"},`;
-  if (Math.abs(em - network) < 0.001) return `${after} both are ${em < 0.001 ? "at the optimum" : "equally close"}.`;
+  if (Math.abs(em - network) < LEAST_NATS_SHOWN) return `${after} both are ${em < LEAST_NATS_SHOWN ? "at the optimum" : "equally close"}.`;
   const slight = Math.abs(em - network) < 1 ? " That is under one nat, so the reads cannot say which answer is better." : "";
   return `${after} ${em < network ? "plain EM" : "the network"} is closer, by ${Math.abs(em - network).toFixed(3)} nats.${slight}`;
 }

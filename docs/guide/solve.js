@@ -21,12 +21,9 @@ function pass(classes, counts) {
   return { gradients, curvatures, counts: counts.map((count, at) => count * gradients[at]) };
 }
 
-function converged(classes) {
-  let state = pass(classes, evenStart(classes));
-  const bound = () => totalReads(classes) * Math.log(Math.max(...state.gradients));
-  for (let passes = 0; passes < 300000 && bound() > 1e-7; ++passes) state = pass(classes, state.counts);
-  return state.counts;
-}
+// The likelihood is concave, so its gradients at these counts bound how far below the optimum they are.
+const mostNatsLeft = (classes, counts, gradients) =>
+  totalReads(classes) * Math.log(Math.max(...gradients)) + sum(counts) - totalReads(classes);
 
 const natsBelow = (classes, best, counts) =>
   Math.max(sum(classes.map((each) => each.reads * Math.log(density(each, best) / density(each, counts)))), 0);
@@ -50,7 +47,7 @@ function networkCourse(classes) {
   for (let layer = 0; ; ++layer) {
     const { gradients, curvatures, counts } = pass(classes, states.map(({ count }) => count));
     course.push(counts);
-    const bound = reads * Math.log(Math.max(...gradients)) + sum(states.map(({ count }) => count)) - reads;
+    const bound = mostNatsLeft(classes, states.map(({ count }) => count), gradients);
     if (layer === layers || bound <= PACKAGE.tolerance * (reads + 100))
       return [...course, ...Array(layers - layer).fill(counts)];
     states = states.map((state, at) => ({ ...state, step: gradients[at] - 1, curvature: curvatures[at] }));
