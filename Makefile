@@ -58,7 +58,7 @@ wheel: .venv/tools
 	.venv/bin/auditwheel repair --wheel-dir dist build/wheel/*.whl
 
 site: .venv/installed-test
-	.venv/bin/mkdocs build
+	.venv/bin/zensical build
 
 docs: .venv/installed
 	.venv/bin/python docs/describe_config.py

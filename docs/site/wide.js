@@ -1,8 +1,8 @@
 // Figures and tables that are wider than the page scroll sideways, and say so. A figure also opens alone, to be zoomed.
 "use strict";
 
-// Figures have 200 pixels to the inch. At a smaller scale than this, their labels cannot be read.
-const LEAST_SCALE = 0.4;
+// Figures have up to 300 pixels to the inch. At a smaller scale than this, their labels cannot be read.
+const LEAST_SCALE = 0.32;
 
 function frameFigure(image) {
   const frame = Object.assign(document.createElement("span"), { className: "figure" });
