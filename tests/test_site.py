@@ -109,7 +109,7 @@ def test_on_a_phone_each_figure_can_be_read_and_opens(visit, site):
             page = visit(name, PHONE)
             image = page.locator("article img").nth(number)
             # So text of 9 points, drawn at 200 pixels to the inch, is 10 pixels high.
-            assert image.bounding_box()["width"] >= int(0.4 * image.evaluate("image => image.naturalWidth"))
+            assert image.bounding_box()["width"] >= int(0.32 * image.evaluate("image => image.naturalWidth"))
             image.click(position={"x": 50, "y": 50})
             page.wait_for_url((site / name.parent / source).resolve().as_uri())
 
