@@ -1,7 +1,9 @@
 # The study behind the manual's tables and figures. docs/how-it-works/paper.md has the commands.
 # Each set's second seed comes first, since more is measured on a dataset's first library.
 paper:
-  peers: [salmon2, salmon2-sketch]
+  peers: [kallisto, salmon2, salmon2-sketch]
+  spike_ins: ../DATA/sirv
+  study: ../SETS/study1
   datasets:
     clean:
       reference:
@@ -50,7 +52,7 @@ paper:
           fastq_2: ../SETS/total2/reads_2.fq.gz
           truth: ../SETS/total2/truth.tsv
           profile: ../SETS/total2/truth.tsv
-          peers: [salmon2, salmon2-sketch, star]
+          peers: [kallisto, salmon2, salmon2-sketch, star]
         - fastq_1: ../SETS/total/reads_1.fq.gz
           fastq_2: ../SETS/total/reads_2.fq.gz
           truth: ../SETS/total/truth.tsv
