@@ -13,6 +13,7 @@ _LEAST_OF_USUAL_SHARE = 0.2
 _FOREIGN = 0.04  # divergence, beyond the study's; strains of one species seldom reach half of it
 
 _EMPTY = "Its counts are noise.", "Leave it out. See whether the file is whole, or sequence the library again."
+_NO_COUNTS = "It has no counts to compare."
 _NO_RESULT = (
     "It has no counts, so the study has no matrices yet.",
     "Mend the cause, or take the sample out of the sheet, and run again.",
@@ -51,7 +52,10 @@ def failures(libraries: Sequence[Library]) -> list[Finding | None]:
             return Finding("failed", "another species", seen, *_FOREIGN_READS)
         return None
 
-    return list(map(failure, libraries))
+    return [
+        finding._replace(meaning=_NO_COUNTS) if (finding := failure(each)) and not each.assigned else finding
+        for each in libraries
+    ]
 
 
 def _share(library: Library) -> float:
