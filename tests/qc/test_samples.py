@@ -5,7 +5,7 @@ import pytest
 from made_samples import made_sample, made_study
 
 from grayling.qc.similarity import compare_samples
-from grayling.report.curves import coverage, priming
+from grayling.report.curves import CURVES, coverage, priming
 from grayling.study.sample_sheet import natural
 
 
@@ -43,3 +43,5 @@ def test_priming_shows_the_place_of_a_favored_base():
     context = [*[1.0] * 256, *words, *[1.0] * 256]
     library = made_sample("a", model={"start_context": context, "end_context": context}).library
     assert priming(library) == pytest.approx([1] * 5 + [3] + [1] * 6)
+    (curve,) = (each for each in CURVES if each.title == "Sequence at fragment ends")
+    assert curve.of(library) == pytest.approx([np.nan] * 4 + [1, 3, 1, 1] + [np.nan] * 4, nan_ok=True)

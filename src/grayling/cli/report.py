@@ -8,7 +8,7 @@ import click
 from grayling.cli.collect import describe_folders
 from grayling.cli.shared import INPUT_FILE, INPUT_FOLDER, OUTPUT_FILE
 from grayling.io.atomic import claiming, replacing
-from grayling.qc.samples import load_names, load_sample, without_result
+from grayling.qc.samples import load_sample, without_result
 from grayling.qc.verdict import judge
 from grayling.report.comparison import Runs
 from grayling.report.files import counts_file, result_files
@@ -73,7 +73,6 @@ def command(
         context = Context(
             title=title,
             reference=reference,
-            names=load_names(places[typical.name], typical.unit),
             files=result_files(list(places.values()), output, table, results, differences),
             counts_file=counts_file(typical.unit, bool(results)),
             comparisons=runs,

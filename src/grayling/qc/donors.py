@@ -17,7 +17,7 @@ Pairs = NDArray[np.bool_]
 MOST_DISCORDANT = 0.18  # of two samples of one donor
 LEAST_MIXTURE = 0.05
 _EVEN_BLEND = 0.33
-_LEAST_DIFFERENT = 0.25
+LEAST_DIFFERENT = 0.25  # of two strangers
 _ONE_DONOR, _TWO_DONORS = 0.08, 0.5  # their usual discordance, on the cautious side
 _FEWEST_SITES = 15
 _FEWEST_VARIANTS = 1e-4  # for each covered base; a person has five times that or more
@@ -57,7 +57,7 @@ def identify(usable: Sequence[Summary]) -> Identity:
     # The more pairs there are, the more evidence each one needs.
     needed, judged = 4 + 3 * np.log(len(samples) / 1.4), (sites >= _FEWEST_SITES) & ~mixed & ~mixed[:, None]
     same = judged & (shares <= MOST_DISCORDANT) & (sites * _divergence(shares, _TWO_DONORS) >= needed)
-    apart = judged & (shares >= _LEAST_DIFFERENT) & (sites * _divergence(shares, _ONE_DONOR) >= needed)
+    apart = judged & (shares >= LEAST_DIFFERENT) & (sites * _divergence(shares, _ONE_DONOR) >= needed)
 
     findings = [(samples[row], _mixture(blends[row], samples, same, mixed)) for row in np.flatnonzero(mixed)]
     if doubt := _why_not(genotypes, sites, same, apart, float(np.median(blended))):

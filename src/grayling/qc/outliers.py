@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from grayling.data.arrays import Floats
 from grayling.qc.findings import LEAST_ASSIGNED, Finding, Kind, losses
-from grayling.qc.samples import Summary, groups_in, sheet_columns
+from grayling.qc.samples import Names, Summary, groups_in, listed, sheet_columns
 
 FEWEST_SAMPLES = 3
 LEAST_DEPTH = 0.1  # of the median sample's
 _DEVIATIONS = 4
 _LEAST_DETECTED = 0.6  # of the median sample's
 _FEWEST_IN_GROUP = 3
+_MOST_HIGHEST = 4
 
 
 class Measure(NamedTuple):
@@ -109,6 +110,7 @@ def _by_detection(samples: Sequence[Summary]) -> Iterator[tuple[Summary, Finding
         here = levels == level
         own[here], usual[here] = found[here], np.nanmedian(found)
         low[here] = far_out(-np.log(found + 1), -np.log(_LEAST_DETECTED))[here]
+    names = samples[0].read_names() if low.any() else ()
     for row, kind, excuse in _excused(samples, low):
         unit = samples[row].unit
         seen = (
@@ -116,8 +118,15 @@ def _by_detection(samples: Sequence[Summary]) -> Iterator[tuple[Summary, Finding
             "in the median sample."
         )
         meaning = f"A few {unit}s take most of the library, so the others' zeros do not mean absence."
-        remedy = f"Look at its highest {unit}s. Unless it is another tissue, leave it out."
+        remedy = "Unless it is another tissue, leave it out."
+        seen += f" Its highest {unit}s are {_highest(samples[row], names)}." if names else ""
         yield samples[row], Finding(kind, f"few {unit}s detected", seen + excuse, meaning, remedy)
+
+
+def _highest(sample: Summary, names: Names) -> str:
+    shares = sample.counts / sample.counts.sum()
+    rows = np.argsort(-shares, kind="stable")[:_MOST_HIGHEST].tolist()
+    return listed([f"{names[row][1] or names[row][0]} ({shares[row]:.0%})" for row in rows if shares[row]])
 
 
 def _excused(samples: Sequence[Summary], odd: NDArray[np.bool_]) -> Iterator[tuple[int, Kind, str]]:

@@ -1,8 +1,9 @@
 """What the report knows of each sample."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -21,6 +22,7 @@ from grayling.store.variants import read_variants
 from grayling.study.sample_sheet import is_missing
 
 Unit = Literal["gene", "transcript"]
+Names = Sequence[tuple[str, str]]  # the identifier and the symbol, if any, that go with each count
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Summary:
     release: str = __version__
     reference_shares: dict[str, float] = field(default_factory=dict)  # where the index has several genomes
     error: str | None = None  # why it has no result; all else about it is then empty
+    read_names: Callable[[], Names] = list
 
     @property
     def assigned_share(self) -> float:
@@ -57,7 +60,7 @@ class Summary:
 
 
 def load_sample(name: str, folder: Path, columns: dict[str, str], sketches: Path | None = None) -> Summary:
-    """`sketches` has SAMPLE.parquet. No names are read, which is what keeps hundreds of samples quick."""
+    """`sketches` has SAMPLE.parquet. Names are read only on demand, which keeps hundreds of samples quick."""
     table, metadata = read_table(folder / "abundance.parquet", "abundance", VERSION, ["count"])
     unit: Unit = "gene" if (folder / "genes.parquet").exists() else "transcript"
     if unit == "gene":
@@ -76,6 +79,7 @@ def load_sample(name: str, folder: Path, columns: dict[str, str], sketches: Path
         sketch=read_variants(sketch, library) if sketch else None,
         release=metadata["release"],
         reference_shares=metadata["reference_shares"],
+        read_names=partial(_read_names, folder, unit),
     )
 
 
@@ -85,8 +89,7 @@ def without_result(name: str, columns: dict[str, str], error: str, other: Summar
     return Summary(name, columns, library, other.fit, {}, other.unit, np.zeros(0, np.float32), error=error)
 
 
-def load_names(folder: Path, unit: Unit) -> list[tuple[str, str]]:
-    """The identifier and the symbol, if any, that go with each count."""
+def _read_names(folder: Path, unit: Unit) -> Names:
     kind, key = ("genes", "gene") if unit == "gene" else ("abundance", "name")
     table, _ = read_table(folder / f"{kind}.parquet", kind, VERSION, [key, "symbol"])
     return [(row[key], row.get("symbol") or "") for row in table.to_pylist()]

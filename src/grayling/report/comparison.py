@@ -61,14 +61,15 @@ def convergence(name: str, runs: Runs) -> Plot:
         Series(
             label,
             color,
-            [max(1000 * run["seconds"], 1e-3) for run in own],
+            [max(run["passes"], 1) for run in own],
             [max(run["nats_below_optimum"], _FLOOR) for run in own],
+            notes=[f"{label}: {run['nats_below_optimum']:.3g} nats after {run['passes']:,.0f} passes" for run in own],
         )
         for method, (label, color, _) in SOLVERS.items()
         if (own := _of(runs, method))
     ]
-    caption = "Every line should fall; lower and further left is better."
-    return Plot(name, caption, "paths", series, "nats below the best fit", "milliseconds", logarithmic="xy")
+    caption = "Every line should fall; lower and further left is better. Passes differ in cost: see the table."
+    return Plot(name, caption, "paths", series, "nats below the best fit", "passes", logarithmic="xy")
 
 
 def _of(runs: Runs, method: str) -> Runs:

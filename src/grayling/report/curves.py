@@ -1,4 +1,4 @@
-"""The aligner's learned tables as curves that a person can read. A term that was not learned is flat."""
+"""The aligner's learned tables as curves that a person can read. A curve is NaN where nothing was learned."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -17,6 +17,7 @@ _TRANSCRIPT_LENGTH, _FRAGMENT_LENGTH = 2000, 200
 _STARTS = np.arange(0, _TRANSCRIPT_LENGTH - _FRAGMENT_LENGTH)
 _STEP = 100
 _LONGEST, _LENGTH_STEP = 700, 10
+_FAINTEST = 0.01  # a bias that stays this near to 1 is one that the fit has let fade away
 
 
 class Curve(NamedTuple):
@@ -27,11 +28,15 @@ class Curve(NamedTuple):
     x: NDArray[np.float64] | NDArray[np.int64]
     of: Callable[[Library], Floats]
     span: tuple[float, float] | None = (0, 1.5)  # None for a logarithmic axis
-    is_known: Callable[[Library], bool] = lambda library: bool(library.model)
 
 
 def _term(library: Library, name: str, size: int) -> Floats:
     return np.array(library.model.get(name) or [1.0] * size)
+
+
+def _learned(factors: Floats) -> Floats:
+    """Along the last axis. A bias that was not learned is 1 throughout, which would read as measured and even."""
+    return np.where(np.abs(factors - 1).max(axis=-1, keepdims=True) > _FAINTEST, factors, np.nan)
 
 
 def coverage(library: Library) -> Floats:
@@ -57,13 +62,16 @@ def priming(library: Library) -> Floats:
 
 
 def errors(library: Library) -> Floats:
-    rates = np.r_[library.model.get("error_rate", []), np.zeros(QUALITIES)][:QUALITIES]
-    return np.where(rates > 0, rates, np.nan)
+    """Sequencers give only some of the qualities, so the curve joins those."""
+    rates = np.array(library.model.get("error_rate", []))
+    if not len(given := np.flatnonzero(rates)):
+        return np.full(QUALITIES, np.nan)
+    return np.asarray(np.exp(np.interp(np.arange(QUALITIES), given, np.log(rates[given]), np.nan, np.nan)))
 
 
 def lengths(library: Library) -> Floats:
     shares = np.r_[library.fragment_lengths, np.zeros(_LONGEST)][:_LONGEST]
-    return np.asarray(100 * shares.reshape(-1, _LENGTH_STEP).sum(axis=1))
+    return np.where(any(library.fragment_lengths), 100 * shares.reshape(-1, _LENGTH_STEP).sum(axis=1), np.nan)
 
 
 CURVES = [
@@ -75,23 +83,22 @@ CURVES = [
         np.arange(_LENGTH_STEP // 2, _LONGEST, _LENGTH_STEP),
         lengths,
         (0, 0),
-        lambda library: any(library.fragment_lengths),
     ),
     Curve(
         "Position on a 2 kb transcript",
-        "Flat at 1 is even. A rise toward the right is degraded RNA after poly-A selection.",
+        "1 is even. A rise toward the right is degraded RNA after poly-A selection.",
         "fragment start, bases from the 5' end",
         "relative chance",
         _STARTS[_STEP // 2 :: _STEP],
-        coverage,
+        lambda library: _learned(coverage(library)),
     ),
     Curve(
         "GC content",
-        "Flat at 1 is even. PCR often loses both extremes; it matters where batches differ in that.",
+        "1 is even. PCR often loses both extremes; it matters where batches differ in that.",
         "fragment GC, %",
         "relative chance",
         100 * (np.arange(GC_BINS) + 0.5) / GC_BINS,
-        lambda library: _term(library, "gc", GC_BINS),
+        lambda library: _learned(_term(library, "gc", GC_BINS)),
     ),
     Curve(
         "Sequence at fragment ends",
@@ -99,7 +106,7 @@ CURVES = [
         "base, from the fragment's end inward",
         "most ÷ least favored base",
         np.arange(-2, 10),
-        priming,
+        lambda library: _learned(priming(library).reshape(3, 4)).ravel(),  # each word of four is learned by itself
     ),
     Curve(
         "Mismatches",

@@ -77,7 +77,7 @@ def _switch(found: Differences) -> list[Plot]:
     ]
     caption = f"The first {size} samples are {account.reference}, and the others {account.level}."
     title = f"The surest switch of isoforms: {account.switch['gene']}"
-    return [Plot(title, caption, "points", series, "% of its molecules", by_sample=samples, span=(0, 100))]
+    return [Plot(title, caption, "points", series, "% of its molecules", categories=samples, span=(0, 100))]
 
 
 def _methods(found: Differences) -> Methods:

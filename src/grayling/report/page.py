@@ -9,21 +9,23 @@ from importlib import resources
 from typing import Any, Literal
 
 import jinja2
-from plotly.offline import get_plotlyjs
 
 from grayling import __version__
 from grayling.data.differences import Differences
 from grayling.qc import similarity
 from grayling.qc.findings import LOST_KINDS
-from grayling.qc.outliers import detected
-from grayling.qc.samples import Summary, listed, sheet_columns
+from grayling.qc.samples import Summary, listed
 from grayling.qc.verdict import Study
-from grayling.report import comparison, differences, lookup, plots
+from grayling.report import comparison, differences, plots, table
+from grayling.report.drawing import drawn
+from grayling.report.labels import HIDING
+from grayling.report.lookup import lookup
 from grayling.report.methods import methods, settings
 from grayling.report.style import INTERVALS, SOLVERS
 
 _MOST_COMPARISONS = 8
 _MOST_SOURCES = 12
+_SCRIPTS = "report.js", "plots.js", "table.js", "lookup.js"
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,6 @@ class Context:
 
     title: str | None = None
     reference: str | None = None
-    names: Sequence[tuple[str, str]] = ()  # the identifier and symbol of each count of the usable samples
     files: Mapping[str, str] = field(default_factory=dict)  # what each path holds
     counts_file: str = "each sample's folder"
     # By sample: the rows of comparison.parquet that cover all transcripts, and its rows on the intervals.
@@ -55,14 +56,15 @@ def render_report(study: Study, context: Context) -> str:
     ]
     contrasts = {f"contrast{at}": differences.section(each, study) for at, each in enumerate(context.differences, 1)}
     sections |= {name: each.plots for name, each in contrasts.items()}
-    genes = lookup.embedded(study.usable, context.names)
-    plotly, script = get_plotlyjs().replace("\r\n", "\n"), (folder / "report.js").read_text("utf-8")
+    genes = lookup(study)
+    script = "\n".join((folder / name).read_text("utf-8") for name in _SCRIPTS)
 
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     environment.filters["percent"] = lambda share: "" if share is None else f"{share:.1%}"
     environment.filters["thousands"] = lambda number: "" if number is None else f"{number:,.0f}"
     environment.filters["listed"] = listed
+    environment.filters["drawn"] = drawn
     return environment.from_string((folder / "report.html.j2").read_text("utf-8")).render(
         study=study,
         context=context,
@@ -70,9 +72,7 @@ def render_report(study: Study, context: Context) -> str:
         reference=reference,
         version=__version__,
         date=datetime.date.today().isoformat(),
-        sheet=sheet_columns(samples),
-        figures=_figures(study),
-        nearest=study.alike.nearest() if study.alike else {},
+        columns=table.columns(study),
         sections=sections,
         contrasts=contrasts,
         outcomes={name: plots.OUTCOMES[name][1] for name in plots.seen_outcomes(samples)},
@@ -81,45 +81,17 @@ def render_report(study: Study, context: Context) -> str:
         lost_kinds=LOST_KINDS,
         most_variable=similarity.MOST_VARIABLE,
         least_count=similarity.LEAST_MEAN_COUNT,
-        groupings=plots.telling_columns(study.usable),
-        has_genes=bool(genes),
+        genes=genes,
         races=races,
         conclusion=comparison.conclusion(list(races.values())) if races else None,
         labels={method: label for method, (label, _, _) in (SOLVERS | INTERVALS).items()},
         methods=methods(study.usable or samples, reference, bool(study.identity.donors)),
         settings=settings(samples),
         style=(folder / "report.css").read_text("utf-8"),
-        plotly=plotly,
         script=script,
-        hashes=[base64.b64encode(hashlib.sha256(each.encode()).digest()).decode() for each in (plotly, script)],
-        data={
-            "plots": {f"{name}-{at}": plot.data() for name, some in sections.items() for at, plot in enumerate(some)},
-            "genes": genes,
-            "columns": {
-                column: [each.columns.get(column, "") for each in study.usable] for column in sheet_columns(samples)
-            },
-        },
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        data={"genes": genes and genes.data, "hiding": HIDING},
     )
-
-
-def _figures(study: Study) -> dict[str, tuple[bool, dict[str, float | None]]]:
-    """The table's columns of numbers that any sample has: whether each is a share, and its values by sample."""
-    samples = study.quantified
-    working = [verdict.sample for verdict in study.verdicts if verdict.status != "failed"]
-    columns: dict[str, tuple[bool, dict[str, float | None]]] = {
-        "Fragments": (False, {each.name: each.library.fragments for each in samples}),
-        "Assigned": (True, {each.name: each.assigned_share for each in samples}),
-        f"{samples[0].unit.capitalize()}s": (False, {each.name: detected(each) for each in samples}),
-        "Mean length": (False, {each.name: each.mean_length for each in working}),
-    }
-    for label, key in ("3' bias", "three_prime_share"), ("Dupli\xadcation", "duplication"), ("DNA", "dna"):
-        columns[label] = True, {each.name: getattr(each.library.learned, key) for each in working}
-    for label, key in ("Un\xadspliced", "unspliced"), ("rRNA", "rRNA"), ("Mito\xadchondrial", "mitochondrial"):
-        columns[label] = True, {each.name: each.shares.get(key) for each in working}
-    for name in dict.fromkeys(name for each in samples for name in each.reference_shares):
-        columns[f"From {name}"] = True, {each.name: each.reference_shares.get(name) for each in samples}
-    columns["Donor by variants"] = False, dict(study.identity.donors)
-    return {label: column for label, column in columns.items() if any(each is not None for each in column[1].values())}
 
 
 def _sources(

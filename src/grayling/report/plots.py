@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from grayling.qc.donors import LEAST_MIXTURE, MOST_DISCORDANT
+from grayling.qc.donors import LEAST_DIFFERENT, LEAST_MIXTURE, MOST_DISCORDANT
 from grayling.qc.findings import LOST_KINDS, MOST_SHARES
 from grayling.qc.outliers import detected
-from grayling.qc.samples import Summary, groups_in, sheet_columns
+from grayling.qc.samples import Summary, groups_in, listed, sheet_columns
 from grayling.qc.similarity import Similarity
 from grayling.qc.verdict import Study
 from grayling.report.curves import CURVES, Curve
-from grayling.report.plot import Plot, Series
+from grayling.report.plot import MOST_ON_AXIS, Plot, Series
 from grayling.report.style import BLUE, COLORS, GRAY, GREEN, ORANGE, PURPLE, SKY, VERMILION, YELLOW
 from grayling.study.sample_sheet import natural
 
@@ -30,6 +30,9 @@ OUTCOMES = {
     "too_short": (YELLOW, "is shorter than a seed"),
 }
 _MOST_COLORINGS = 6
+_MOST_COLORED_CURVES = 6
+_FEW_SAMPLES = 8  # so that all get their names in the plots of similarity
+_MOST_NAMED = 20
 _NORMAL_SHARES = {
     "unspliced": "Usually under 15% after poly-A selection, and 20 to 50% in total RNA. It stays out of quant.sf.",
     "rRNA": "Usually under 5%, of the rRNA that the annotation has.",
@@ -54,7 +57,9 @@ _NORMAL_LEARNED = {
 
 def sections(study: Study) -> dict[str, list[Plot]]:
     working = [verdict.sample for verdict in study.verdicts if verdict.status != "failed"]
-    doubtful, identity = set(study.named("check")), study.identity
+    doubtful, identity = study.named("check"), study.identity
+    everyone = [each.name for each in working]
+    named = doubtful if len(everyone) > MOST_ON_AXIS and len(doubtful) <= _FEW_SAMPLES else []
 
     def measure(
         title: str, label: str, most: float, caption: str, of: Callable[[Summary], float | None]
@@ -68,9 +73,7 @@ def sections(study: Study) -> dict[str, list[Plot]]:
                 places, names, values = map(list, zip(*rows, strict=True))
                 series.append(Series(status, color, places, values, names))
         if series:
-            yield Plot(
-                title, caption, "points", series, label, by_sample=[each.name for each in working], span=(0, most)
-            )
+            yield Plot(title, caption, "points", series, label, categories=everyone, span=(0, most), named=named)
 
     def share(title: str, label: str, most: float, caption: str, of: Mapping[str, float | None]) -> Iterator[Plot]:
         percents = {name: 100 * value for name, value in of.items() if value is not None}
@@ -107,7 +110,8 @@ def sections(study: Study) -> dict[str, list[Plot]]:
             title, "counts", 10, _NORMAL_SHARES[sort], {each.name: each.shares.get(sort) for each in working}
         )
     discordance = (
-        f"Under {MOST_DISCORDANT:.0%} if the study has another sample of that donor; about half between strangers."
+        f"Under {MOST_DISCORDANT:.0%} if the study has another sample of that donor. Strangers differ at "
+        f"{LEAST_DIFFERENT:.0%} to 100%: the rarer their variants, the more."
     )
     return {
         "outcomes": list(_outcomes(study.quantified)),
@@ -116,14 +120,14 @@ def sections(study: Study) -> dict[str, list[Plot]]:
             *share(
                 "Variants against the nearest sample",
                 "sites that differ",
-                60,
+                100,
                 discordance,
                 {name: row[1] for name, row in identity.nearest.items()},
             ),
             *share("Second donor", "the sample", 20, f"Under {LEAST_MIXTURE:.0%} is within the noise.", identity.mixed),
         ],
-        "similarity": _components(study.alike) if study.alike else [],
-        "biases": [plot for curve in CURVES for plot in _curves(curve, working, doubtful)],
+        "similarity": _components(study.alike, doubtful) if study.alike else [],
+        "biases": [_curves(curve, working, doubtful) for curve in CURVES if working],
     }
 
 
@@ -148,7 +152,7 @@ def _outcomes(samples: Sequence[Summary]) -> Iterator[Plot]:
         for name in seen_outcomes(samples)
     ]
     caption = "On a complete reference, 70 to 95% are assigned, and the samples of a study are alike."
-    yield Plot("All fragments", caption, "stack", layers, "% of fragments", by_sample=names, span=(0, 100))
+    yield Plot("All fragments", caption, "stack", layers, "% of fragments", categories=names, span=(0, 100))
     if any(kinds := [each.library.lost.get("kinds", {}) for each in samples]):
         layers = [
             layer(label, color, [each.get(kind, 0) for each in kinds])
@@ -159,47 +163,46 @@ def _outcomes(samples: Sequence[Summary]) -> Iterator[Plot]:
         caption = (
             "Each known kind is usually under 2%. Only the conserved parts of rRNA are recognized, so there is more."
         )
-        yield Plot("Fragments that align nowhere", caption, "stack", layers, "% of fragments", by_sample=names)
+        yield Plot("Fragments that align nowhere", caption, "stack", layers, "% of fragments", categories=names)
 
 
-def _curves(curve: Curve, samples: Sequence[Summary], doubtful: set[str]) -> Iterator[Plot]:
-    rows = {
-        each.name: row
-        for each in samples
-        if curve.is_known(each.library) and np.isfinite(row := curve.of(each.library)).any()
-    }
-    groups = {name: (color, [name]) for name, color in zip(rows, COLORS[:6], strict=False)}
-    if len(rows) > len(groups):
-        groups = {
-            "fine": (SKY, [name for name in rows if name not in doubtful]),
-            "check": (VERMILION, [name for name in rows if name in doubtful]),
-        }
-    kept = np.isfinite(list(rows.values())).any(axis=0)
+def _curves(curve: Curve, samples: Sequence[Summary], doubtful: Sequence[str]) -> Plot:
+    everyone = [each.name for each in samples]
+    rows = {each.name: row for each in samples if np.isfinite(row := curve.of(each.library)).any()}
+    groups = {name: (color, [name]) for name, color in zip(everyone, COLORS, strict=False)}
+    if len(everyone) > _MOST_COLORED_CURVES:
+        groups = {"fine": (SKY, [name for name in everyone if name not in doubtful]), "check": (VERMILION, [*doubtful])}
     series = [
-        Series(label, color, curve.x[kept], [rows[name][kept] for name in names], names)
+        Series(label, color, curve.x, [rows[name] for name in known], known)
         for label, (color, names) in groups.items()
-        if names
+        if (known := [name for name in names if name in rows])
     ]
-    if series:
-        yield Plot(
-            curve.title,
-            curve.caption,
-            "curves",
-            series,
-            curve.y_label,
-            curve.x_label,
-            [],
-            "y" * (not curve.span),
-            curve.span,
-        )
+    lacking = [name for name in everyone if name not in rows]
+    caption = curve.caption + f" No curve was learned for {listed(lacking)}." * bool(lacking)
+    return Plot(
+        curve.title,
+        caption if series else "No curve was learned for any sample.",
+        "curves",
+        series,
+        curve.y_label,
+        curve.x_label,
+        logarithmic="y" * (not curve.span),
+        span=curve.span,
+    )
 
 
-def _components(alike: Similarity) -> list[Plot]:
+def _components(alike: Similarity, doubtful: Sequence[str]) -> list[Plot]:
     names = np.array([sample.name for sample in alike.samples], object)
     x, y = (alike.coordinates * (alike.explained > 1e-6)).T  # with two samples, the second is only rounding
     x_label, y_label = (
         f"component {number} ({share:.0%} of variance)" for number, share in enumerate(alike.explained, 1)
     )
+    flagged = [name for name in doubtful if name in names]
+    named, caption = flagged[:_MOST_NAMED], "Replicates should lie together, and batches should not."
+    if len(names) <= _FEW_SAMPLES:
+        named = [*flagged, *(name for name in names if name not in flagged)]
+    elif flagged:
+        caption += f" The {f'{_MOST_NAMED} worst ' * (named != flagged)}samples to check are named."
 
     def plot(column: str | None) -> Plot:
         values = np.array(_binned([sample.columns.get(column or "", "") for sample in alike.samples]), object)
@@ -207,10 +210,12 @@ def _components(alike: Similarity) -> list[Plot]:
         groups = [(value, color, values == value) for value, color in zip(common, COLORS, strict=False)]
         groups.append(("other or none", GRAY if common else BLUE, np.array([value not in common for value in values])))
         series = [
-            Series(label, color, x[rows], y[rows], names[rows].tolist()) for label, color, rows in groups if rows.any()
+            Series(label, color, x[rows], y[rows], names[rows].tolist(), values[rows].tolist())
+            for label, color, rows in groups
+            if rows.any()
         ]
-        caption = "Replicates should lie together, and batches should not."
-        return Plot(f"By {column}" if column else "All samples", caption, "points", series, y_label, x_label)
+        title = f"By {column}" if column else "All samples"
+        return Plot(title, caption, "points", series, y_label, x_label, named=named, counts_hidden=True)
 
     return list(map(plot, telling_columns(alike.samples)[:_MOST_COLORINGS])) or [plot(None)]
 
