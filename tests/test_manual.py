@@ -1,6 +1,7 @@
 import csv
 import re
 import sys
+from urllib.parse import urlsplit
 
 import describe_commands
 import pysam
@@ -47,14 +48,15 @@ def test_the_tutorial_as_written_gives_a_table_of_differential_genes(tmp_path, s
     require("Rscript")
     page = (CHECKOUT / "docs/tutorial/airway.md").read_text("utf-8")
     steps = page.partition("## 3.")[2].partition("## The whole study")[0]
-    fetched = []
-    for target in re.findall(r"^snakemake .* (\w+)$", page, re.MULTILINE):
-        plan = ["snakemake", "-s", CHECKOUT / "benchmarks/Snakefile", "--cores", 1, "--summary", target]
-        fetched += re.findall(r"^((?:airway-chr1|chr20X)/\S+)", run(*plan, cwd=tmp_path).stdout, re.MULTILINE)
+    (targets,) = re.findall(r"^snakemake .* --cores 1 (.+)$", page, re.MULTILINE)
+    plan = ["snakemake", "-s", CHECKOUT / "benchmarks/Snakefile", "--cores", 1, "--summary", *targets.split()]
+    fetched = re.findall(r"^([\w-]+/\S+)\t", run(*plan, cwd=tmp_path).stdout, re.MULTILINE)
+    addresses = yaml.safe_load((CHECKOUT / "benchmarks/sources.yaml").read_text())["copied"]
+    assert {urlsplit(addresses[name])[:2] for name in fetched} == {("https", "raw.githubusercontent.com")}
     for name in fetched:
         (tmp_path / "data" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "data" / name).symlink_to(shared_data / name)
-    blocks = [block for block in re.findall(r"```sh\n(.*?)```", steps, re.DOTALL) if not block.startswith("snakemake")]
+    blocks = re.findall(r"```sh\n(.*?)```", steps, re.DOTALL)
     said = run("bash", "-ec", "".join(blocks), cwd=tmp_path).stdout
 
     quoted = [*re.findall(r"```text\n(.*?)\n```", steps, re.DOTALL), *re.findall(r"`(Indexed .*?)`", steps)]
@@ -71,10 +73,12 @@ def test_the_tutorial_as_written_gives_a_table_of_differential_genes(tmp_path, s
         rows = list(csv.DictReader(file))
     assert len(rows) == 336
     assert "ERRFI1" in [row["symbol"] for row in rows[:5] if float(row["padj"]) < 0.05 < float(row["log2FoldChange"])]
-    region = re.search(r"`(chrX:.*?)`", steps)[1]
-    with pysam.AlignmentFile(tmp_path / "ERR188383.bam") as bam:
-        assert (region in said, bam.count(region=region.replace(",", "")) > 500) == (True, True)
-    assert (tmp_path / "UBA1.png").exists()
+    region = re.search(r"`(XIII:.*?)`", steps)[1]
+    with pysam.AlignmentFile(tmp_path / "yeast.bam") as bam:
+        cigars = [read.cigarstring for read in bam.fetch(region=region.replace(",", ""))]
+    assert (region in said, len(cigars) > 250, sum("N" in cigar for cigar in cigars) > 10) == (True, True, True)
+    assert re.findall(r"^  (gene168-\d) +\S+ +0\.0 to", said, re.MULTILINE) == ["gene168-1", "gene168-2"]
+    assert (tmp_path / "gene168.png").exists()
 
 
 def test_the_citation_is_of_this_version():
