@@ -20,7 +20,7 @@ PYTEST := pytest --numprocesses $(CORES) --dist loadfile
 FLOOR_TESTS := tests/place/test_scores.py tests/bam/test_genome.py \
 	tests/bam/test_source.py tests/bam/test_writer.py tests/io tests/store tests/study \
 	$(addprefix tests/reference/test_,annotation.py fasta.py publishers.py) \
-	tests/gpu/test_absence.py tests/gpu/test_cupy_calls.py tests/evaluation/training tests/reads tests/report/test_page.py tests/stored \
+	tests/gpu/test_absence.py tests/gpu/test_cupy_calls.py tests/evaluation/training tests/reads tests/report tests/stored \
 	tests/test_api.py tests/workflow/test_generate.py tests/workflow/test_study.py \
 	$(addprefix tests/workflow/test_runs.py::test_,a_failed_job_shows_its_error_and_the_rerun_finishes \
 		as_a_module_with_a_prefix_on_reads_that_the_parent_makes lint_is_clean snakemakes_own_report)

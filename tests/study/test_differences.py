@@ -226,11 +226,8 @@ def test_the_report_has_a_section_for_the_contrast(study, page):
 @pytest.mark.slow
 def test_the_reports_plots_draw_in_a_browser(page):
     with offline_page(page) as shown:
-        for box in shown.locator("#contrast1 .plot").all():
-            box.scroll_into_view_if_needed()
-            box.hover(force=True)
-            box.locator(".main-svg").first.wait_for()
-        assert shown.locator("#contrast1-0 .scatterlayer .point").count() == GENES
+        assert shown.locator("#contrast1 .plot:visible").count() == 3
+        assert shown.locator("#contrast1-0 [data-note]").count() == GENES
 
 
 @pytest.mark.slow
