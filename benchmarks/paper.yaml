@@ -23,13 +23,13 @@ paper:
         transcripts: ../SETS/hard/transcripts.fa
         genome: ../SETS/hard/genome.fa
         gtf: ../SETS/hard/annotation.gtf
-      peers: [kallisto, salmon, salmon2, salmon2-sketch]
+      peers: [kallisto, salmon2, salmon2-sketch]
       replicates:
         - fastq_1: ../SETS/hard2/reads_1.fq.gz
           fastq_2: ../SETS/hard2/reads_2.fq.gz
           truth: ../SETS/hard2/truth.tsv
           profile: ../DATA/chr20X/profile.tsv.gz
-          peers: [kallisto, salmon, salmon2, salmon2-sketch, rsem]
+          peers: [kallisto, salmon2, salmon2-sketch, rsem]
         - fastq_1: ../SETS/hard/reads_1.fq.gz
           fastq_2: ../SETS/hard/reads_2.fq.gz
           truth: ../SETS/hard/truth.tsv
@@ -37,6 +37,7 @@ paper:
       reference:
         transcripts: ../SETS/mouse2/transcripts.fa
         tx2gene: ../SETS/mouse2/tx2gene.tsv
+      peers: [salmon2, salmon2-sketch]
       replicates:
         - fastq_1: ../SETS/mouse2/reads_1.fq.gz
           fastq_2: ../SETS/mouse2/reads_2.fq.gz
@@ -47,12 +48,13 @@ paper:
         transcripts: ../SETS/total/transcripts.fa
         genome: ../SETS/total/genome.fa
         gtf: ../SETS/total/annotation.gtf
+      peers: [salmon2, salmon2-sketch]
       replicates:
         - fastq_1: ../SETS/total2/reads_1.fq.gz
           fastq_2: ../SETS/total2/reads_2.fq.gz
           truth: ../SETS/total2/truth.tsv
           profile: ../SETS/total2/truth.tsv
-          peers: [kallisto, salmon2, salmon2-sketch, star]
+          peers: [salmon2, salmon2-sketch, star]
         - fastq_1: ../SETS/total/reads_1.fq.gz
           fastq_2: ../SETS/total/reads_2.fq.gz
           truth: ../SETS/total/truth.tsv
@@ -62,6 +64,7 @@ paper:
         transcripts: ../SETS/degraded/transcripts.fa
         genome: ../SETS/degraded/genome.fa
         gtf: ../SETS/degraded/annotation.gtf
+      peers: [salmon2, salmon2-sketch]
       replicates:
         - fastq_1: ../SETS/degraded2/reads_1.fq.gz
           fastq_2: ../SETS/degraded2/reads_2.fq.gz

@@ -119,7 +119,7 @@ paper:
   # How many libraries are simulated, if no dataset is named.
   # seeds: 3
   # The pairs in each of those. The reference and the other simulations grow with it.
-  # fragments: 1000000
+  # fragments: 500000
   # The other tools to run. The figures name those that are not installed. Values: any of kallisto, salmon, rsem,
   # salmon2, salmon2-sketch, star.
   # peers: ["kallisto", "salmon", "rsem", "salmon2", "salmon2-sketch", "star"]

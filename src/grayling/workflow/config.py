@@ -262,7 +262,7 @@ class Dataset(Section):
 class Paper(Section):
     seeds: Annotated[int, Field(ge=1, le=100), Number] = 3
     """How many libraries are simulated, if no dataset is named."""
-    fragments: Annotated[int, Field(ge=10_000, le=20_000_000), Number] = 1_000_000
+    fragments: Annotated[int, Field(ge=10_000, le=20_000_000), Number] = 500_000
     """The pairs in each of those. The reference and the other simulations grow with it."""
     peers: Peers = ["kallisto", "salmon", "rsem", "salmon2", "salmon2-sketch", "star"]
     """The other tools to run. The figures name those that are not installed."""

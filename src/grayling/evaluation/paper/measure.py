@@ -33,7 +33,7 @@ def measure(job: Job, dataset: Dataset, output: Path, threads: int) -> None:
     with tempfile.TemporaryDirectory(prefix="grayling-paper-") as scratch:
         bench, first = quantify(job, dataset, Path(scratch), output, threads), _reads(dataset.replicates[0])
         parts = (thin(first, bench.folder / "part", every) if every > 1 else first for every in _THINNINGS)
-        write_rows(output / "phases.parquet", [row for part in parts for row in bench.phases(part)])
+        write_rows(output / "phases.parquet", [row for part in parts for row in _median_phases(bench, part)])
         bench.quant(FULL, first, "--keep-evidence")
         shutil.copyfile(bench.table(FULL).with_name("evidence.parquet"), output / "evidence.parquet")
 
@@ -84,6 +84,12 @@ def quantify(job: Job, dataset: Dataset, scratch: Path, output: Path, threads: i
     write_rows(output / "splicing.parquet", splicing)
     write_rows(output / "runs.parquet", runs, notes_on([peer for peers in job.peers for peer in peers]))
     return bench
+
+
+def _median_phases(bench: Bench, reads: list[Path]) -> list[Row]:
+    """Of three runs. One run's noise can exceed the step from one size to the next."""
+    runs = [list(bench.phases(reads)) for _ in range(3)]
+    return sorted(runs, key=lambda run: sum(row["seconds"] for row in run))[1]
 
 
 def thin(reads: list[Path], stem: Path, every: int, start: int = 0, seed: int | None = None) -> list[Path]:

@@ -42,8 +42,8 @@ def time(rows: list[Row]) -> Sheet:
         axes.xaxis.set_major_formatter(EngFormatter())
         axes.locator_params(axis="x", nbins=3)
     caption = (
-        f"Each dataset's first library on {rows[0]['threads']} threads, from one run: whole, and in (b) and (c) also a "
-        "half, a quarter and a sixteenth of it."
+        f"Each dataset's first library on {rows[0]['threads']} threads, as the median of three runs: whole, and in (b) "
+        "and (c) also a half, a quarter and a sixteenth of it."
     )
     return Sheet("Where the time of grayling quant goes, and how it grows with the reads", caption, figure)
 

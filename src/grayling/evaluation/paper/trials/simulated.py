@@ -22,15 +22,15 @@ from grayling.simulate.options import generator
 from grayling.simulate.write import write_simulation
 from grayling.workflow.config import Dataset
 
-_FRAGMENTS_A_GENE = 400
-_SMALLER = 8  # times, the libraries and references of the other simulations
+_FRAGMENTS_A_GENE = 1000
+_SMALLER = 4  # times, the libraries of the other simulations
 _LEFT_OUT = 6  # of so many isoforms, one is missing from the annotation
 _MIXES = [0, 0.25, 0.75, 1]
 _ISOFORM_SD = 0.1  # between samples, in logs
 
 
 def write_libraries(folder: Path, seeds: int, fragments: int) -> Dataset:
-    write_simulation(folder, Protocol(fragments), samples=seeds, genes=fragments // _FRAGMENTS_A_GENE)
+    write_simulation(folder, Protocol(fragments), samples=seeds, genes=_genes(fragments))
     library = {"fastq_1": "1.fq.gz", "fastq_2": "2.fq.gz", "truth": "truth.tsv"}
     replicates = [
         {key: str(folder / f"sample{seed + 1}_{name}") for key, name in library.items()} for seed in range(seeds)
@@ -113,8 +113,12 @@ def write_study(folder: Path, fragments: int) -> Path:
     return folder
 
 
+def _genes(fragments: int) -> int:
+    return max(fragments // _FRAGMENTS_A_GENE, 20)
+
+
 def _write_reference(folder: Path, fragments: int) -> tuple[Reference, list[Isoform]]:
-    reference, isoforms = simulate_reference(max(fragments // _FRAGMENTS_A_GENE // _SMALLER, 20))
+    reference, isoforms = simulate_reference(_genes(fragments // 2))
     write_fasta(folder / "genome.fa", reference.chromosomes.items())
     write_gtf(folder / "annotation.gtf", isoforms)
     return reference, isoforms
