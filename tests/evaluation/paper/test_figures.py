@@ -50,7 +50,8 @@ def test_the_title_on_alignment_is_the_tables_answer_and_says_where_no_gpu_ran()
     ("distance", "seconds", "title"),
     [
         (0.004, 3, "can approximate EM (MARD 0.004), but accelerated EM comes as near in less time"),
-        (0.1, 0.3, "is not close to EM (MARD 0.100), and accelerated EM takes longer"),
+        (0.1, 0.3, "only roughly (MARD 0.100), but accelerated EM takes longer"),
+        (0.1, 3, "only roughly (MARD 0.100), and accelerated EM comes as near in less time"),
     ],
 )
 def test_the_title_on_the_network_falls_either_way(distance, seconds, title):

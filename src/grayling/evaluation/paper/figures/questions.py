@@ -54,13 +54,12 @@ def approximation(rows: list[Row]) -> Sheet:
     for axes in truth, costs:
         listed(axes, list(datasets))
     distance, ratio = median(distances), median(ratios or [np.inf])
-    answer = "A neural network can approximate EM" if distance < _NEAR else "The neural network is not close to EM"
-    if ratio > _TIE:
-        race_result = "and accelerated EM takes longer to come as near"
-    else:
-        race_result = f"but accelerated EM comes as near in {'less' if ratio < 1 / _TIE else 'about the same'} time"
+    near, faster = distance < _NEAR, ratio > _TIE
+    answer = "A neural network can approximate EM" if near else "A neural network approximates EM only roughly"
+    time = "less" if ratio < 1 / _TIE else "about the same"
+    race_result = "takes longer to come as near" if faster else f"comes as near in {time} time"
     return Sheet(
-        f"{answer} (MARD {distance:.3f}), {race_result}",
+        f"{answer} (MARD {distance:.3f}), {'and' if near == faster else 'but'} accelerated EM {race_result}",
         f"The network runs {_longest(rows, 'neural')['budget']} passes on each dataset's first library, and the title "
         "has the median over datasets. (a) A nat is a unit of log-likelihood; lower is nearer. (b) A line is a "
         "dataset. MARD is the mean absolute relative difference, from 0 to 1. (c) EM runs until it converges. (d) Left "

@@ -27,7 +27,7 @@ STYLE: dict[Any, Any] = {
 _LINE = 0.145  # inches
 _TITLE_SIZE, _TITLE_LETTERS, _CAPTION_LETTERS = 10, 84, 134
 _LEGEND_LETTERS = 130
-_COLORS = [*COLORS[:6], INK, GRAY]
+_COLORS = [*COLORS[:6], INK, GRAY, "saddlebrown"]
 
 
 @dataclass(frozen=True)
