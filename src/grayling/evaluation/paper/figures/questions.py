@@ -119,8 +119,8 @@ def alignment(rows: list[Row]) -> Sheet:
         f"Against pseudoalignment, full alignment {gain}takes {time:.1f} times as long on a CPU; {card}",
         "A line joins one library's results: solid through Grayling's levels of evidence, dotted to its peers. Pseudo "
         "knows only which transcripts a fragment fits, rsem adds lengths and mismatches, and full adds biases and "
-        f"background. The title has the medians over libraries. Times are of whole commands on {rows[0]['threads']} "
-        "threads, from one run. MARD is the mean absolute relative difference, from 0 to 1.",
+        "background. The title has full over pseudo, as medians over libraries. Times are of whole commands on "
+        f"{rows[0]['threads']} threads, from one run. MARD is the mean absolute relative difference, from 0 to 1.",
         figure,
     )
 
