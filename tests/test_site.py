@@ -108,7 +108,7 @@ def test_on_a_phone_each_figure_can_be_read_and_opens(visit, site):
         for number, source in enumerate(re.findall(r"^!\[.*\]\((.+)\)", (DOCS / name).read_text("utf-8"), re.M)):
             page = visit(name, PHONE)
             image = page.locator("article img").nth(number)
-            # So text of 9 points, drawn at 200 pixels to the inch, is 10 pixels high.
+            # So text of 7.5 points, drawn at 300 pixels to the inch, is 10 pixels high.
             assert image.bounding_box()["width"] >= int(0.32 * image.evaluate("image => image.naturalWidth"))
             image.click(position={"x": 50, "y": 50})
             page.wait_for_url((site / name.parent / source).resolve().as_uri())

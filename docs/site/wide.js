@@ -2,7 +2,7 @@
 "use strict";
 
 // Figures have up to 300 pixels to the inch. At a smaller scale than this, their labels cannot be read.
-const LEAST_SCALE = 0.32;
+const LEAST_SCALE = 1 / 3;
 
 function frameFigure(image) {
   const frame = Object.assign(document.createElement("span"), { className: "figure" });
