@@ -25,7 +25,7 @@ STYLE: dict[Any, Any] = {
     "savefig.dpi": 300,
 }
 _LINE = 0.145  # inches
-_TITLE_SIZE, _TITLE_LETTERS, _CAPTION_LETTERS = 10, 84, 134
+_TITLE_SIZE, _TITLE_LETTERS, _CAPTION_LETTERS = 10, 84, 126
 _LEGEND_LETTERS = 130
 _COLORS = [*COLORS[:6], INK, GRAY, "saddlebrown"]
 

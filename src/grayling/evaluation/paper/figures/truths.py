@@ -186,7 +186,8 @@ def _by_measure(rows: list[Row], labels: dict[str, str], value: str, title: str,
         for axes, (measure, label) in zip(line, labels.items(), strict=True):
             by_method(axes, [row if row["measure"] == measure else row | {value: None} for row in own], value)
             axes.set_xlabel(label)
-            axes.locator_params(axis="x", nbins=2, steps=[1, 2, 5, 10])
+            axes.locator_params(axis="x", nbins=2)
+            axes.tick_params(axis="x", labelrotation=30 * (len(labels) > 3))
         line[0].set_title(literal(dataset, 16))
     return Sheet(title, caption, figure)
 
