@@ -16,8 +16,10 @@ from scaling import concatenate
 from script import new_parser, positive, run, show
 from sets.folder import bench_of, reads_of, write_tsv
 from side_by_side import index_once
+from xopen import xopen
 
 from grayling.evaluation.paper.tools import FULL, GRAYLING, PEERS, Bench, Cost, Method, timed
+from grayling.evaluation.paper.trials import spike_ins
 from grayling.workflow.config import ReferenceFiles
 
 Race = tuple[str, dict[str, Callable[[], Cost]]]
@@ -52,6 +54,19 @@ class Races:
         bench, reads = self._set("mouse", SALMON, KALLISTO), self._real_reads()
         yield "3 M real pairs", self._quants(bench, reads, SALMON, SKETCH, KALLISTO) | self._api(bench, reads)
         yield "the workflow on 2 such samples", {"Grayling": self._workflow(bench, [reads, self._real_reads("again")])}
+
+    def distinct(self) -> Iterator[Race]:
+        """All real libraries of a kind as one, with no read repeated."""
+        reads = self._real_reads(times=1)
+        yield "100,000 distinct mouse pairs", self._quants(self._set("mouse", SALMON), reads, SALMON, SKETCH)
+        folder = self.data / "sirv"
+        gtf = spike_ins.write_annotation(folder, "right", self.work / "sirv.gtf")
+        bench = self._indexed(self._own_bench("sirv", genome=str(folder / "genome.fa"), gtf=str(gtf)), SALMON)
+        libraries = [spike_ins.write_reads(folder / f"{name}.bam", self.work) for name in spike_ins.LIBRARIES]
+        for path, parts in zip(reads, zip(*libraries, strict=True), strict=True):
+            with xopen(path, "wb") as file:
+                file.writelines(part.read_bytes() for part in parts)
+        yield "the spike-ins' distinct pairs", self._quants(bench, reads, SALMON, SKETCH)
 
     def options(self) -> Iterator[Race]:
         bench, reads = self._set("mouse", SALMON), self._real_reads()
@@ -141,11 +156,11 @@ class Races:
             show(bench.folder, peer.name, "index", **index_once(bench, peer.tool)._asdict())
         return bench
 
-    def _real_reads(self, name: str = "real") -> list[Path]:
-        """100,000 distinct pairs, 30 times."""
+    def _real_reads(self, name: str = "real", times: int = 30) -> list[Path]:
+        """100,000 distinct pairs, so many times."""
         reads = [self.work / f"{name}_{mate}.fq.gz" for mate in (1, 2)]
         for mate, path in enumerate(reads, 1):
-            concatenate(30 * sorted(self.data.glob(f"mouse/GLDS-104_*_R{mate}.fastq.gz")), path)
+            concatenate(times * sorted(self.data.glob(f"mouse/GLDS-104_*_R{mate}.fastq.gz")), path)
         return reads
 
     def _quants(self, bench: Bench, reads: list[Path], *peers: Method) -> dict[str, Callable[[], Cost]]:

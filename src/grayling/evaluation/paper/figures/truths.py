@@ -186,8 +186,9 @@ def _by_measure(rows: list[Row], labels: dict[str, str], value: str, title: str,
         for axes, (measure, label) in zip(line, labels.items(), strict=True):
             by_method(axes, [row if row["measure"] == measure else row | {value: None} for row in own], value)
             axes.set_xlabel(label)
-            axes.locator_params(axis="x", nbins=2)
-            axes.tick_params(axis="x", labelrotation=30 * (len(labels) > 3))
+            low, high = axes.get_xlim()
+            ticks = [tick for tick in axes.get_xticks() if low <= tick <= high]
+            axes.set_xticks(ticks[:1] + ticks[-1:])  # a narrow panel has room for no more
         line[0].set_title(literal(dataset, 16))
     return Sheet(title, caption, figure)
 
